@@ -1,0 +1,147 @@
+//! The one entry point that every command shares: a workspace in, a keyspace and findings out.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+
+use crate::config::Config;
+use crate::cost::Server;
+use crate::error::{Error, Result};
+use crate::finding::Finding;
+use crate::infer::{self, Settings};
+use crate::keyspace::Keyspace;
+use crate::lang::{Program, words};
+use crate::project::{self, Project, Root};
+use crate::rules::{self, Selection};
+use crate::schema::Schema;
+use crate::source::{FileId, Span};
+use crate::workspace::Workspace;
+
+/// Parsers and the interpreter recurse; their depth limits are set to fit this. Only touched pages take memory.
+const STACK_BYTES: usize = 256 << 20;
+const MAX_THREADS: usize = 16;
+
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    pub config: Option<PathBuf>,
+    pub server: Option<Server>,
+    pub force_exclude: bool,
+    pub selection: Selection,
+    pub is_eager: bool,
+}
+
+pub(crate) struct Analysis {
+    pub program: Program,
+    pub config: Config,
+    pub schema: Schema,
+    pub keyspace: Keyspace,
+    /// Those under the targets, in path and line order.
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
+    /// Libraries in use that keep keys of their own.
+    pub unmodelled: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Skipped {
+    pub location: PathBuf,
+    pub reason: String,
+}
+
+/// Runs `work` where analysis has the stack that it needs.
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|threads| threads.parse().ok());
+        let threads =
+            asked.or(std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1).clamp(1, MAX_THREADS);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .build()
+            .expect("threads can be started")
+    });
+    POOL.install(work)
+}
+
+/// Analyses the projects that these paths belong to, and the projects nested under them.
+pub(crate) fn analyse_paths(paths: &[PathBuf], options: &Options) -> Result<Vec<Analysis>> {
+    let mut roots = project::find_roots(paths)
+        .map_err(|(path, error)| Error::new(format!("cannot open {}: {error}", path.display())))?;
+    let mut analyses = Vec::new();
+    while let Some(root) = roots.get(analyses.len()) {
+        let workspace = Workspace::open(Project::new(root.folder.clone()), root, options)?;
+        for folder in &workspace.nested {
+            if roots.iter().all(|root| root.folder != *folder) {
+                roots.push(Root { folder: folder.clone(), targets: vec![folder.clone()] });
+            }
+        }
+        analyses.push(on_large_stack(|| Analysis::run(workspace, options, None, &|| false)));
+    }
+    Ok(analyses)
+}
+
+impl Analysis {
+    /// Call it through [`on_large_stack`]. Files that `previous` has already parsed are not parsed again.
+    pub fn run(
+        workspace: Workspace,
+        options: &Options,
+        previous: Option<&Program>,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
+    ) -> Self {
+        let Workspace { project, config, schema, targets, unreadable, .. } = workspace;
+        let program = Program::load(project, previous, infer::is_seed);
+        let seeds: Vec<_> = program.files().filter(|&file| program.is_seed(file)).collect();
+        seeds.par_iter().for_each(|&file| _ = program.module(file));
+        let mut inference =
+            infer::infer(&program, Settings { wrappers: &config.wrappers, is_eager: options.is_eager, is_cancelled });
+
+        let mut problems: Vec<_> = program.files().filter_map(|file| Some((file, program.problem(file)?))).collect();
+        problems.append(&mut inference.failures);
+        let unread: Vec<_> = problems.iter().map(|(file, _)| *file).collect();
+        let keyspace = Keyspace::build(inference, &program, &config, &schema, &unread);
+        let mut findings = rules::check(&keyspace, &program, &config, &schema, &options.selection);
+        let is_shown =
+            |span: Span| targets.iter().any(|target| program.project.file(span.file).location().starts_with(target));
+        findings.retain(|finding| {
+            targets.is_empty() || is_shown(finding.span) || finding.related.iter().any(|related| is_shown(related.span))
+        });
+
+        let problems =
+            problems.into_iter().map(|(file, reason)| (program.project.file(file).location().to_owned(), reason));
+        let mut skipped: Vec<_> =
+            problems.chain(unreadable).map(|(location, reason)| Skipped { location, reason }).collect();
+        skipped.sort();
+        skipped.dedup_by(|a, b| a.location == b.location);
+        let unmodelled = unmodelled(&program, &seeds);
+        Self { program, config, schema, keyspace, findings, skipped, unmodelled }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.program.project
+    }
+}
+
+fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
+    let is_imported = |file: FileId, name: &str| {
+        let text = program.project.file(file).text_or_empty();
+        let is_own = program.project.path(file).split('/').any(|part| part.trim_end_matches(".py") == name);
+        !is_own
+            && words::occurrences(text, name).any(|at| {
+                ["import ", "from ", "use "].iter().any(|verb| {
+                    text[..at].ends_with(verb) && text[..at - verb.len()].trim_end_matches(' ').ends_with('\n')
+                        || text[..at] == **verb
+                })
+            })
+    };
+    let is_used = |name: &str| {
+        let word = words::WordHash::of(name);
+        !seeds.is_empty()
+            && !program.has_folder(name)
+            && program.files().any(|file| program.may_mention(file, word) && is_imported(file, name))
+    };
+    let mut names: Vec<_> =
+        crate::clients::UNMODELLED.iter().filter(|(name, _)| is_used(name)).map(|(_, title)| *title).collect();
+    names.dedup();
+    names
+}

@@ -1,0 +1,60 @@
+//! The command line.
+
+mod check;
+mod explain;
+mod keys;
+mod progress;
+mod shared;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::shared::{Color, Outcome, Terminal};
+use crate::error::Result;
+
+/// A static linter for Redis and Valkey key design.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Bare `keylint` is `keylint check .`
+    #[command(flatten)]
+    check: check::Arguments,
+    /// When to use colour.
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
+    color: Color,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report faults in the design of keys
+    Check(check::Arguments),
+    /// List every key pattern, with its type, fields, lifetime, writers and readers
+    Keys(keys::Arguments),
+    /// Print a rule's page, or the list of rules
+    Explain(explain::Arguments),
+}
+
+/// Runs keylint with the arguments of this process.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = Terminal::new(cli.color);
+    match dispatch(cli.command.unwrap_or(Command::Check(cli.check)), &terminal) {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::Findings) => ExitCode::from(1),
+        Err(error) => {
+            terminal.report_error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
+    match command {
+        Command::Check(arguments) => check::run(&arguments, terminal),
+        Command::Keys(arguments) => keys::run(&arguments, terminal),
+        Command::Explain(arguments) => explain::run(&arguments, terminal),
+    }
+}

@@ -1,0 +1,56 @@
+//! The abstract interpreter, which turns the IR of any language into accesses to keys.
+
+mod access;
+mod assign;
+mod attributes;
+mod builder;
+mod caches;
+mod calls;
+mod classes;
+mod client;
+mod collections;
+mod construct;
+mod directive;
+mod eval;
+mod flow;
+mod foreign;
+mod machine;
+mod methods;
+mod names;
+mod naming;
+mod numbers;
+mod options;
+mod reach;
+mod receivers;
+mod record;
+mod render;
+mod resolve;
+mod roots;
+mod script;
+mod search;
+mod slots;
+mod survey;
+mod symbol;
+mod text;
+mod types;
+mod value;
+
+pub(crate) use access::*;
+pub(crate) use naming::is_config as is_config_name;
+pub(crate) use reach::is_seed;
+
+use crate::config::Wrapper;
+use crate::lang::Program;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub wrappers: &'a [Wrapper],
+    /// Runs every function of every file, where the default is to follow names outward from Redis code.
+    pub is_eager: bool,
+    /// Polled between roots; once it is true, the result is incomplete and meant to be thrown away.
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
+}
+
+pub(crate) fn infer(program: &Program, settings: Settings) -> Inference {
+    roots::explore(&mut machine::Machine::new(program, settings))
+}

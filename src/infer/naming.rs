@@ -1,0 +1,155 @@
+//! What the names in a program say about its values.
+
+use super::Unit;
+use super::symbol::Symbol;
+use super::value::Value;
+use crate::ir::{Expr, ExprKind, Name, written_name};
+use crate::lang::words::name_parts;
+use crate::pattern::Nature;
+
+/// A value with one of these as the last part of its name is fixed for a deployment.
+const CONFIG_WORDS: &[&str] = &[
+    "prefix",
+    "namespace",
+    "ns",
+    "queue",
+    "qname",
+    "suffix",
+    "env",
+    "environment",
+    "keyspace",
+    "separator",
+    "delimiter",
+    "sep",
+];
+/// So is the name, key or id of one of these.
+const CONFIG_OWNERS: &[&str] = &["queue", "namespace", "prefix", "app", "service", "stream", "topic", "cache", "index"];
+const SETTINGS_WORDS: &[&str] = &["settings", "config", "conf", "cfg", "configuration", "options", "environ"];
+/// Names that say less about a value than the value's own name does.
+const VAGUE_NAMES: &[&str] =
+    &["key", "k", "x", "v", "s", "value", "val", "part", "arg", "item", "name", "self", "0", "1"];
+
+pub(crate) fn is_config(name: &str) -> bool {
+    match name_parts(name).as_slice() {
+        [.., owner, last] if matches!(last.as_str(), "name" | "key") => CONFIG_OWNERS.contains(&owner.as_str()),
+        [.., last] => CONFIG_WORDS.contains(&last.as_str()),
+        [] => false,
+    }
+}
+
+/// Whether everything in a thing of this name is configuration.
+pub(super) fn holds_settings(name: &str) -> bool {
+    name_parts(name).last().is_some_and(|last| SETTINGS_WORDS.contains(&last.as_str()))
+}
+
+pub(super) fn is_config_field(class: &str, field: &str) -> bool {
+    holds_settings(class) || is_config(field) || is_config(&format!("{class}_{}", field.trim_start_matches('_')))
+}
+
+pub(super) fn is_vague(name: &str) -> bool {
+    name.is_empty() || name.starts_with('<') || VAGUE_NAMES.contains(&name)
+}
+
+/// Whether a function or attribute of this name may take part in making a key.
+pub(super) fn may_make_key(name: &str) -> bool {
+    ["key", "Key", "KEY", "prefix", "format", "namespace"].iter().any(|word| name.contains(word))
+}
+
+/// The name that an expression gives to a placeholder; empty if it has none.
+pub(super) fn of_expr(expr: &Expr) -> Name {
+    match &expr.kind {
+        ExprKind::Name(name) => written_name(name).into(),
+        ExprKind::Attribute(base, name) => match &base.kind {
+            ExprKind::Name(owner) | ExprKind::Attribute(_, owner) => of_attribute(written_name(owner), name),
+            _ => name.clone(),
+        },
+        _ => Name::default(),
+    }
+}
+
+/// `user.id` is `user_id`, and `user.email` is `email`.
+pub(super) fn of_attribute(owner: &str, name: &str) -> Name {
+    let is_qualified = matches!(name, "id" | "pk" | "name" | "key") && !is_vague(owner) && owner != "cls";
+    if is_qualified {
+        format!("{}_{name}", owner.trim_start_matches('_')).into()
+    } else {
+        name.trim_start_matches('_').into()
+    }
+}
+
+/// The value as it is known once it is bound to a name.
+pub(super) fn named(name: &str, value: &Value) -> Value {
+    let name = written_name(name);
+    let value = match value {
+        Value::Symbol(symbol) if !symbol.is_named && !is_vague(name) => {
+            Symbol { name: name.trim_start_matches('_').into(), is_named: true, ..(**symbol).clone() }.into()
+        }
+        other => other.clone(),
+    };
+    with_unit_of(name, value)
+}
+
+/// Gives a number the unit that its name ends in, unless it has one.
+pub(super) fn with_unit_of(name: &str, value: Value) -> Value {
+    let has_none = match &value {
+        Value::Int(_, unit) => *unit == Unit::Unknown,
+        Value::Symbol(symbol) => symbol.unit == Unit::Unknown,
+        _ => false,
+    };
+    match (if has_none { unit_of(written_name(name)) } else { Unit::Unknown }, value) {
+        (Unit::Unknown, value) => value,
+        (unit, Value::Int(number, _)) => Value::Int(number, unit),
+        (unit, Value::Symbol(symbol)) => Symbol { unit, ..(*symbol).clone() }.into(),
+        (_, value) => value,
+    }
+}
+
+fn unit_of(name: &str) -> Unit {
+    if !name.ends_with(['s', 'S', 'c', 'C']) {
+        return Unit::Unknown;
+    }
+    let (stem, last) = name.rsplit_once('_').unwrap_or(("", name));
+    let is_one_of = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(last));
+    let (length, moment) = match () {
+        () if is_one_of(&["ms", "millis", "msec", "msecs", "milliseconds"]) => (Unit::Millis, Unit::AtMillis),
+        () if is_one_of(&["sec", "secs", "seconds"]) => (Unit::Seconds, Unit::AtSeconds),
+        () => return Unit::Unknown,
+    };
+    let parts = name_parts(stem);
+    let says = |words: &[&str]| parts.iter().any(|part| words.contains(&part.as_str()));
+    match () {
+        // `MS_PER_SEC` is a ratio.
+        () if says(&["per"]) => Unit::Unknown,
+        () if says(&["now", "at", "timestamp", "epoch", "unix", "deadline"])
+            && !says(&["ttl", "until", "to", "from"]) =>
+        {
+            moment
+        }
+        () => length,
+    }
+}
+
+/// `value or fallback`. A setting with a constant fallback stays one value, which has that default.
+pub(super) fn with_fallback(value: Value, fallback: Value) -> Value {
+    match &value {
+        Value::Symbol(symbol)
+            if fallback.is_constant() && (symbol.nature == Nature::Config || is_config(&symbol.name)) =>
+        {
+            Symbol { default: symbol.default.clone().or(Some(fallback)), ..(**symbol).clone() }.into()
+        }
+        _ => value.join(fallback),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_gives_its_unit() {
+        assert_eq!(unit_of("HOLD_MS"), Unit::Millis);
+        assert_eq!(unit_of("expires_at_secs"), Unit::AtSeconds);
+        assert_eq!(unit_of("MILLIS_PER_SEC"), Unit::Unknown);
+        assert_eq!(unit_of("items"), Unit::Unknown);
+    }
+}

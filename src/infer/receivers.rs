@@ -1,0 +1,237 @@
+//! Decides what a receiver is when value flow alone does not say.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::calls::Site;
+use super::client::Client;
+use super::machine::Machine;
+use super::naming;
+use super::search::Unit;
+use super::symbol::Symbol;
+use super::value::{Argument, ItemId, Value};
+use crate::clients::{self, Library};
+use crate::ir::{Binding, ItemKind, Language, Name};
+use crate::lang::words;
+use crate::source::{FileId, Span};
+
+/// Names that too many types have for one of them to be meant.
+const COMMON_METHODS: &[&str] = &[
+    "add", "append", "clear", "close", "count", "create", "delete", "execute", "extend", "fetch", "filter", "find",
+    "flush", "get", "insert", "items", "join", "keys", "len", "list", "load", "lock", "new", "next", "open", "pop",
+    "push", "put", "read", "remove", "run", "save", "send", "set", "start", "stop", "update", "values", "wait",
+    "write", "acquire", "release", "publish", "cancel", "reset", "connect", "commit",
+];
+const CLIENT_NAMES: &[&str] =
+    &["redis", "redis_client", "redis_conn", "redis_connection", "redis_db", "redis_cli", "valkey", "valkey_client"];
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// For each file, the names that a Redis-only method is called on.
+    siblings: FxHashMap<FileId, Rc<FxHashSet<Name>>>,
+    /// Clients that were stored on things of unknown type, such as a framework's application.
+    pub loose: FxHashMap<(Unit, Name), Value>,
+    /// The methods that reach Redis or make keys, by name.
+    pub methods: FxHashMap<(Unit, Name), Vec<ItemId>>,
+}
+
+pub(super) fn is_common(method: &str) -> bool {
+    COMMON_METHODS.contains(&method) || method.starts_with("__")
+}
+
+impl Machine<'_> {
+    /// A receiver, known as well as this method needs. Of several clients, one stands for all.
+    pub fn receiver(&mut self, receiver: &Value, method: &Name) -> Value {
+        let is_traceable =
+            receiver.alternatives().iter().any(|it| it.as_symbol().is_some_and(|symbol| symbol.is_traceable()));
+        let matters = is_traceable
+            && (clients::may_send(self.language(), method)
+                || self.hot_names.contains(method)
+                || naming::may_make_key(method));
+        let receiver = if matters { self.resolve(receiver) } else { self.force(receiver) };
+        let receiver = self.unwrapped(&receiver);
+        let Value::Choice(alternatives) = &receiver else { return receiver };
+        let clients: Vec<_> = alternatives
+            .iter()
+            .filter_map(|it| if let Value::Client(client) = it { Some(client) } else { None })
+            .collect();
+        let is_known = |value: &Value| !matches!(value, Value::Symbol(_) | Value::External(_));
+        let has_instance = alternatives.iter().any(|it| matches!(it, Value::Object(_) | Value::Script(..)));
+        match Client::merged(&clients) {
+            Some(client) => receiver.filter(|it| matches!(it, Value::Object(_))).join(Value::Client(client)),
+            None if has_instance => receiver.filter(is_known),
+            None => receiver,
+        }
+    }
+
+    /// Calls a method on an unknown receiver, if the evidence says what that is.
+    pub fn guess(&mut self, receiver: &Value, method: &Name, arguments: &[Argument], site: &Site) -> Option<Value> {
+        let language = self.language();
+        if language == Language::Lua
+            || matches!(receiver, Value::External(path) if Library::of_path(language, path).is_some())
+        {
+            return None;
+        }
+        if !clients::may_send(language, method) {
+            let is_script = method == "__call__"
+                && arguments.iter().any(|it| it.keyword.as_deref() == Some("keys"))
+                && self.program.is_seed(self.frame().home.file);
+            return match is_script {
+                true => Some(self.script_method(&Rc::new(receiver.clone()), None, method, arguments.to_vec(), site)),
+                false => self.by_method_name(receiver.as_symbol()?, method, arguments, site),
+            };
+        }
+        let Value::Client(client) = self.guessed_client() else { return None };
+        let fits = self.fits(client.library, method, arguments);
+        let has_evidence = clients::is_distinctive(method)
+            || opens_pipeline(language, method, arguments) && receiver.as_symbol().is_some();
+        if fits
+            && (has_evidence
+                || self.has_sibling(receiver, site)
+                || self.is_named_as_client(receiver, method, arguments, site))
+        {
+            return Some(self.client_method(&client, method, arguments.to_vec(), site));
+        }
+        self.by_method_name(receiver.as_symbol()?, method, arguments, site)
+    }
+
+    /// Rules out `dict.get(key, default)` and `Event.set()` by their arguments.
+    pub fn fits(&self, library: Library, method: &str, arguments: &[Argument]) -> bool {
+        let Some(found) = library.method(method) else { return true };
+        let is_spread = arguments.iter().any(|argument| argument.presence != super::value::Presence::Once);
+        is_spread
+            || match found.command.name {
+                "GET" => arguments.len() == 1,
+                "SET" | "EXPIRE" | "APPEND" | "ZSCORE" | "RENAME" | "COPY" => arguments.len() >= 2,
+                "SORT" | "DUMP" | "TYPE" => arguments.len() == 1 && arguments[0].keyword.is_none(),
+                "SCAN" => method != "scan" || !arguments.is_empty(),
+                _ => !arguments.is_empty(),
+            }
+    }
+
+    fn has_sibling(&mut self, receiver: &Value, site: &Site) -> bool {
+        // A field was already judged by its own class, and a thing made by another library is that library's.
+        let is_settled = receiver.as_symbol().is_some_and(|symbol| {
+            symbol.declared.is_some() || (symbol.owner.is_some() && symbol.foreign_path().is_some())
+        });
+        let file = self.frame().home.file;
+        let text = self.program.project.file(file).text_or_empty();
+        let siblings = self
+            .receivers
+            .siblings
+            .entry(file)
+            .or_insert_with(|| Rc::new(client_receivers(text).into_iter().map(Name::from).collect()));
+        let is_field = receiver.as_symbol().is_some_and(|symbol| {
+            matches!(symbol.origin, super::symbol::Origin::Field(..) | super::symbol::Origin::Parameter(..))
+                && symbol.owner.is_some()
+        });
+        !is_settled && !is_field && !matches!(receiver, Value::Object(_)) && siblings.contains(&site.receiver)
+    }
+
+    /// A name is evidence only beside a second sign: a key with fixed text, or a method that a map lacks.
+    fn is_named_as_client(&self, receiver: &Value, method: &str, arguments: &[Argument], site: &Site) -> bool {
+        let name = site.receiver.trim_start_matches('_').to_lowercase();
+        let is_key = arguments
+            .first()
+            .is_some_and(|first| matches!(&first.value, Value::Text(parts) if super::foreign::may_be_key(parts)));
+        let is_typed = receiver.as_symbol().is_some_and(|symbol| symbol.declared.is_some());
+        let is_named = CLIENT_NAMES.contains(&name.strip_prefix("get_").unwrap_or(&name));
+        let is_command = is_key
+            || !matches!(method, "get" | "keys" | "append" | "copy" | "sort")
+            || arguments.first().is_some_and(|first| first.value.as_literal().is_none());
+        is_named && is_command && !is_typed && !matches!(receiver, Value::Object(_))
+    }
+
+    pub fn is_used_as_client(&mut self, class: ItemId, field: &Name) -> bool {
+        let lineage = self.lineage(class);
+        let texts = lineage.classes.iter().map(|&owner| self.text_of(owner));
+        texts.into_iter().any(|text| {
+            words::occurrences(text, field)
+                .any(|at| text[..at].ends_with('.') && calls_distinctive(&text[at + field.len()..]))
+        })
+    }
+
+    /// A client of the library that the current file, or else its language, suggests.
+    pub fn guessed_client(&mut self) -> Value {
+        const HINTS: &[(&str, Library)] = &[
+            ("coredis", Library::Coredis),
+            ("upstash_redis", Library::Upstash),
+            ("glide", Library::Glide),
+            ("fred", Library::Fred),
+            ("rustis", Library::Rustis),
+        ];
+        let file = self.frame().home.file;
+        let is_rust = self.program.language(file) == Some(Language::Rust);
+        let is_hinted = |(word, library): &&(&str, Library)| {
+            is_rust == matches!(library, Library::Fred | Library::Rustis) && self.program.mentions(file, word)
+        };
+        let usual = if is_rust { Library::RedisRs } else { Library::RedisPy };
+        Value::Client(Client::new(HINTS.iter().find(is_hinted).map_or(usual, |(_, library)| *library)))
+    }
+
+    /// A method whose name only one family of classes has is taken to be that family's.
+    pub fn method_named(&mut self, name: &Name) -> Option<ItemId> {
+        let unit = self.unit_of(self.frame().home.file);
+        let known = self.receivers.methods.get(&(unit, name.clone())).filter(|_| !is_common(name))?.clone();
+        let classes: Vec<_> =
+            known.iter().filter_map(|&method| Some((method, self.extended(self.parent(method))))).collect();
+        let is_base_of_all = |machine: &mut Self, base: Option<ItemId>| {
+            classes.iter().all(|(_, class)| {
+                class == &base
+                    || class.zip(base).is_some_and(|(class, base)| machine.lineage(class).classes.contains(&base))
+            })
+        };
+        classes.iter().find(|(_, class)| is_base_of_all(self, *class)).map(|(method, _)| *method)
+    }
+
+    fn by_method_name(&mut self, symbol: &Symbol, name: &Name, arguments: &[Argument], site: &Site) -> Option<Value> {
+        let method = self
+            .method_named(name)
+            .filter(|_| symbol.foreign_path().is_none() && symbol.kind == super::Kind::Unknown)?;
+        let class = self.extended(self.parent(method)).filter(|_| self.binding_of(method) != Binding::Property)?;
+        let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
+        (!matches!(instance, Value::Never)).then(|| self.method(&instance, name, arguments.to_vec(), site))
+    }
+
+    /// An attribute of an unknown value that can be told by its name alone.
+    pub fn attribute_by_name(&mut self, symbol: &Symbol, name: &Name) -> Option<Value> {
+        if self.receivers.loose.is_empty() && !name.ends_with("_key") {
+            return None;
+        }
+        let unit = self.unit_of(self.frame().home.file);
+        if let Some(client) = self.receivers.loose.get(&(unit, name.clone())) {
+            return Some(client.clone());
+        }
+        let property = self
+            .method_named(name)
+            .filter(|&it| self.item(it).kind == ItemKind::Function && self.binding_of(it) == Binding::Property)?;
+        let instance = self.instance_for(symbol, self.parent(property)).filter(|it| matches!(it, Value::Object(_)));
+        (!matches!(instance, Value::Never)).then(|| self.attribute(&instance, name, Span::default()))
+    }
+}
+
+fn opens_pipeline(language: Language, method: &str, arguments: &[Argument]) -> bool {
+    language == Language::Python
+        && method == "pipeline"
+        && arguments.iter().all(|argument| argument.keyword.as_deref() == Some("transaction"))
+}
+
+/// Whether this text starts with a call of a Redis-only method, as in `.hset(`.
+fn calls_distinctive(text: &str) -> bool {
+    let Some(call) = text.trim_start().strip_prefix('.') else { return false };
+    let method = words::first_word(call);
+    let opens_pipeline = call.starts_with("pipeline()") || call.starts_with("pipeline(transaction");
+    opens_pipeline || (clients::is_distinctive(method) && call[method.len()..].starts_with(['(', ':']))
+}
+
+fn client_receivers(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    words::each_word(text, |word, at| {
+        let after = &text[at + word.len()..];
+        if word != "self" && calls_distinctive(after.strip_prefix("()").unwrap_or(after)) {
+            found.push(word);
+        }
+    });
+    found
+}

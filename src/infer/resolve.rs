@@ -1,0 +1,216 @@
+//! Replaces a symbol by what the rest of the project says it is, at the moment when that matters.
+
+use std::rc::Rc;
+
+use super::machine::Machine;
+use super::symbol::{Origin, Symbol, hash};
+use super::value::{ItemId, TextPart, Value, agreed};
+use super::{Kind, Unit, naming};
+use crate::ir::Name;
+use crate::pattern::Nature;
+use crate::source::Span;
+
+/// How many fields and callers a value is followed through.
+const MAX_HOPS: usize = 8;
+
+impl Machine<'_> {
+    /// Looks through fields, as far as the class's own code goes. It is cheap, and needed to know a receiver.
+    pub fn force(&mut self, value: &Value) -> Value {
+        let value = self.peek(value);
+        self.map_symbols(&value, |machine, symbol| {
+            let (declared, home) = &**symbol.declared.as_ref().filter(|_| machine.is_deferred(symbol))?;
+            Some(machine.typed(declared, *home, symbol).present())
+        })
+    }
+
+    /// The same, but a declared class stays a symbol.
+    pub fn peek(&mut self, value: &Value) -> Value {
+        self.map_symbols(value, |machine, symbol| {
+            let Origin::Field(classes, name) = &symbol.origin else { return None };
+            let stored = machine.stored_in(classes, name);
+            let is_telling = |value: &Value| match value {
+                Value::Symbol(inner) => {
+                    inner.declared.is_some() || matches!(inner.origin, Origin::Field(..) | Origin::Foreign(_))
+                }
+                other => !is_placeholder(other),
+            };
+            if !stored.alternatives().iter().any(is_telling) || machine.surveys.resolving >= MAX_HOPS {
+                return None;
+            }
+            machine.surveys.resolving += 1;
+            let deeper = machine.peek(&stored);
+            machine.surveys.resolving -= 1;
+            Some(adopt(&deeper, symbol))
+        })
+    }
+
+    /// Also follows parameters to their callers.
+    pub fn resolve(&mut self, value: &Value) -> Value {
+        let resolved = self.map_symbols(value, |machine, symbol| {
+            let found = symbol.is_traceable().then(|| machine.traced(symbol))?;
+            (!found.alternatives().iter().all(is_placeholder)
+                || (symbol.unit != Unit::Unknown || naming::is_config(&symbol.name))
+                    && found.is_constant()
+                    && !found.is_absent())
+            .then(|| adopt(&found, symbol))
+        });
+        self.force(&resolved)
+    }
+
+    /// The same for a number, where a constant is an answer and not a starting value.
+    pub fn resolve_number(&mut self, value: &Value) -> Value {
+        self.map_symbols(value, |machine, symbol| {
+            let found = symbol.is_traceable().then(|| machine.traced(symbol))?;
+            (!found.alternatives().iter().all(Value::is_absent)).then(|| adopt(&found, symbol))
+        })
+    }
+
+    fn map_symbols(
+        &mut self,
+        value: &Value,
+        mut replace: impl FnMut(&mut Self, &Rc<Symbol>) -> Option<Value>,
+    ) -> Value {
+        let mut one = |value: &Value| {
+            value
+                .as_symbol()
+                .and_then(|symbol| replace(self, symbol))
+                .filter(|it| !matches!(it, Value::Never))
+                .unwrap_or_else(|| value.clone())
+        };
+        match value {
+            Value::Choice(alternatives) if alternatives.iter().any(|it| it.as_symbol().is_some()) => {
+                Value::any_of(alternatives.iter().map(one).collect::<Vec<_>>())
+            }
+            single => one(single),
+        }
+    }
+
+    fn stored_in(&mut self, classes: &[ItemId], name: &Name) -> Value {
+        let mut values: Vec<_> = classes.iter().map(|&class| self.field_value(class, name)).collect();
+        // A base class often leaves a field empty for its subclasses to fill.
+        if values.len() > 1 && values[0].alternatives().iter().all(is_placeholder) {
+            values.remove(0);
+        }
+        Value::any_of(values)
+    }
+
+    /// What a traceable symbol's origin leads to, whichever instance holds it.
+    fn traced(&mut self, symbol: &Symbol) -> Value {
+        let key = origin_key(symbol);
+        if let Some(known) = self.surveys.resolved.get(&key) {
+            return known.clone();
+        }
+        if self.surveys.resolving >= MAX_HOPS {
+            return Value::Never;
+        }
+        self.surveys.resolved.insert(key, Value::Never);
+        self.surveys.resolving += 1;
+        let found = self
+            .quietly(self.frame().home, |machine| machine.follow(symbol))
+            .map(|(found, _)| found)
+            .unwrap_or_default();
+        self.surveys.resolving -= 1;
+        self.surveys.resolved.insert(key, found.clone());
+        found
+    }
+
+    fn follow(&mut self, symbol: &Symbol) -> Value {
+        let mut known_parent = |parent: &Rc<Symbol>| {
+            self.resolve(&Value::Symbol(parent.clone())).filter(|it| it.as_symbol().is_none() && !it.is_absent())
+        };
+        let next = match &symbol.origin {
+            Origin::Attribute(parent, name) => match known_parent(parent) {
+                map @ Value::Map(_) => self.index(&map, &Value::text(name, Span::default()), Span::default()),
+                parent => self.attribute(&parent, name, Span::default()),
+            },
+            Origin::Element(parent) => match known_parent(parent) {
+                Value::Never => Value::Never,
+                parent => self.any_item(&parent),
+            },
+            Origin::Field(classes, name) => self.stored_in(classes, name),
+            Origin::Parameter(function, position, class) => self.passed_for(*function, *position, *class),
+            _ => Value::Never,
+        };
+        let deeper =
+            next.alternatives().iter().map(|value| match value.as_symbol().filter(|inner| inner.is_traceable()) {
+                Some(inner) => match self.traced(inner) {
+                    found if found.alternatives().iter().all(Value::is_absent) => value.clone(),
+                    found => adopt(&found, inner),
+                },
+                None => value.clone(),
+            });
+        Value::any_of(deeper.collect::<Vec<_>>())
+    }
+}
+
+fn origin_key(symbol: &Symbol) -> u64 {
+    match &symbol.origin {
+        Origin::Field(classes, name) => hash((classes, name)),
+        Origin::Parameter(function, position, class) => hash((function, position, class)),
+        Origin::Attribute(parent, name) => hash((origin_key(parent), name)),
+        Origin::Element(parent) => hash((origin_key(parent), "element")),
+        _ => symbol.id,
+    }
+}
+
+/// A value that a field has until it gets its real one.
+fn is_placeholder(value: &Value) -> bool {
+    value.is_absent()
+        || matches!(value, Value::Bool(_) | Value::Int(..) | Value::Float(_))
+        || value.as_literal().is_some_and(|text| text.is_empty())
+}
+
+/// What was found for a class in general, as it is in the instance that `outer` was read from.
+fn adopt(found: &Value, outer: &Symbol) -> Value {
+    let bare: Vec<_> = found.alternatives().iter().filter_map(Value::as_symbol).collect();
+    let structured = found.alternatives().iter().filter(|value| value.as_symbol().is_none());
+    let kept = structured
+        .filter(|value| bare.is_empty() || value.is_absent() || outer.kind == Kind::Int || !is_placeholder(value));
+    let merged = bare.first().map(|first| {
+        let informative = bare.iter().find(|it| it.declared.is_some() || it.default.is_some()).unwrap_or(first);
+        let nature = agreed(bare.iter().map(|it| Some(it.nature))).unwrap_or_default();
+        Value::from(Symbol {
+            id: held(first, outer).id,
+            name: if outer.is_named && !(naming::is_vague(&outer.name) && informative.is_named) {
+                outer.name.clone()
+            } else {
+                informative.name.clone()
+            },
+            is_named: outer.is_named || informative.is_named,
+            nature: if outer.nature == Nature::Config { Nature::Config } else { nature },
+            bytes: agreed(bare.iter().map(|it| it.bytes)),
+            kind: agreed(bare.iter().map(|it| Some(it.kind)))
+                .filter(|&kind| kind != Kind::Unknown)
+                .unwrap_or(outer.kind),
+            unit: if outer.unit == Unit::Unknown {
+                agreed(bare.iter().map(|it| Some(it.unit))).unwrap_or_default()
+            } else {
+                outer.unit
+            },
+            declared: outer.declared.clone().or_else(|| informative.declared.clone()),
+            default: informative.default.clone().or_else(|| outer.default.clone()),
+            taint: outer.taint,
+            ..held(informative, outer)
+        })
+    });
+    Value::any_of(kept.map(|value| within(value, outer)).chain(merged))
+}
+
+fn held(inner: &Symbol, outer: &Symbol) -> Symbol {
+    let id = outer.owner.map_or(inner.id, |owner| hash((owner, inner.id)));
+    Symbol { id, owner: outer.owner.or(inner.owner), is_input: outer.is_input, ..inner.clone() }
+}
+
+fn within(value: &Value, outer: &Symbol) -> Value {
+    let part = |part: &TextPart| match part {
+        TextPart::Value(value, style, name) => TextPart::Value(within(value, outer), *style, name.clone()),
+        literal => literal.clone(),
+    };
+    match value {
+        Value::Text(parts) => Value::Text(parts.iter().map(part).collect()),
+        Value::Symbol(inner) => held(inner, outer).into(),
+        Value::Choice(alternatives) => Value::Choice(alternatives.iter().map(|value| within(value, outer)).collect()),
+        Value::Int(number, Unit::Unknown) => Value::Int(*number, outer.unit),
+        other => other.clone(),
+    }
+}

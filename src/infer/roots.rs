@@ -1,0 +1,229 @@
+//! Runs the roots, and keeps each function only in the contexts of its callers.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::machine::{MAX_STEPS, Machine, Run};
+use super::reach::{Reach, Task};
+use super::value::{ItemId, Value};
+use super::{Inference, Trace};
+use crate::ir::ItemKind;
+use crate::pattern::Pattern;
+use crate::source::{FileId, Span};
+
+struct Outcome {
+    trace: Trace,
+    entered: Vec<ItemId>,
+    escapes: Vec<Pattern>,
+    is_open: bool,
+    /// How many more hops away the users of its result are, if that is a carrier.
+    result_distance: Option<u8>,
+}
+
+#[derive(Default)]
+struct Explorer {
+    reach: Reach,
+    outcomes: BTreeMap<ItemId, Outcome>,
+    /// For each function, the roots that did not think it worth following.
+    passed_over: FxHashMap<ItemId, Vec<ItemId>>,
+    effective: FxHashSet<ItemId>,
+    stale: FxHashSet<ItemId>,
+    failures: Vec<(FileId, String)>,
+}
+
+pub(super) fn explore(machine: &mut Machine) -> Inference {
+    let mut explorer = Explorer::default();
+    explorer.reach.seed(machine);
+    while !(machine.settings.is_cancelled)() {
+        let (task, hops) = match explorer.reach.queue.pop_front() {
+            Some(next) => next,
+            None => match explorer.reach.stale_bodies.pop_first() {
+                Some(file) => {
+                    explorer.stale.insert(ItemId { file, index: 0 });
+                    (Task::Function(ItemId { file, index: 0 }), 0)
+                }
+                None => break,
+            },
+        };
+        let (Task::Function(item) | Task::Binding(item, _) | Task::Class(item)) = task;
+        if catch_unwind(AssertUnwindSafe(|| explorer.perform(machine, &task, hops))).is_err() {
+            machine.recover();
+            explorer.failures.push((item.file, "keylint failed while analysing it, which is a bug".to_owned()));
+        }
+    }
+    explorer.finish(machine)
+}
+
+impl Explorer {
+    fn perform(&mut self, machine: &mut Machine, task: &Task, hops: u8) {
+        match task {
+            Task::Binding(scope, name) => self.reach.examine_binding(machine, *scope, name, hops),
+            Task::Class(class) => self.reach.examine_class(machine, *class, hops),
+            Task::Function(root) => {
+                let is_new_decorator = machine.has_redis_decorator(*root) && !self.effective.contains(root);
+                if self.stale.remove(root) || is_new_decorator || !self.outcomes.contains_key(root) {
+                    self.run(machine, *root, hops);
+                }
+                self.spread(machine, *root, hops);
+            }
+        }
+    }
+
+    fn run(&mut self, machine: &mut Machine, root: ItemId, hops: u8) {
+        let ((result_distance, escapes, carried), run) = machine.separately(root, false, |machine| {
+            let result = if root.index == 0 { self.run_body(machine, root) } else { machine.run_function(root, None) };
+            machine.finish_builders();
+            let escapes = std::mem::take(&mut machine.run.escapes);
+            let escapes: Vec<_> = escapes
+                .iter()
+                .flat_map(|key| machine.render(key))
+                .map(|it| it.pattern)
+                .filter(Pattern::has_text)
+                .collect();
+            let stores = std::mem::take(&mut machine.run.notes.stores)
+                .into_iter()
+                .map(|(owner, name, value)| (Some(owner), name, value));
+            let loose = std::mem::take(&mut machine.run.notes.loose_stores)
+                .into_iter()
+                .map(|(name, value)| (None, name, value));
+            let carried: Vec<_> = stores
+                .chain(loose)
+                .filter_map(|(owner, name, value)| Some((owner, name, self.reach.distance(machine, &value)?, value)))
+                .collect();
+            (self.reach.distance(machine, &result), escapes, carried)
+        });
+        for (owner, name, distance, value) in carried {
+            match owner {
+                Some(owner) => self.reach.expose(machine, owner, &name, hops + distance),
+                None if distance == 0 => self.expose_loose(machine, root.file, &name, &value, hops),
+                None => {}
+            }
+        }
+        let Run { mut trace, mut entered, effective, passed_over, cut_offs, steps, is_open, .. } = run;
+        if steps > MAX_STEPS {
+            self.failures
+                .push((root.file, format!("needs more than {MAX_STEPS} steps of analysis; part of it was checked")));
+        }
+        trace.is_partial = cut_offs > 0 || steps > MAX_STEPS;
+        entered.sort();
+        entered.dedup();
+        passed_over.into_iter().for_each(|callee| self.passed_over.entry(callee).or_default().push(root));
+        for function in effective.into_iter().map(|function| machine.outermost(function)).collect::<Vec<_>>() {
+            self.note_effective(machine, function, hops);
+        }
+        if !self.effective.contains(&root) && result_distance.is_none() {
+            machine.hot.remove(&root);
+        }
+        self.outcomes.insert(root, Outcome { trace, entered, escapes, is_open, result_distance });
+    }
+
+    fn expose_loose(&mut self, machine: &mut Machine, file: FileId, name: &crate::ir::Name, value: &Value, hops: u8) {
+        for function in self.reach.expose_loose(machine, file, name, value) {
+            self.rerun(machine, function, hops);
+        }
+    }
+
+    /// Runs the top-level statements that matter, and every assignment to a name that is assigned more than once.
+    fn run_body(&self, machine: &mut Machine, file: ItemId) -> Value {
+        let chosen = self.reach.statements.get(&file.file).cloned().unwrap_or_default();
+        let mut assigned: FxHashMap<&str, usize> = FxHashMap::default();
+        machine.children(file).for_each(|(_, item)| *assigned.entry(&item.name).or_default() += 1);
+        machine.push_frame(file, machine.module(file).language);
+        for (id, item) in machine.children(file) {
+            let is_reassigned = item.kind == ItemKind::Assignment && assigned[item.name.as_str()] > 1;
+            if let Some(statement) =
+                (chosen.contains(&id.index) || is_reassigned).then(|| machine.statement(id)).flatten()
+            {
+                machine.discard(statement);
+                machine.frame_mut().flow = super::machine::Flow::Normal;
+            }
+        }
+        Value::None
+    }
+
+    fn note_effective(&mut self, machine: &mut Machine, function: ItemId, hops: u8) {
+        if !self.effective.insert(function) {
+            return;
+        }
+        machine.hot.insert(function);
+        machine.hot_names.insert(machine.item(function).name.clone());
+        if machine.owner(function).is_some() {
+            machine.index_method(function);
+        }
+        if !self.reach.queued.contains_key(&Task::Function(function)) {
+            self.reach.push(machine, Task::Function(function), hops);
+        }
+        for caller in self.passed_over.remove(&function).unwrap_or_default() {
+            self.rerun(machine, caller, hops);
+        }
+    }
+
+    fn rerun(&mut self, machine: &mut Machine, root: ItemId, hops: u8) {
+        if root.index == 0 {
+            self.reach.stale_bodies.insert(root.file);
+        } else if self.stale.insert(root) {
+            let known = self.reach.queued.remove(&Task::Function(root));
+            self.reach.push(machine, Task::Function(root), known.unwrap_or(hops));
+        }
+    }
+
+    /// Looks for the callers of a function if they can say more than it does alone.
+    fn spread(&mut self, machine: &mut Machine, root: ItemId, hops: u8) {
+        let Some(outcome) = self.outcomes.get(&root).filter(|_| root.index != 0) else { return };
+        // What comes after a write, such as its EXPIRE, may be in the caller even if the key is not.
+        let is_direct =
+            outcome.trace.accesses.iter().any(|access| access.call.via.is_empty() && !access.effect.reads());
+        let callers = (outcome.is_open || is_direct).then_some(1);
+        if let Some(distance) = outcome.result_distance.into_iter().chain(callers).min() {
+            self.reach.expose_item(machine, root, hops + distance);
+        }
+    }
+
+    fn finish(self, machine: &Machine) -> Inference {
+        let project = &machine.program.project;
+        let mut outcomes: Vec<_> = self.outcomes.into_iter().collect();
+        let mut inference = Inference { failures: self.failures, ..Inference::default() };
+        outcomes.iter_mut().for_each(|(_, outcome)| inference.escapes.append(&mut outcome.escapes));
+        outcomes.retain(|(_, outcome)| !outcome.trace.accesses.is_empty());
+        // A caller enters whatever its callees do, so callers come first.
+        outcomes.sort_by_key(|(root, outcome)| {
+            (std::cmp::Reverse(outcome.entered.len()), project.path(root.file), root.index)
+        });
+        let mut covered = FxHashSet::default();
+        let (mut kept, mut called) = (Vec::new(), Vec::new());
+        for (root, outcome) in outcomes {
+            if covered.contains(&root) {
+                called.push(outcome.trace);
+            } else {
+                covered.extend(outcome.entered.iter().map(|&function| machine.outermost(function)));
+                kept.push((project.order(machine.item(root).span), outcome.trace));
+            }
+        }
+        kept.sort_by_key(|(place, _)| *place);
+        inference.traces = kept.into_iter().map(|(_, trace)| trace).collect();
+        add_dormant(&mut inference.traces, called);
+        inference
+    }
+}
+
+/// Keeps the accesses of called functions that no caller reaches: a branch that none takes, a subclass that none uses.
+fn add_dormant(traces: &mut Vec<Trace>, called: Vec<Trace>) {
+    let mut seen: FxHashMap<Span, FxHashSet<String>> = FxHashMap::default();
+    for access in traces.iter().flat_map(|trace| &trace.accesses) {
+        seen.entry(access.call.site).or_default().insert(access.key.identity());
+    }
+    for mut trace in called {
+        let is_new = |access: &super::Access| match seen.get(&access.call.site) {
+            Some(patterns) => !access.is_open && access.key.has_text() && !patterns.contains(&access.key.identity()),
+            None => true,
+        };
+        trace.accesses.retain(is_new);
+        for access in &mut trace.accesses {
+            access.is_dormant = true;
+            seen.entry(access.call.site).or_default().insert(access.key.identity());
+        }
+        traces.extend((!trace.accesses.is_empty()).then_some(Trace { is_partial: true, ..trace }));
+    }
+}

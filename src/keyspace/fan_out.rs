@@ -1,0 +1,153 @@
+//! Finds String families that hold the attributes of one entity, and the Hash that would replace them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::estimate::{Estimate, KEY_SIZE, Sizer};
+use super::{Key, Keyspace};
+use crate::commands::{DataType, Effect, Flags};
+use crate::config::Config;
+use crate::cost::{Data, Field, Item, Shape};
+use crate::pattern::{Part, Pattern, SEPARATORS};
+use crate::schema::Schema;
+
+pub(crate) struct FanOut<'k> {
+    /// The name of the Hash.
+    pub entity: Pattern,
+    /// Each key with the field that it would become, in the order in which they are written.
+    pub members: Vec<(&'k Key, String)>,
+}
+
+impl Keyspace {
+    /// The groups of at least `least` keys. A key is in one group at most.
+    pub fn fan_outs(&self, config: &Config, least: usize) -> Vec<FanOut<'_>> {
+        let mut groups: BTreeMap<(usize, String, String), FanOut> = BTreeMap::new();
+        for key in self.keys.iter().filter(|key| is_attribute(key, config)) {
+            for (before, word, after) in segments(&key.pattern) {
+                let group = groups.entry((key.store, before.identity(), after.identity()));
+                group
+                    .or_insert_with(|| FanOut { entity: without_segment(&before, &after), members: Vec::new() })
+                    .members
+                    .push((key, word));
+            }
+        }
+        let mut found: Vec<FanOut> = Vec::new();
+        let mut candidates: Vec<_> = groups.into_values().filter(|group| group.members.len() >= least).collect();
+        candidates.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
+        for FanOut { entity, mut members } in candidates {
+            members.retain(|(key, _)| !found.iter().any(|group| group.holds(key)));
+            while let Some(&(first, _)) = members.first() {
+                let (mut siblings, others): (Vec<_>, Vec<_>) =
+                    members.into_iter().partition(|(key, _)| std::ptr::eq(*key, first) || are_siblings(first, key));
+                members = others;
+                siblings.sort_by_key(|(key, _)| key.home());
+                found.extend((siblings.len() >= least).then(|| FanOut { entity: entity.clone(), members: siblings }));
+            }
+        }
+        found
+    }
+}
+
+impl FanOut<'_> {
+    pub fn holds(&self, key: &Key) -> bool {
+        self.members.iter().any(|(member, _)| std::ptr::eq(*member, key))
+    }
+
+    /// The members as they are, and the one Hash.
+    pub fn estimates(&self, schema: &Schema) -> (Vec<Estimate>, Shape) {
+        let now: Vec<_> = self.members.iter().map(|(key, _)| key.estimate(schema)).collect();
+        let fields = now.iter().zip(&self.members).filter_map(|(estimate, (_, name))| match estimate.shape.data {
+            Data::String(value) => Some(Field { name: Item::Text(name.len() as u64), value, count: 1, expires: false }),
+            _ => None,
+        });
+        let merged = Shape {
+            count: now.iter().map(|estimate| estimate.shape.count).max().unwrap_or(0),
+            key_bytes: Sizer::default().length(&self.entity, KEY_SIZE),
+            expires: now.iter().any(|estimate| estimate.shape.expires),
+            data: Data::Hash(fields.collect()),
+        };
+        (now, merged)
+    }
+}
+
+/// Counters, locks, documents and long values are right as Strings.
+fn is_attribute(key: &Key, config: &Config) -> bool {
+    let limit = config.stores[key.store].model.limits.hash_value;
+    let is_small =
+        key.value.as_ref().is_none_or(|value| value.format.is_none() && value.bytes.is_none_or(|bytes| bytes <= limit));
+    let is_plain = key.uses.iter().all(|it| {
+        (it.effect != Effect::Write || it.is("MSETNX")) && !(it.effect.creates() && it.call.flags.contains(Flags::NX))
+    });
+    let is_external =
+        key.declaration.as_ref().is_some_and(|it| it.external) || key.uses.iter().any(|it| it.call.library.is_cache());
+    key.is(DataType::String) && key.is_family() && key.is_stored() && is_small && is_plain && !is_external
+}
+
+/// Whether one value fills both keys, and they live equally long.
+fn are_siblings(a: &Key, b: &Key) -> bool {
+    let same_names = || a.pattern.holes().map(|hole| &hole.name).eq(b.pattern.holes().map(|hole| &hole.name));
+    let is_declared_together = a.declaration.is_some() && b.declaration.is_some() && same_names();
+    let is_filled_together = || {
+        a.live().any(|own| {
+            b.live().any(|other| {
+                let same_values = own.key.holes().map(|hole| hole.id).eq(other.key.holes().map(|hole| hole.id));
+                let is_cleanup = !own.effect.reads() && !own.creates();
+                Arc::ptr_eq(&own.trace, &other.trace)
+                    && same_values
+                    && !is_cleanup
+                    && !own.trace.excludes(&own.call, &other.call)
+                    && (own.call.order != other.call.order || own.call.keys.len() > 1)
+            })
+        })
+    };
+    let ttl_of = |key: &Key| key.uses.iter().find_map(|it| it.key_ttl().map(|ttl| ttl.id));
+    let same_ttl = a.ttl_millis == b.ttl_millis && (a.ttl_millis.is_some() || ttl_of(a) == ttl_of(b));
+    a.lifetime.expires() == b.lifetime.expires() && same_ttl && (is_declared_together || is_filled_together())
+}
+
+/// Each way to take one run of fixed words out of a pattern: what comes before, the words, and what comes after.
+fn segments(pattern: &Pattern) -> Vec<(Pattern, String, Pattern)> {
+    let mut found = Vec::new();
+    for (index, part) in pattern.parts().iter().enumerate() {
+        let Part::Text(text) = part else { continue };
+        let starts = std::iter::once(0).chain(text.match_indices(SEPARATORS).map(|(at, _)| at + 1));
+        for start in starts.filter(|&start| start < text.len() && !text[start..].starts_with(SEPARATORS)).take(16) {
+            // A field such as `last_login` spans several words, but never a colon.
+            let limit = text[start..].find([':', '{', '}']).map_or(text.len(), |length| start + length);
+            let ends = text[start..limit].match_indices(SEPARATORS).map(|(at, _)| start + at).chain([limit]);
+            for end in ends.filter(|&end| end > start && !text[..end].ends_with(SEPARATORS)).take(8) {
+                let (mut before, mut after) = (Pattern::default(), Pattern::literal(&text[end..]));
+                pattern.parts()[..index].iter().for_each(|part| before.push(part));
+                before.push_text(&text[..start]);
+                pattern.parts()[index + 1..].iter().for_each(|part| after.push(part));
+                found.push((before, text[start..end].to_owned(), after));
+            }
+        }
+    }
+    found
+}
+
+fn without_segment(before: &Pattern, after: &Pattern) -> Pattern {
+    let mut entity = Pattern::default();
+    for (index, part) in before.parts().iter().enumerate() {
+        match part {
+            Part::Text(text) if index + 1 == before.parts().len() => {
+                entity.push_text(text.strip_suffix(SEPARATORS).unwrap_or(text))
+            }
+            other => entity.push(other),
+        }
+    }
+    // With nothing before it, the separator to drop is the one after the segment; a name is needed in its place.
+    if before.parts().is_empty() && !after.has_text() {
+        entity.push_text("entity");
+    }
+    for (index, part) in after.parts().iter().enumerate() {
+        match part {
+            Part::Text(text) if index == 0 && entity.parts().is_empty() => {
+                entity.push_text(text.trim_start_matches(SEPARATORS))
+            }
+            other => entity.push(other),
+        }
+    }
+    entity
+}

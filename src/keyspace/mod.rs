@@ -1,0 +1,117 @@
+//! One record for each key pattern, joined from the accesses in the code and the declarations in the schema.
+
+mod build;
+mod contents;
+pub(crate) mod estimate;
+pub(crate) mod fan_out;
+mod lifetime;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub(crate) use self::build::are_disjoint;
+pub(crate) use self::contents::KeyField;
+pub(crate) use self::lifetime::Lifetime;
+use crate::commands::DataType;
+use crate::infer::{Access, Datum, Trace};
+use crate::ir::Name;
+use crate::pattern::Pattern;
+use crate::schema::Declaration;
+use crate::source::Span;
+
+#[derive(Default)]
+pub(crate) struct Keyspace {
+    /// Sorted by pattern.
+    pub keys: Vec<Key>,
+    /// Uses of keys that have no known fixed text, in path and line order.
+    pub unresolved: Vec<Use>,
+    pub traces: Vec<Arc<Trace>>,
+}
+
+pub(crate) struct Key {
+    /// With what the code and `[placeholders]` say about each placeholder.
+    pub pattern: Pattern,
+    /// Its position in the configured stores.
+    pub store: usize,
+    /// Set only where one pattern is used in several databases.
+    pub database: Option<Name>,
+    pub data_type: Option<DataType>,
+    pub declaration: Option<Declaration>,
+    /// In path and line order of their anchors. One call appears once for each context that reaches it.
+    pub uses: Vec<Use>,
+    /// The other keys that may be this one at run time.
+    pub neighbours: Vec<usize>,
+    pub lifetime: Lifetime,
+    /// The longest TTL that it is known to get.
+    pub ttl_millis: Option<u64>,
+    /// The fields that are written or declared.
+    pub fields: Vec<KeyField>,
+    /// A String's value, or a member of a collection.
+    pub value: Option<Datum>,
+    /// Something that could not be followed has had the key, so its clean-up may be out of sight.
+    pub is_out_of_sight: bool,
+}
+
+/// An access, with the trace that it belongs to.
+#[derive(Clone)]
+pub(crate) struct Use {
+    pub trace: Arc<Trace>,
+    index: usize,
+}
+
+impl Deref for Use {
+    type Target = Access;
+
+    fn deref(&self) -> &Access {
+        &self.trace.accesses[self.index]
+    }
+}
+
+impl Keyspace {
+    /// The uses of a key and of its neighbours, any of which can excuse a fault.
+    pub fn around<'k>(&'k self, key: &'k Key) -> impl Iterator<Item = &'k Use> {
+        key.uses.iter().chain(key.neighbours.iter().flat_map(|&other| &self.keys[other].uses))
+    }
+
+    /// How many client calls there are, and how many of them have no known key.
+    pub fn coverage(&self) -> (usize, usize) {
+        let sites =
+            |uses: &mut dyn Iterator<Item = &Use>| uses.map(|it| it.call.site).collect::<rustc_hash::FxHashSet<_>>();
+        let known = sites(&mut self.keys.iter().flat_map(|key| &key.uses));
+        let unknown = sites(&mut self.unresolved.iter()).difference(&known).count();
+        (known.len() + unknown, unknown)
+    }
+}
+
+impl Key {
+    /// The uses that some caller in the project reaches.
+    pub fn live(&self) -> impl Iterator<Item = &Use> {
+        self.uses.iter().filter(|it| !it.is_dormant)
+    }
+
+    pub fn writers(&self) -> impl Iterator<Item = &Use> {
+        self.live().filter(|it| it.creates())
+    }
+
+    /// Whether it takes memory: the code creates it, or a schema declares it.
+    pub fn is_stored(&self) -> bool {
+        self.declaration.is_some() || self.writers().next().is_some()
+    }
+
+    pub fn is_family(&self) -> bool {
+        self.pattern.is_family()
+    }
+
+    pub fn is(&self, data_type: DataType) -> bool {
+        self.data_type == Some(data_type)
+    }
+
+    /// Where a finding about the key as a whole sits: on its first write, else on its declaration or first use.
+    pub fn home(&self) -> Span {
+        let written = self.writers().next().map(|it| it.anchor);
+        written
+            .or(self.declaration.as_ref().map(|it| it.span))
+            .or(self.uses.first().map(|it| it.anchor))
+            .unwrap_or_default()
+    }
+}

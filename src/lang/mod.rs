@@ -1,0 +1,16 @@
+//! Front ends. Each lowers one text to the IR and resolves its language's imports.
+
+mod literal;
+pub(crate) mod lua;
+mod program;
+pub(crate) mod python;
+pub(crate) mod rust;
+mod scopes;
+mod syntax;
+mod transcript;
+pub(crate) mod words;
+
+pub(crate) use program::Program;
+
+/// Deeper expressions are not lowered, which bounds every later recursion.
+const MAX_EXPRESSION_DEPTH: usize = 400;

@@ -1,0 +1,137 @@
+//! A project's modules, outlined when first needed, and an index of which file mentions which word.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::words::{self, WordFilter, WordHash};
+use super::{python, rust, transcript};
+use crate::ir::{Language, Module};
+use crate::project::{self, File, Project};
+use crate::source::FileId;
+
+const MAX_PYTHON_BYTES: usize = 4 << 20;
+/// syn can take 300 times its input in memory.
+const MAX_RUST_BYTES: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Program {
+    pub project: Project,
+    entries: Vec<Arc<Entry>>,
+    folders: FxHashSet<String>,
+}
+
+struct Entry {
+    file: Arc<File>,
+    words: WordFilter,
+    is_seed: bool,
+    module: OnceLock<Result<Arc<Module>, String>>,
+}
+
+impl Program {
+    /// Reads every source once. `is_seed` marks the files where analysis starts; unchanged files keep their IR.
+    pub fn load(project: Project, previous: Option<&Program>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
+        let files: Vec<_> = project.files().collect();
+        let entry = |&(id, file): &(FileId, &Arc<File>)| {
+            let known = previous.and_then(|program| program.entries.get(id.0 as usize));
+            known
+                .filter(|entry| Arc::ptr_eq(&entry.file, file))
+                .cloned()
+                .unwrap_or_else(|| Arc::new(Entry::read(file, is_seed)))
+        };
+        let entries = files.par_iter().map(entry).collect();
+        let mut folders = FxHashSet::default();
+        for (_, file) in files.iter().filter(|(_, file)| file.language.is_some()) {
+            for folder in project::ancestors(project::folder_of(&file.path)) {
+                if folders.contains(folder) {
+                    break;
+                }
+                folders.insert(folder.to_owned());
+            }
+        }
+        Self { project, entries, folders }
+    }
+
+    fn entry(&self, file: FileId) -> &Entry {
+        &self.entries[file.0 as usize]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.entries.len() as u32).map(FileId)
+    }
+
+    pub fn language(&self, file: FileId) -> Option<Language> {
+        self.entry(file).file.language
+    }
+
+    pub fn is_seed(&self, file: FileId) -> bool {
+        self.entry(file).is_seed
+    }
+
+    pub fn has_folder(&self, path: &str) -> bool {
+        self.folders.contains(path)
+    }
+
+    pub fn may_mention(&self, file: FileId, word: WordHash) -> bool {
+        self.entry(file).words.may_hold(word)
+    }
+
+    pub fn mentions(&self, file: FileId, word: &str) -> bool {
+        self.may_mention(file, WordHash::of(word)) && words::mentions(self.project.file(file).text_or_empty(), word)
+    }
+
+    pub fn module(&self, file: FileId) -> Option<&Module> {
+        let entry = self.entry(file);
+        entry.module.get_or_init(|| outline(file, &entry.file).map(Arc::new)).as_deref().ok()
+    }
+
+    /// Why a file that was needed could not be used, in whole or in part.
+    pub fn problem(&self, file: FileId) -> Option<String> {
+        match self.entry(file).module.get()? {
+            Err(reason) => Some(reason.clone()),
+            Ok(module) => {
+                let (span, reason) = module.flaw.lock().ok()?.clone()?;
+                Some(format!("line {}: {reason}; the rest of the file was checked", self.project.start(span).line))
+            }
+        }
+    }
+}
+
+impl Entry {
+    fn read(file: &Arc<File>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
+        let mut entry =
+            Entry { file: file.clone(), words: WordFilter::default(), is_seed: false, module: OnceLock::new() };
+        if matches!(file.language, None | Some(Language::Lua)) {
+            return entry;
+        }
+        let read = file.peek(|text| {
+            let mut filter = WordFilter::for_text(text.len());
+            words::each_word(text, |word, _| filter.insert(WordHash::of(word)));
+            let is_seed = file.language == Some(Language::Transcript) || is_seed(text, &filter);
+            (filter, is_seed)
+        });
+        match read {
+            Ok(found) => (entry.words, entry.is_seed) = found,
+            Err(reason) => entry.module = OnceLock::from(Err(reason)),
+        }
+        entry
+    }
+}
+
+fn outline(id: FileId, file: &File) -> Result<Module, String> {
+    let text = file.text()?.clone();
+    let limit = if file.language == Some(Language::Rust) { MAX_RUST_BYTES } else { MAX_PYTHON_BYTES };
+    if text.len() > limit {
+        return Err(format!("larger than {} MiB", limit >> 20));
+    }
+    let lower = || match file.language {
+        Some(Language::Python) => python::outline(id, text),
+        Some(Language::Rust) => rust::lower(id, text),
+        Some(Language::Transcript) => Ok(transcript::lower(id, text)),
+        Some(Language::Lua) | None => Err("not a source file".to_owned()),
+    };
+    catch_unwind(AssertUnwindSafe(lower))
+        .unwrap_or_else(|_| Err("keylint failed while parsing it, which is a bug".into()))
+}

@@ -1,0 +1,272 @@
+//! Lowers macro invocations: the well-known ones by meaning, the others by the expressions inside them.
+
+use proc_macro2::{Group, TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Macro, Token};
+
+use super::expr::append;
+use super::{Lowering, name_of};
+use crate::ir::{Argument, Arm, Call, Expr, ExprKind, Name, Piece, Style, Target};
+use crate::lang::literal::Quoting;
+use crate::source::Span;
+
+/// Bounds the work that macros which invoke each other can cause in one file.
+const MAX_EXPANSIONS: usize = 2000;
+const MAX_EXPANDED_TOKENS: usize = 4000;
+const LOGGING: &[&str] = &["trace", "debug", "info", "warn", "error", "println", "eprintln", "print", "eprint"];
+
+/// A `macro_rules!` with one rule, which takes a fixed list of fragments.
+#[derive(Clone)]
+pub(super) struct Rule {
+    parameters: Vec<String>,
+    body: TokenStream,
+}
+
+impl Lowering {
+    pub(super) fn item_macro(&mut self, item: &syn::ItemMacro) {
+        if let Some((name, rule)) = item.ident.as_ref().zip(Rule::parse(item.mac.tokens.clone())) {
+            self.macros.insert(name.to_string(), rule);
+        } else if macro_name(&item.mac) == "lazy_static" {
+            let is_ref = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "ref");
+            let statics = item.mac.tokens.clone().into_iter().filter(|token| !is_ref(token)).collect();
+            syn::parse2::<syn::File>(statics).iter().flat_map(|file| &file.items).for_each(|item| self.item(item));
+        }
+    }
+
+    pub(super) fn invocation(&mut self, invocation: &Macro) -> Expr {
+        let start = invocation.path.segments.first().map(|first| self.span(first.ident.span())).unwrap_or_default();
+        let span = start.to(self.span(invocation.delimiter.span().close()));
+        let name = macro_name(invocation);
+        if let Some(expanded) = self.expand(&name, invocation.tokens.clone(), span) {
+            return expanded;
+        }
+        let list = invocation.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated).ok();
+        let list: Option<Vec<_>> = list.map(|list| list.into_iter().collect());
+        let known = match (name.as_str(), list.as_deref()) {
+            ("select" | "select_biased", _) => self.select(invocation.tokens.clone(), span),
+            ("json", _) => Some(self.call_named("serde_json", "json", Vec::new(), span)),
+            (_, Some(list)) => self.known(&name, list, span),
+            _ => None,
+        };
+        known.unwrap_or_else(|| match list {
+            Some(list) => ExprKind::Opaque(list.iter().map(|expr| self.expr(expr)).collect()).at(span),
+            None => match syn::Block::parse_within.parse2(invocation.tokens.clone()) {
+                Ok(statements) => self.statements(&statements, span),
+                Err(_) => Expr::opaque(span),
+            },
+        })
+    }
+
+    fn known(&mut self, name: &str, list: &[syn::Expr], span: Span) -> Option<Expr> {
+        Some(match name {
+            "format" | "format_args" | "formatdoc" | "formatcp" | "format_compact" | "format_smolstr" => {
+                self.format(list, span)?
+            }
+            "write" | "writeln" => {
+                let (buffer, rest) = list.split_first()?;
+                append(self.expr(buffer), self.format(rest, span)?, span)
+            }
+            "concat" | "concatcp" | "indoc" => {
+                ExprKind::Template(list.iter().map(|part| Piece::Value(self.expr(part), Style::default())).collect())
+                    .at(span)
+            }
+            "include_str" | "include_bytes" => ExprKind::Include(Box::new(self.expr(list.first()?))).at(span),
+            "vec" | "smallvec" | "join" | "try_join" => ExprKind::List(self.arguments(list)).at(span),
+            "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => {
+                ExprKind::Raise(Box::new(Expr::opaque(span))).at(span)
+            }
+            "env" | "option_env" => {
+                let arguments = self.arguments(list);
+                self.call_named("env", "var", arguments, span)
+            }
+            "cmd" => {
+                let arguments = self.arguments(list.first());
+                self.call_named("fred", "cmd", arguments, span)
+            }
+            _ if LOGGING.contains(&name) && !list.iter().any(may_call) => ExprKind::None.at(span),
+            _ => return None,
+        })
+    }
+
+    fn call_named(&self, module: &str, function: &str, arguments: Vec<Argument>, span: Span) -> Expr {
+        let callee = Expr::name(module, span).attribute(function, span);
+        ExprKind::Call(Box::new(Call { callee, arguments, name_span: span })).at(span)
+    }
+
+    fn format(&mut self, list: &[syn::Expr], span: Span) -> Option<Expr> {
+        let (syn::Expr::Lit(template), rest) = list.split_first()? else { return None };
+        let (body, quoting) = self.string_body(self.span(template.lit.span()));
+        let quoting = Quoting { doubles_braces: true, ..quoting };
+        let text = self.module.text.clone();
+        let (mut pieces, mut next_position) = (Vec::new(), 0);
+        let mut literal = body;
+        for (open, close) in placeholders(text.get(body.range())?, quoting.is_raw) {
+            let hole = Span { start: body.start + open as u32, end: body.start + close as u32 + 1, ..body };
+            self.push_literal(&mut pieces, Span { end: hole.start, ..literal }, quoting);
+            literal.start = hole.end;
+            let inner = &text[hole.start as usize + 1..hole.end as usize - 1];
+            let (which, specifier) = inner.split_once(':').unwrap_or((inner, ""));
+            let argument = match which.trim() {
+                "" => {
+                    next_position += 1;
+                    rest.get(next_position - 1).map(|argument| named(argument).map_or(argument, |(_, value)| value))
+                }
+                which => match which.parse::<usize>() {
+                    Ok(position) => rest.get(position),
+                    Err(_) => rest.iter().filter_map(named).find(|(name, _)| name == which).map(|(_, value)| value),
+                },
+            };
+            let value = argument.map(|argument| self.expr(argument));
+            let value = value.unwrap_or_else(|| Expr::name(self.scopes.resolve(which.trim()), hole));
+            pieces.push(Piece::Value(value, Style::parse(specifier)));
+        }
+        self.push_literal(&mut pieces, literal, quoting);
+        Some(ExprKind::Template(pieces).at(span))
+    }
+
+    /// `pattern = future, if guard => body`: every future runs, then one of the bodies.
+    fn select(&mut self, tokens: TokenStream, span: Span) -> Option<Expr> {
+        let branches = select_branches.parse2(tokens).ok()?;
+        let (mut statements, mut arms) = (Vec::new(), Vec::new());
+        self.scopes.enter();
+        for (head, body) in &branches {
+            if let Some((pattern, future)) = head {
+                let value = self.expr(future);
+                statements.push(Expr::assign(self.pattern(pattern), value, span));
+            }
+            arms.push(Arm { target: Target::Opaque(Vec::new()), guard: None, body: self.expr(body) });
+        }
+        self.scopes.leave();
+        statements.push(ExprKind::Match(Box::new(Expr::opaque(span)), arms).at(span));
+        Some(ExprKind::Block(statements).at(span))
+    }
+
+    fn expand(&mut self, name: &str, tokens: TokenStream, span: Span) -> Option<Expr> {
+        let rule = self.macros.get(name).filter(|_| self.expansions < MAX_EXPANSIONS)?;
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let fragments = tokens.split(|token| matches!(token, TokenTree::Punct(comma) if comma.as_char() == ','));
+        let fragments: Vec<_> = fragments.filter(|fragment| !fragment.is_empty()).collect();
+        if fragments.len() != rule.parameters.len() {
+            return None;
+        }
+        let body = rule.substitute(rule.body.clone(), &fragments, &mut { MAX_EXPANDED_TOKENS })?;
+        super::limits::check_nesting(&body).ok()?;
+        let statements = syn::Block::parse_within.parse2(body).ok()?;
+        self.expansions += 1;
+        // While a macro is being expanded it is unknown, which ends recursion.
+        let rule = self.macros.remove(name)?;
+        let expanded = self.statements(&statements, span);
+        self.macros.insert(name.to_owned(), rule);
+        Some(expanded)
+    }
+}
+
+impl Rule {
+    fn parse(definition: TokenStream) -> Option<Rule> {
+        let groups = definition
+            .into_iter()
+            .filter_map(|token| if let TokenTree::Group(group) = token { Some(group) } else { None });
+        let [matcher, body] = <[Group; 2]>::try_from(groups.collect::<Vec<_>>()).ok()?;
+        let matcher = matcher.stream().to_string().replace(' ', "").replace("$(,)?", "");
+        let fragments = matcher.split(',').filter(|fragment| !fragment.is_empty());
+        let parameter = |fragment: &str| {
+            let (name, kind) = fragment.strip_prefix('$')?.split_once(':')?;
+            (!name.contains('(') && kind.chars().all(char::is_alphabetic)).then(|| name.to_owned())
+        };
+        Some(Rule { parameters: fragments.map(parameter).collect::<Option<_>>()?, body: body.stream() })
+    }
+
+    fn substitute(&self, body: TokenStream, fragments: &[&[TokenTree]], budget: &mut usize) -> Option<TokenStream> {
+        let mut expanded = Vec::new();
+        let mut tokens = body.into_iter();
+        while let Some(token) = tokens.next() {
+            *budget = budget.checked_sub(1)?;
+            match token {
+                TokenTree::Punct(dollar) if dollar.as_char() == '$' => {
+                    let name = tokens.next()?;
+                    match self.parameters.iter().position(|parameter| *parameter == name.to_string()) {
+                        Some(position) => {
+                            *budget = budget
+                                .checked_sub(fragments[position].iter().map(|it| it.to_string().len() / 4 + 1).sum())?;
+                            expanded.extend(fragments[position].iter().cloned());
+                        }
+                        None => expanded.push(name),
+                    }
+                }
+                TokenTree::Group(group) => {
+                    let mut filled = Group::new(group.delimiter(), self.substitute(group.stream(), fragments, budget)?);
+                    filled.set_span(group.span());
+                    expanded.push(filled.into());
+                }
+                other => expanded.push(other),
+            }
+        }
+        Some(expanded.into_iter().collect())
+    }
+}
+
+fn macro_name(invocation: &Macro) -> Name {
+    invocation.path.segments.last().map(|last| name_of(&last.ident)).unwrap_or_default()
+}
+
+fn may_call(expr: &syn::Expr) -> bool {
+    !matches!(expr, syn::Expr::Lit(_) | syn::Expr::Path(_) | syn::Expr::Field(_))
+}
+
+/// The two sides of a `name = value` argument.
+fn named(argument: &syn::Expr) -> Option<(Name, &syn::Expr)> {
+    let syn::Expr::Assign(assignment) = argument else { return None };
+    let syn::Expr::Path(name) = &*assignment.left else { return None };
+    Some((name_of(name.path.get_ident()?), &assignment.right))
+}
+
+/// Where each placeholder of a format string opens and closes.
+fn placeholders(template: &str, is_raw: bool) -> Vec<(usize, usize)> {
+    let bytes = template.as_bytes();
+    let closing = |from: usize| memchr::memchr(b'}', &bytes[from..]).map(|length| from + length);
+    let (mut found, mut at) = (Vec::new(), 0);
+    while at < bytes.len() {
+        match bytes[at..] {
+            [b'\\', b'u', b'{', ..] if !is_raw => at = closing(at).unwrap_or(bytes.len()),
+            [b'\\', ..] if !is_raw => at += 1,
+            [b'{', b'{', ..] => at += 1,
+            [b'{', ..] => {
+                let Some(close) = closing(at) else { break };
+                found.push((at, close));
+                at = close;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    found
+}
+
+type SelectBranch = (Option<(syn::Pat, syn::Expr)>, syn::Expr);
+
+fn select_branches(input: ParseStream) -> syn::Result<Vec<SelectBranch>> {
+    if input.peek2(Token![;]) {
+        input.parse::<syn::Ident>()?;
+        input.parse::<Token![;]>()?;
+    }
+    let mut branches = Vec::new();
+    while !input.is_empty() {
+        let mut head = None;
+        if input.parse::<Option<Token![else]>>()?.is_none() {
+            let pattern = syn::Pat::parse_multi(input)?;
+            if !input.peek(Token![=>]) {
+                input.parse::<Token![=]>()?;
+                head = Some((pattern, input.parse()?));
+            }
+            if input.parse::<Option<Token![,]>>()?.is_some() {
+                input.parse::<Token![if]>()?;
+                input.parse::<syn::Expr>()?;
+            }
+        }
+        input.parse::<Token![=>]>()?;
+        branches.push((head, syn::Expr::parse_with_earlier_boundary_rule(input)?));
+        input.parse::<Option<Token![,]>>()?;
+    }
+    Ok(branches)
+}

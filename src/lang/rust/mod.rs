@@ -1,0 +1,85 @@
+//! Rust, through syn. `Option` and `Result` are lowered away: `Some(x)` and `Ok(x)` are `x`.
+
+mod expr;
+mod item;
+mod limits;
+mod macros;
+pub(crate) mod modules;
+mod types;
+
+use std::sync::Arc;
+
+use proc_macro2::TokenStream;
+use rustc_hash::FxHashMap;
+
+use super::MAX_EXPRESSION_DEPTH;
+use super::scopes::Scopes;
+use crate::ir::{Code, Language, Module, Name, Type};
+use crate::source::{FileId, Span};
+
+/// The method that a `Display` or `ToRedisArgs` impl becomes. It returns the text.
+pub(crate) const TO_TEXT: &str = "to_string";
+
+pub(super) fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
+    let lowered = parse(&text).map(|syntax| {
+        let mut lowering = Lowering {
+            module: Module::new(file, Language::Rust, text.clone(), |_, _| Code::Nothing),
+            scopes: Scopes::default(),
+            generics: Vec::new(),
+            macros: FxHashMap::default(),
+            formatter: None,
+            owner: 0,
+            depth: 0,
+            expansions: 0,
+        };
+        if !item::is_test_only(&syntax.attrs) {
+            syntax.items.iter().for_each(|item| lowering.item(item));
+        }
+        lowering.module
+    });
+    // Its table of spans would otherwise grow with every file.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    lowered
+}
+
+fn parse(text: &str) -> Result<syn::File, String> {
+    // A shebang becomes a comment of the same length, so that offsets stay right.
+    let has_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
+    let lexed = if has_shebang { format!("//{}", &text[2..]).replacen("///", "// ", 1).parse() } else { text.parse() };
+    let tokens: TokenStream = lexed.map_err(|error: proc_macro2::LexError| {
+        format!("line {}: syntax error: an unclosed bracket, string or comment", error.span().start().line)
+    })?;
+    limits::check_nesting(&tokens)?;
+    syn::parse2(tokens).map_err(|error| format!("line {}: syntax error: {error}", error.span().start().line))
+}
+
+struct Lowering {
+    module: Module,
+    scopes: Scopes,
+    /// The bounds of the type parameters in scope.
+    generics: Vec<(Name, Type)>,
+    macros: FxHashMap<String, macros::Rule>,
+    /// The local that collects the text, inside a `Display` or `ToRedisArgs` impl.
+    formatter: Option<Name>,
+    /// The item that new items belong to.
+    owner: u32,
+    depth: usize,
+    expansions: usize,
+}
+
+impl Lowering {
+    fn span(&self, span: proc_macro2::Span) -> Span {
+        Span::new(self.module.file, span.byte_range())
+    }
+
+    fn is_too_deep(&self, span: Span) -> bool {
+        if self.depth >= MAX_EXPRESSION_DEPTH {
+            self.module.note_flaw(span, format!("nested more than {MAX_EXPRESSION_DEPTH} deep"));
+        }
+        self.depth >= MAX_EXPRESSION_DEPTH
+    }
+}
+
+fn name_of(ident: &syn::Ident) -> Name {
+    ident.to_string().trim_start_matches("r#").into()
+}

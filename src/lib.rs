@@ -1,0 +1,29 @@
+//! A static linter for Redis and Valkey key design.
+//!
+//! The command line is the interface; this library exposes only its entry point.
+
+mod analysis;
+mod cli;
+mod clients;
+mod commands;
+mod comments;
+mod config;
+mod cost;
+mod error;
+mod finding;
+mod infer;
+mod ir;
+mod keyspace;
+mod lang;
+mod pattern;
+mod project;
+mod report;
+mod rules;
+mod schema;
+mod source;
+#[cfg(test)]
+mod testing;
+mod wording;
+mod workspace;
+
+pub use cli::run;

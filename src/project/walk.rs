@@ -1,0 +1,83 @@
+//! Finds the files of a project on disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use ignore::WalkBuilder;
+
+use super::{CONFIG_NAME, language_of, relative_path};
+
+/// Test code is left out because a test's clean-up must not excuse a leak.
+const SKIPPED_FOLDERS: &[&str] =
+    &["target", "tests", "test", "benches", "node_modules", "site-packages", "__pycache__"];
+const SKIPPED_FILES: &[&str] = &["conftest.py", "tests.py", "tests.rs"];
+const SKIPPED_ENDINGS: &[&str] = &["_test.py", "_tests.py", "_test.rs", "_tests.rs"];
+
+#[derive(Default)]
+pub(crate) struct Walk {
+    pub files: Vec<PathBuf>,
+    /// Folders with a `keylint.toml` of their own.
+    pub nested: Vec<PathBuf>,
+    pub failures: Vec<(PathBuf, String)>,
+}
+
+/// Walks from `start`, which is read whatever its name. `excluded` is given paths from `root`.
+pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + Send + Sync + 'static) -> Walk {
+    let (nested_sender, nested) = mpsc::channel();
+    let root = root.to_owned();
+    let mut builder = WalkBuilder::new(start);
+    builder.ignore(false).filter_entry(move |entry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let is_skipped = match is_folder {
+            true => SKIPPED_FOLDERS.contains(&&*name) || entry.path().join("pyvenv.cfg").exists(),
+            false => !is_wanted(&name),
+        };
+        if is_skipped || excluded(&relative_path(entry.path(), &root)) {
+            return false;
+        }
+        let is_project = is_folder && entry.path().join(CONFIG_NAME).exists();
+        !is_project || nested_sender.send(entry.path().to_owned()).is_err()
+    });
+
+    let mut found = Walk::default();
+    for entry in builder.build() {
+        match entry {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => found.files.push(entry.into_path()),
+            // Links to folders are not followed, so a loop cannot form.
+            Ok(entry) if entry.path_is_symlink() && is_link_to_outside_file(entry.path(), start) => {
+                found.files.push(entry.into_path());
+            }
+            Ok(_) => {}
+            Err(error) => found.failures.push(describe(error, start)),
+        }
+    }
+    found.nested.extend(nested.try_iter());
+    found.files.sort();
+    found.nested.sort();
+    found
+}
+
+fn is_wanted(name: &str) -> bool {
+    let is_test = SKIPPED_FILES.contains(&name)
+        || SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || (name.starts_with("test_") && name.ends_with(".py"));
+    !is_test && (language_of(name).is_some() || name.ends_with(".toml"))
+}
+
+/// A link to a file inside the tree would only repeat that file's findings.
+fn is_link_to_outside_file(link: &Path, tree: &Path) -> bool {
+    let (Ok(target), Ok(tree)) = (link.canonicalize(), tree.canonicalize()) else { return false };
+    target.is_file() && (target == tree || !target.starts_with(tree))
+}
+
+fn describe(error: ignore::Error, start: &Path) -> (PathBuf, String) {
+    match error {
+        ignore::Error::WithPath { path, err } => {
+            let cause = err.io_error().map_or_else(|| err.to_string(), |error| error.kind().to_string());
+            (path, format!("cannot be read: {cause}"))
+        }
+        ignore::Error::WithDepth { err, .. } => describe(*err, start),
+        other => (start.to_owned(), format!("cannot be read: {other}")),
+    }
+}

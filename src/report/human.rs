@@ -1,0 +1,57 @@
+//! Findings and errors for a terminal.
+
+use std::fmt::Write;
+
+use super::{BOLD, View, snippet, style_of, summary};
+use crate::analysis::Analysis;
+use crate::error::Error;
+use crate::finding::{Finding, Severity};
+use crate::project::Project;
+use crate::wording::printable;
+
+/// Related places this near the finding are drawn with it; the others are listed.
+const NEAR_LINES: usize = 12;
+const MAX_LISTED: usize = 4;
+
+pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
+    let findings: String = view.listed(analyses).map(|(project, finding)| one(project, finding, view)).collect();
+    findings + &summary::render(analyses, view)
+}
+
+fn one(project: &Project, finding: &Finding, view: &View) -> String {
+    let heading = view.paint(style_of(finding.severity), &format!("{}[{}]", finding.severity.name(), finding.rule));
+    let mut text = format!("{heading}: {}\n", view.paint(BOLD, &printable(&finding.message)));
+    let line = project.start(finding.span).line;
+    let (near, far): (Vec<_>, Vec<_>) = finding
+        .related
+        .iter()
+        .partition(|it| it.span.file == finding.span.file && project.start(it.span).line.abs_diff(line) <= NEAR_LINES);
+    let labels: Vec<_> =
+        [(finding.span, &*finding.label)].into_iter().chain(near.iter().map(|it| (it.span, &*it.message))).collect();
+    text += &snippet::draw(project.file(finding.span.file), &labels, view);
+    let mut note =
+        |name: &str, body: &str| _ = writeln!(text, "  {} {}", view.paint(BOLD, &format!("{name}:")), printable(body));
+    for related in far.iter().take(MAX_LISTED) {
+        note("see", &format!("{}: {}", view.line(project, related.span), related.message));
+    }
+    if far.len() > MAX_LISTED {
+        note("see", &format!("{} more in `--format json`", far.len() - MAX_LISTED));
+    }
+    finding.cost.iter().for_each(|cost| note("cost", &cost.summary));
+    note("help", &finding.help);
+    finding.fix.iter().for_each(|fix| note("fix", &format!("{} (`--fix`)", fix.title)));
+    text + "\n"
+}
+
+pub(crate) fn error(error: &Error, view: &View) -> String {
+    let mut text = format!(
+        "{}: {}\n",
+        view.paint(style_of(Severity::Error), "error"),
+        view.paint(BOLD, &printable(&error.message))
+    );
+    if let Some((file, span)) = &error.place {
+        text += &snippet::draw(file, &[(*span, "")], view);
+    }
+    error.help.iter().for_each(|help| _ = writeln!(text, "  {} {}", view.paint(BOLD, "help:"), printable(help)));
+    text
+}

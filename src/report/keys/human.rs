@@ -1,0 +1,112 @@
+//! `keys` for a terminal.
+
+use std::fmt::Write;
+
+use super::{field, lifetime, places, store, unknown_sites};
+use crate::analysis::Analysis;
+use crate::keyspace::{Key, Use};
+use crate::pattern::Nature;
+use crate::report::{BOLD, DIM, View, summary};
+use crate::wording::{self, printable};
+
+const MAX_PLACES: usize = 3;
+
+/// With `derive`, shows every place, and where each pattern's text and placeholders come from.
+pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool, derive: bool) -> String {
+    let mut text = String::new();
+    for analysis in analyses {
+        for key in analysis.keyspace.keys.iter().filter(|key| is_wanted(key)) {
+            text += &describe(analysis, key, view, derive);
+        }
+        let unknown = unknown_sites(analysis);
+        if !unknown.is_empty() && !derive {
+            text +=
+                &format!("{}\n", view.paint(BOLD, "Calls with an unknown key (name one with `keylint: key[pattern]`)"));
+            for it in unknown {
+                let written = analysis
+                    .project()
+                    .snippet(it.key_span)
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .chars()
+                    .take(60)
+                    .collect::<String>();
+                let _ = writeln!(
+                    text,
+                    "  {}  {} {}",
+                    view.line(analysis.project(), it.call.site),
+                    it.call.command.name,
+                    printable(&written)
+                );
+            }
+            text += "\n";
+        }
+    }
+    text + &summary::coverage(analyses)
+}
+
+fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String {
+    let project = analysis.project();
+    let facts =
+        [key.data_type.map(|it| it.name().to_owned()), key.is_stored().then(|| lifetime(key)), store(analysis, key)];
+    let facts: Vec<_> = facts.into_iter().flatten().collect();
+    let mut text = format!("{}  {}", view.paint(BOLD, &key.pattern.to_string()), printable(&facts.join(", ")))
+        .trim_end()
+        .to_owned()
+        + "\n";
+    let mut row = |name: &str, body: String| {
+        if !body.is_empty() {
+            let _ = writeln!(text, "  {} {}", view.paint(DIM, &format!("{name:<8}")), printable(&body));
+        }
+    };
+    row("about", key.declaration.as_ref().and_then(|it| it.doc.clone()).unwrap_or_default());
+    row("declared", key.declaration.as_ref().map(|it| view.line(project, it.span)).unwrap_or_default());
+    let fields: Vec<_> = key.fields.iter().map(field).collect();
+    row("fields", if derive { fields.join(", ") } else { wording::listed(&fields) });
+    row("holds", key.value.as_ref().and_then(|value| value.format).unwrap_or_default().to_owned());
+    for (name, is_read) in [("writers", false), ("readers", true)] {
+        let places = places(project, key, is_read);
+        let place = |it: &&Use| format!("{} {}", view.line(project, it.anchor), it.call.command.name);
+        if derive {
+            places.iter().for_each(|it| row(&name[..6], place(it) + &route(analysis, it, view)));
+        } else {
+            let more = (places.len() > MAX_PLACES).then(|| format!("{} more", places.len() - MAX_PLACES));
+            row(name, places.iter().take(MAX_PLACES).map(place).chain(more).collect::<Vec<_>>().join(", "));
+        }
+    }
+    if derive {
+        let mut sources: Vec<_> = key.uses.iter().flat_map(|it| it.sources.iter().copied()).collect();
+        sources.sort_by_key(|&span| project.order(span));
+        sources.dedup();
+        sources
+            .into_iter()
+            .for_each(|span| row("text", format!("`{}` at {}", project.snippet(span), view.line(project, span))));
+        for hole in key.pattern.holes() {
+            let size = hole.bytes.map(|bytes| format!(", {}", wording::counted(bytes, "byte"))).unwrap_or_default();
+            let count = hole.count.map(|count| format!(", {}", wording::counted(count, "value"))).unwrap_or_default();
+            row("part", format!("{{{}}} {}{size}{count}", hole.name, nature(hole.nature)));
+        }
+    }
+    text + "\n"
+}
+
+/// The calls between the place that supplies a key and the client.
+fn route(analysis: &Analysis, it: &Use, view: &View) -> String {
+    let steps = it.call.via.iter().chain([&it.call.site]).skip_while(|call| **call != it.anchor).skip(1);
+    steps.map(|&call| format!(" → {}", view.line(analysis.project(), call))).collect()
+}
+
+fn nature(nature: Nature) -> &'static str {
+    match nature {
+        Nature::Varying => "varies at run time",
+        Nature::Config => "is configuration",
+        Nature::Finite | Nature::RecordField => "is one of a few values",
+        Nature::Bucket => "is a bucket",
+        Nature::Clock => "comes from the clock",
+        Nature::Random => "is random",
+        Nature::Digest => "is a digest",
+        Nature::Document => "is a serialised value",
+        Nature::Joined => "is a joined list",
+    }
+}

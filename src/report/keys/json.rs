@@ -1,0 +1,65 @@
+//! `keys --format json`.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::{sites, unknown_sites};
+use crate::analysis::Analysis;
+use crate::keyspace::{Key, Use};
+use crate::report::{View, json};
+use crate::source::Span;
+
+pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool) -> String {
+    let keys = analyses
+        .iter()
+        .flat_map(|it| it.keyspace.keys.iter().filter(|key| is_wanted(key)).map(move |own| key(it, own, view)));
+    let unresolved = analyses
+        .iter()
+        .flat_map(|analysis| unknown_sites(analysis).into_iter().map(move |it| site(analysis, it, view)));
+    json::document(&json!({
+        "version": json::VERSION,
+        "keys": keys.collect::<Vec<_>>(),
+        "unresolved": unresolved.collect::<Vec<_>>(),
+        "skipped": json::skipped(analyses, view),
+    }))
+}
+
+fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
+    let mut suppliers: FxHashMap<Span, Vec<Span>> = FxHashMap::default();
+    for it in &key.uses {
+        let supplied = it.call.via.iter().skip_while(|call| **call != it.anchor).chain(&it.call.script);
+        let known = suppliers.entry(it.call.site).or_default();
+        supplied.for_each(|call| known.extend((!known.contains(call)).then_some(*call)));
+    }
+    let sites = sites(analysis.project(), &key.uses).into_iter().map(|it| {
+        let mut site = site(analysis, it, view);
+        site["via"] = suppliers[&it.call.site].iter().map(|&call| line(analysis, call, view)).collect();
+        site
+    });
+    let fields = key.fields.iter().map(
+        |field| json!({ "name": field.name.to_string(), "bytes": field.value.bytes, "format": field.value.format }),
+    );
+    json!({
+        "pattern": key.pattern.to_string(),
+        "type": key.data_type.map(|it| it.name()),
+        "ttl": key.lifetime.name(),
+        "ttl_ms": key.ttl_millis,
+        "store": analysis.config.stores[key.store].name,
+        "database": key.database.as_deref(),
+        "declared": key.declaration.is_some(),
+        "fields": fields.collect::<Vec<_>>(),
+        "sites": sites.collect::<Vec<_>>(),
+    })
+}
+
+fn site(analysis: &Analysis, it: &Use, view: &View) -> Value {
+    let mut site = line(analysis, it.call.site, view);
+    site["command"] = it.call.command.name.into();
+    site["client"] = it.call.library.name().into();
+    site
+}
+
+fn line(analysis: &Analysis, span: Span, view: &View) -> Value {
+    let place = view.place(analysis.project(), span);
+    json!({ "path": place.path, "line": place.start.line })
+}

@@ -1,0 +1,55 @@
+//! The keyspace as a listing.
+
+pub(crate) mod human;
+pub(crate) mod json;
+pub(crate) mod markdown;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::Analysis;
+use crate::keyspace::{Key, KeyField, Lifetime, Use};
+use crate::project::Project;
+use crate::wording;
+
+/// One use for each client call and command, in path and line order.
+fn sites<'u>(project: &Project, uses: impl IntoIterator<Item = &'u Use>) -> Vec<&'u Use> {
+    let mut seen = FxHashSet::default();
+    let mut sites: Vec<_> = uses.into_iter().filter(|it| seen.insert((it.call.site, it.call.command.name))).collect();
+    sites.sort_by_key(|it| (project.order(it.call.site), it.call.command.name));
+    sites
+}
+
+/// The calls whose key is unknown in every context.
+fn unknown_sites(analysis: &Analysis) -> Vec<&Use> {
+    let known: FxHashSet<_> = analysis.keyspace.keys.iter().flat_map(|key| &key.uses).map(|it| it.call.site).collect();
+    sites(analysis.project(), analysis.keyspace.unresolved.iter().filter(|it| !known.contains(&it.call.site)))
+}
+
+pub(crate) fn lifetime(key: &Key) -> String {
+    match (key.lifetime, key.ttl_millis.map(wording::duration)) {
+        (Lifetime::Always, Some(ttl)) => format!("TTL {ttl}"),
+        (Lifetime::Always, None) => "has a TTL".to_owned(),
+        (Lifetime::Sometimes, Some(ttl)) => format!("TTL on some paths (up to {ttl})"),
+        (Lifetime::Sometimes, None) => "TTL on some paths".to_owned(),
+        (Lifetime::Never, _) => "no TTL".to_owned(),
+        (Lifetime::Unknown, _) => "TTL unknown".to_owned(),
+    }
+}
+
+pub(crate) fn field(field: &KeyField) -> String {
+    field.value.format.map_or_else(|| field.name.to_string(), |format| format!("{} ({format})", field.name))
+}
+
+/// The store and the database, where the project has several.
+fn store(analysis: &Analysis, key: &Key) -> Option<String> {
+    let named = (key.store > 0).then(|| format!("store {}", analysis.config.stores[key.store].name));
+    named.or_else(|| key.database.as_ref().map(|number| format!("database {number}")))
+}
+
+/// The places that write a key and those that read it, each with its commands.
+fn places<'k>(project: &Project, key: &'k Key, is_read: bool) -> Vec<&'k Use> {
+    let mut seen = FxHashSet::default();
+    let of_kind =
+        key.uses.iter().filter(|it| it.effect.reads() == is_read && !(it.call.is_followed && it.call.script.is_none()));
+    of_kind.filter(|it| seen.insert((it.anchor.file, project.start(it.anchor).line, it.call.command.name))).collect()
+}

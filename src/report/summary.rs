@@ -1,0 +1,52 @@
+//! The closing lines of a terminal report: what was found, and how much was seen.
+
+use super::{View, findings};
+use crate::analysis::Analysis;
+use crate::finding::Severity;
+use crate::wording::{counted, listed, number};
+
+pub(super) fn render(analyses: &[Analysis], view: &View) -> String {
+    let count =
+        |severity: Severity| findings(analyses).filter(|(_, finding)| finding.severity == severity).count() as u64;
+    let totals = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "info finding")];
+    let found: Vec<_> = totals
+        .iter()
+        .filter(|(severity, _)| count(*severity) > 0)
+        .map(|(severity, noun)| counted(count(*severity), noun))
+        .collect();
+    let hidden = totals.iter().rfind(|(severity, _)| *severity < view.min_severity && count(*severity) > 0);
+    let mut text = match (found.is_empty(), hidden) {
+        (true, _) => "No findings.\n".to_owned(),
+        (false, Some((severity, _))) => {
+            format!("Found {} (`--min-severity {}` lists all).\n", listed(&found), severity.name())
+        }
+        (false, None) => format!("Found {}.\n", listed(&found)),
+    };
+    let fixable = view.listed(analyses).filter(|(_, finding)| finding.fix.is_some()).count();
+    if fixable > 0 {
+        text += &format!("`--fix` can mend {fixable} of them.\n");
+    }
+    text + &coverage(analyses)
+}
+
+pub(super) fn coverage(analyses: &[Analysis]) -> String {
+    let (calls, unknown) = analyses
+        .iter()
+        .map(|it| it.keyspace.coverage())
+        .fold((0, 0), |sum, it| (sum.0 + it.0 as u64, sum.1 + it.1 as u64));
+    let patterns = analyses.iter().map(|it| it.keyspace.keys.len() as u64).sum();
+    let mut text = format!(
+        "Saw {} on {}; {} with an unknown key.\n",
+        counted(calls, "Redis call"),
+        counted(patterns, "key pattern"),
+        number(unknown)
+    );
+    let mut libraries: Vec<_> = analyses.iter().flat_map(|it| it.unmodelled.iter().copied()).collect();
+    libraries.sort_unstable();
+    libraries.dedup();
+    if !libraries.is_empty() {
+        text +=
+            &format!("Keys written by {} are not modelled; declare them with `external = true`.\n", listed(&libraries));
+    }
+    text
+}

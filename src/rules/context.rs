@@ -1,0 +1,116 @@
+//! What a rule is given, and how it writes a finding.
+
+use super::Rule;
+use crate::config::{Config, Store};
+use crate::finding::{Cost, Finding, Fix, Related, Severity};
+use crate::keyspace::{Key, Keyspace, Use};
+use crate::project::Project;
+use crate::schema::Schema;
+use crate::source::Span;
+
+const MAX_RELATED: usize = 20;
+
+pub(super) struct Context<'a> {
+    pub rule: &'static Rule,
+    pub keyspace: &'a Keyspace,
+    pub project: &'a Project,
+    pub config: &'a Config,
+    pub schema: &'a Schema,
+}
+
+impl<'a> Context<'a> {
+    pub fn keys(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
+        self.keyspace.keys.iter()
+    }
+
+    /// The keys that take memory and whose design is the project's to change.
+    pub fn stored(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
+        self.keys().filter(|key| key.is_stored())
+    }
+
+    pub fn store(&self, key: &Key) -> &'a Store {
+        &self.config.stores[key.store]
+    }
+
+    pub fn number(&self, option: &str) -> u64 {
+        self.config.number(self.rule.name, option)
+    }
+
+    pub fn finding(&self, span: Span, message: String) -> Finding {
+        Finding {
+            rule: self.rule.name,
+            severity: self.rule.level.unwrap_or(Severity::Warning),
+            message,
+            help: String::new(),
+            key: None,
+            field: None,
+            span,
+            label: String::new(),
+            related: Vec::new(),
+            cost: None,
+            fix: None,
+        }
+    }
+
+    pub fn about(&self, key: &Key, span: Span, message: String) -> Finding {
+        Finding { key: Some(key.pattern.to_string()), ..self.finding(span, message) }
+    }
+
+    /// A finding on a use, which also points at the client call behind a wrapper and at a script's invocation.
+    pub fn at(&self, key: &Key, it: &Use, message: String) -> Finding {
+        let finding =
+            self.about(key, it.anchor, message).related(it.call.site, format!("sent as {} here", it.call.command.name));
+        it.call.script.into_iter().fold(finding, |finding, script| finding.related(script, "the script is run here"))
+    }
+
+    /// A finding on the key's first write, or else on its declaration.
+    pub fn on(&self, key: &Key, message: String) -> Finding {
+        match key.writers().next() {
+            Some(write) => self.at(key, write, message),
+            None => self.about(key, key.home(), message),
+        }
+    }
+}
+
+impl Finding {
+    pub(super) fn label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    pub(super) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    pub(super) fn field(self, field: impl ToString) -> Self {
+        Self { field: Some(field.to_string()), ..self }
+    }
+
+    pub(super) fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(super) fn info_if(self, is_minor: bool) -> Self {
+        if is_minor { self.severity(Severity::Info) } else { self }
+    }
+
+    pub(super) fn cost(self, cost: Option<Cost>) -> Self {
+        Self { cost, ..self }
+    }
+
+    pub(super) fn fix(self, fix: Option<Fix>) -> Self {
+        Self { fix, ..self }
+    }
+
+    /// Adds a place, unless the finding already points there.
+    pub(super) fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        if span != self.span && self.related.len() < MAX_RELATED && self.related.iter().all(|known| known.span != span)
+        {
+            self.related.push(Related { span, message: message.into() });
+        }
+        self
+    }
+
+    pub(super) fn also<'u>(self, uses: impl IntoIterator<Item = &'u Use>, message: &str) -> Self {
+        uses.into_iter().fold(self, |finding, it| finding.related(it.anchor, message))
+    }
+}

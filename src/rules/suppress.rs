@@ -1,0 +1,127 @@
+//! Suppression comments: drops what they silence, and reports those that silence nothing.
+
+use std::collections::BTreeMap;
+
+use super::RULES;
+use crate::comments::{self, Comment, Directive};
+use crate::config::{Config, did_you_mean};
+use crate::finding::{Edit, Finding, Fix, Severity};
+use crate::lang::Program;
+use crate::project::{File, Project};
+use crate::schema::Schema;
+use crate::source::{FileId, Span};
+
+const RULE: &str = "unused-suppression";
+
+pub(super) fn apply(mut findings: Vec<Finding>, program: &Program, config: &Config, schema: &Schema) -> Vec<Finding> {
+    let project = &program.project;
+    let mut files: Vec<_> =
+        program.files().filter(|&file| program.mentions(file, "keylint") && program.problem(file).is_none()).collect();
+    files.extend(findings.iter().map(|finding| finding.span.file).chain(schema.keys.iter().map(|key| key.span.file)));
+    files.extend(config.stores.iter().filter_map(|store| Some(store.conf.as_ref()?.file)));
+    files.sort();
+    files.dedup();
+    let all: BTreeMap<FileId, Vec<Comment>> =
+        files.into_iter().map(|file| (file, comments::all_in(file, project.file(file)))).collect();
+
+    let mut used: Vec<(Span, &str)> = Vec::new();
+    let mut is_silenced = |finding: &Finding| {
+        let in_file = &all[&finding.span.file];
+        let nearby = if in_file.is_empty() {
+            Vec::new()
+        } else {
+            comments::applying_to(project.file(finding.span.file), finding.span)
+        };
+        let names_rule = |names: &[String]| names.iter().any(|name| name == finding.rule);
+        let on_line =
+            nearby.iter().filter(|comment| matches!(&comment.directive, Directive::Ignore(names) if names_rule(names)));
+        let on_file = in_file
+            .iter()
+            .filter(|comment| matches!(&comment.directive, Directive::IgnoreInFile(names) if names_rule(names)));
+        let before = used.len();
+        used.extend(on_line.chain(on_file).map(|comment| (comment.span, finding.rule)));
+        used.len() > before
+    };
+    findings.retain(|finding| !is_silenced(finding));
+    let is_excused = |comments: &[Comment]| {
+        comments
+            .iter()
+            .any(|it| matches!(&it.directive, Directive::IgnoreInFile(names) if names.iter().any(|name| name == RULE)))
+    };
+    let reviewed = all.values().filter(|comments| !is_excused(comments)).flatten();
+    findings.extend(reviewed.filter_map(|comment| review(comment, &used, project)));
+    findings
+}
+
+fn review(comment: &Comment, used: &[(Span, &str)], project: &Project) -> Option<Finding> {
+    let finding = |severity: Severity, message: String, help: String, fix: Option<Fix>| {
+        let (label, related) = (String::new(), Vec::new());
+        Some(Finding {
+            rule: RULE,
+            severity,
+            message,
+            help,
+            key: None,
+            field: None,
+            span: comment.span,
+            label,
+            related,
+            cost: None,
+            fix,
+        })
+    };
+    let names = match &comment.directive {
+        Directive::Ignore(names) | Directive::IgnoreInFile(names) => names,
+        Directive::Key(_) => return None,
+        Directive::Malformed(reason) => {
+            return finding(
+                Severity::Warning,
+                format!("this comment has no effect: {reason}"),
+                "write `keylint: ignore[rule] reason`".to_owned(),
+                None,
+            );
+        }
+    };
+    if let Some(unknown) = names.iter().find(|name| RULES.iter().all(|rule| rule.name != *name)) {
+        let close = did_you_mean(unknown, RULES.iter().map(|rule| rule.name));
+        let help =
+            close.map_or("`keylint explain` lists the rules".to_owned(), |close| format!("did you mean `{close}`?"));
+        return finding(Severity::Warning, format!("there is no rule `{unknown}` to suppress"), help, None);
+    }
+    let (needed, unused): (Vec<_>, Vec<_>) =
+        names.iter().map(String::as_str).partition(|name| used.contains(&(comment.span, name)));
+    if unused.is_empty() || unused.contains(&RULE) {
+        return None;
+    }
+    let edit = removal(comment, &needed, project.file(comment.span.file));
+    let fix = edit.map(|edit| Fix { title: "remove the suppression".to_owned(), edits: vec![edit] });
+    finding(
+        Severity::Info,
+        format!("nothing here is reported as `{}`", unused.join("` or `")),
+        "remove the suppression".to_owned(),
+        fix,
+    )
+}
+
+fn removal(comment: &Comment, needed: &[&str], file: &File) -> Option<Edit> {
+    let (text, span) = (file.text_or_empty(), comment.span);
+    let written = &text[span.range()];
+    let within = |range: std::ops::Range<usize>| Span::new(span.file, range);
+    if !needed.is_empty() {
+        let (open, close) = (written.find('[')?, written.find(']')?);
+        return Some(Edit {
+            span: within(span.start as usize + open + 1..span.start as usize + close),
+            text: needed.join(", "),
+        });
+    }
+    // The line may go on with another tool's comment, or with the end of the string that holds a script.
+    if written[2..].contains(['#', '"', '\'']) {
+        return None;
+    }
+    let line = file.lines().range(comment.line, text);
+    let range = match comment.is_alone {
+        true => line.start..file.lines().range(comment.line + 1, text).start,
+        false => text[..span.start as usize].trim_end_matches([' ', '\t']).len()..line.end,
+    };
+    Some(Edit { span: within(range), text: String::new() })
+}
