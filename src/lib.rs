@@ -2,6 +2,8 @@
 //!
 //! The command line is the interface; this library exposes only its entry point.
 
+#![cfg_attr(not(test), deny(clippy::unwrap_used))]
+
 mod analysis;
 mod cli;
 mod clients;

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+need_debian redis-server redis-server
