@@ -13,6 +13,7 @@ mod config;
 mod cost;
 mod error;
 mod finding;
+mod fix;
 mod infer;
 mod ir;
 mod keyspace;

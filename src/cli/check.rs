@@ -31,6 +31,8 @@ pub(super) struct Arguments {
     /// Exit with 0 even if there are findings
     #[arg(long)]
     exit_zero: bool,
+    #[command(flatten)]
+    fixing: super::fix::Arguments,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -46,6 +48,9 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
         selection: Selection::new(&arguments.select, &arguments.ignore)?,
         ..arguments.project.settings.options()
     };
+    if let Some(outcome) = super::fix::run(&arguments.fixing, &arguments.project.paths, &options, terminal)? {
+        return Ok(if arguments.exit_zero { Outcome::Clean } else { outcome });
+    }
     let analyses = terminal.analyse(&arguments.project.paths, &options)?;
     let view = View { min_severity: arguments.min_severity.min(arguments.fail_on), ..terminal.view() };
     terminal.print(&match arguments.format {

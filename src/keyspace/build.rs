@@ -59,7 +59,9 @@ impl Keyspace {
             groups.into_iter().flat_map(|((_, store), group)| by_database(group, store, schema)).collect();
         keys.sort_by_cached_key(|key| (key.pattern.to_string(), key.store, key.database.clone()));
         link_neighbours(&mut keys, schema);
-        let mut keyspace = Keyspace { keys, unresolved, traces };
+        let calls = traces.iter().flat_map(|trace| &trace.accesses).map(|access| &access.call);
+        let timed_sites = calls.filter(|call| call.ttl.given().is_some()).map(|call| call.site).collect();
+        let mut keyspace = Keyspace { keys, unresolved, timed_sites };
         keyspace.mark_out_of_sight(inference.escapes, project, unread);
         lifetime::settle(&mut keyspace);
         keyspace

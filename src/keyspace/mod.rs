@@ -25,7 +25,8 @@ pub(crate) struct Keyspace {
     pub keys: Vec<Key>,
     /// Uses of keys that have no known fixed text, in path and line order.
     pub unresolved: Vec<Use>,
-    pub traces: Vec<Arc<Trace>>,
+    /// The client calls that are given a TTL in some context.
+    timed_sites: rustc_hash::FxHashSet<Span>,
 }
 
 pub(crate) struct Key {
@@ -71,6 +72,10 @@ impl Keyspace {
     /// The uses of a key and of its neighbours, any of which can excuse a fault.
     pub fn around<'k>(&'k self, key: &'k Key) -> impl Iterator<Item = &'k Use> {
         key.uses.iter().chain(key.neighbours.iter().flat_map(|&other| &self.keys[other].uses))
+    }
+
+    pub fn ever_has_ttl(&self, site: Span) -> bool {
+        self.timed_sites.contains(&site)
     }
 
     /// How many client calls there are, and how many of them have no known key.

@@ -1,8 +1,17 @@
 //! The rules. Each reads the keyspace and its traces, and knows no syntax.
 
+mod access;
 mod context;
+mod deployment;
+mod evidence;
+mod fixes;
+mod lifetime;
+#[cfg(test)]
+mod pages;
 mod pricing;
+mod remedy;
 mod selection;
+mod shape;
 mod suppress;
 mod table;
 

@@ -1,0 +1,73 @@
+use crate::clients::Library;
+use crate::finding::Finding;
+use crate::keyspace::{Key, Use};
+use crate::pattern::{Part, Pattern};
+use crate::rules::context::Context;
+use crate::rules::evidence::go_together;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.keys().filter_map(|key| {
+        let is_on_cluster =
+            |it: &&Use| (it.call.is_clustered || context.store(key).cluster) && it.call.script.is_none();
+        key.live()
+            .filter(is_on_cluster)
+            .find_map(|it| in_one_command(context, key, it).or_else(|| in_one_transaction(context, key, it)))
+    });
+    findings.collect()
+}
+
+fn in_one_command(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
+    let is_many = it.call.keys.iter().any(|(pattern, is_many)| *is_many && pattern.is_family() && is_untagged(pattern));
+    let differs = it.call.keys.iter().any(|(other, _)| in_other_slot(&it.key, other)) && it.call.keys.len() > 1;
+    let what =
+        if it.call.command.effect == crate::commands::Effect::Script { "this script" } else { it.call.command.name };
+    ((is_many || differs) && !is_split_by_client(it)).then(|| report(context, key, it, what))
+}
+
+fn in_one_transaction(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
+    let is_atomic = it.call.batch.is_some_and(|batch| batch.is_atomic);
+    let earlier = it.trace.accesses.iter().take_while(|other| is_atomic && other.call.order < it.call.order);
+    let other = earlier
+        .filter(|other| go_together(&it.call, &other.call) && !it.trace.excludes(&it.call, &other.call))
+        .find(|other| in_other_slot(&it.key, &other.key))?;
+    Some(
+        report(context, key, it, "this transaction")
+            .related(other.anchor, format!("`{}` is in the same transaction", other.key)),
+    )
+}
+
+fn report(context: &Context, key: &Key, it: &Use, what: &str) -> Finding {
+    let finding =
+        context.at(key, it, format!("on a cluster {what} fails with CROSSSLOT, since its keys share no hash tag"));
+    finding.help("put one hash tag in keys that are used together, as in `{user:42}:cart`; or send a command for each key in a plain pipeline")
+}
+
+fn is_split_by_client(it: &Use) -> bool {
+    let (name, library) = (it.call.command.name, it.call.library);
+    let is_splittable = match library {
+        Library::RedisRs | Library::Glide | Library::Rustis => {
+            matches!(name, "DEL" | "EXISTS" | "UNLINK" | "TOUCH" | "MGET" | "MSET" | "WATCH")
+        }
+        Library::Fred | Library::Transcript => false,
+        _ => {
+            matches!(name, "DEL" | "EXISTS" | "UNLINK" | "TOUCH")
+                || it.call.spelling.ends_with("nonatomic")
+                || library.is_cache()
+        }
+    };
+    is_splittable && !it.call.batch.is_some_and(|batch| batch.is_atomic)
+}
+
+/// A placeholder that leads the key or is configuration may bring a tag with it.
+fn is_untagged(pattern: &Pattern) -> bool {
+    let may_bring_tag = matches!(pattern.parts().first(), Some(Part::Hole(_)))
+        || pattern.holes().any(|hole| hole.is_wide || !hole.varies());
+    !may_bring_tag && !pattern.texts().any(|text| text.contains('{'))
+}
+
+fn in_other_slot(a: &Pattern, b: &Pattern) -> bool {
+    let tag = |pattern: &Pattern| Some(pattern.identity().split_once('{')?.1.split_once('}')?.0.to_owned());
+    let have_other_tags = tag(a).zip(tag(b)).is_some_and(|(a, b)| a != b && !a.contains('\0') && !b.contains('\0'));
+    let is_certain = |pattern: &Pattern| is_untagged(pattern) || tag(pattern).is_some();
+    !a.same_instance(b) && is_certain(a) && is_certain(b) && (is_untagged(a) || is_untagged(b) || have_other_tags)
+}

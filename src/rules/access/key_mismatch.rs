@@ -1,0 +1,58 @@
+use crate::commands::Effect;
+use crate::finding::Finding;
+use crate::keyspace::Key;
+use crate::rules::context::Context;
+
+/// Short names are all within two edits of each other.
+const MIN_TEXT_BYTES: u64 = 5;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.keys().filter(|key| is_never_written(context, key)).filter_map(|key| {
+        let it = key.live().find(|it| it.effect != Effect::Glob)?;
+        let written = context
+            .keys()
+            .filter(|other| other.writers().next().is_some())
+            .find(|other| is_near(context, key, other))?;
+        let finding =
+            context.at(key, it, format!("nothing writes `{}`, but `{}` is written", key.pattern, written.pattern));
+        let help =
+            "build both names with one function; if another program writes this key, declare it with `external = true`";
+        Some(
+            finding
+                .label("this key never exists")
+                .related(written.home(), format!("`{}` is written here", written.pattern))
+                .help(help),
+        )
+    });
+    findings.collect()
+}
+
+fn is_never_written<'a>(context: &Context<'a>, key: &'a Key) -> bool {
+    let may_be_written = |other: &Key| {
+        other.pattern.may_overlap(&key.pattern)
+            && other.uses.iter().any(|it| it.effect.creates() || it.effect == Effect::Script)
+    };
+    key.declaration.is_none()
+        && !key.is_out_of_sight
+        && key.pattern.fixed_bytes() >= MIN_TEXT_BYTES
+        && !context.keys().any(may_be_written)
+}
+
+fn is_near(context: &Context, unwritten: &Key, written: &Key) -> bool {
+    let (a, b) = (unwritten.pattern.identity(), written.pattern.identity());
+    let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let is_alike = unwritten.store == written.store
+        && unwritten.pattern.holes().count() == written.pattern.holes().count()
+        && unwritten.data_type.is_none_or(|own| Some(own) == written.data_type);
+    // Code that knows both names, such as a migration or a fallback, means both.
+    let knows_both = || {
+        unwritten
+            .uses
+            .iter()
+            .any(|it| it.trace.accesses.iter().any(|other| other.effect == it.effect && other.key.identity() == b))
+    };
+    is_alike
+        && strsim::damerau_levenshtein(&a, &b) as u64 <= context.number("max-edits")
+        && without_digits(&a) != without_digits(&b)
+        && !knows_both()
+}

@@ -1,0 +1,64 @@
+//! `json-read-modify-write` and `non-atomic-counter`: a value is read, changed by the client and written back.
+
+use crate::commands::{DataType, Effect, Flags};
+use crate::finding::Finding;
+use crate::infer::{Access, Datum, Taint};
+use crate::keyspace::{Key, Use};
+use crate::rules::context::Context;
+use crate::rules::remedy;
+
+pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
+    let findings = context.keys().filter_map(|key| {
+        let (write, read) = written_back(key, |value, taint| value.format.is_some() && taint.is_parsed)?;
+        let finding = context.at(
+            key,
+            write,
+            format!("`{}` is read, changed and written back, so one of two concurrent changes is lost", key.pattern),
+        );
+        let help =
+            "keep its parts in a Hash or a List and change only those; or make the change in a script, or under WATCH";
+        Some(finding.label("the whole document is replaced here").related(read.anchor, "it is read here").help(help))
+    });
+    findings.collect()
+}
+
+pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
+    let findings = context.keys().filter_map(|key| {
+        let (write, read) = written_back(key, |value, taint| {
+            value.format.is_none() && taint.is_counted && !taint.is_parsed && value.kind != crate::infer::Kind::Text
+        })?;
+        let command = if key.is(DataType::Hash) { "HINCRBY" } else { "INCRBY" };
+        let finding = context.at(
+            key,
+            write,
+            format!("`{}` is counted by the client, so concurrent updates are lost", key.pattern),
+        );
+        let help = format!("let the server count, with {}", remedy::method(write.call.library, command));
+        Some(
+            finding.label("the new number is written here").related(read.anchor, "the old one is read here").help(help),
+        )
+    });
+    findings.collect()
+}
+
+/// An unguarded write of a value that fits, and the read of the same place that the value was made from.
+fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use, &Access)> {
+    let is_guarded =
+        |write: &Use| write.call.script.is_some() || write.call.is_locked || write.call.flags.contains(Flags::NX);
+    key.live().filter(|write| write.effect.creates() && !is_guarded(write)).find_map(|write| {
+        let fields = write.call.fields.iter().filter_map(|field| Some((field.value.as_ref()?, Some(&field.name))));
+        let read = write.call.values.iter().map(|value| (value, None)).chain(fields).find_map(|(value, field)| {
+            let taint = value.taint.filter(|&taint| fits(value, taint))?;
+            let read = write
+                .trace
+                .before(write)
+                .find(|read| read.call.order == taint.call && matches!(read.effect, Effect::Read | Effect::ReadAll))?;
+            let is_same_place = match field {
+                Some(field) => read.is("HGETALL") || read.call.fields.iter().any(|it| it.name.same_instance(field)),
+                None => matches!(read.call.command.name, "GET" | "MGET" | "GETEX"),
+            };
+            is_same_place.then_some(read)
+        })?;
+        Some((write, read))
+    })
+}

@@ -1,0 +1,76 @@
+use crate::commands::DataType;
+use crate::finding::Finding;
+use crate::infer::Kind;
+use crate::keyspace::{Key, Use};
+use crate::rules::context::Context;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    context.keys().flat_map(|key| [other_type(context, key), float_counter(context, key)]).flatten().collect()
+}
+
+fn other_type(context: &Context, key: &Key) -> Option<Finding> {
+    let own = key.data_type?;
+    // A disagreement with the schema is `schema-mismatch`, and code that asks for the type expects several.
+    if key.declaration.as_ref().is_some_and(|it| it.data_type.is_some()) || key.uses.iter().any(|it| it.is("TYPE")) {
+        return None;
+    }
+    let writer = key.writers().find(|write| write.call.command.data_type == Some(own))?;
+    let disagrees = |it: &&Use| {
+        it.call.command.data_type.is_some_and(|used| used != own)
+            && !it.is("MGET")
+            && !is_caught(it)
+            && is_same_key(writer, it)
+    };
+    let wrong = key.live().find(disagrees)?;
+    let (used, command) = (wrong.call.command.data_type?, wrong.call.command.name);
+    let outcome = if wrong.effect == crate::commands::Effect::Replace { "replaces it" } else { "fails with WRONGTYPE" };
+    let finding = context.at(key, wrong, format!("`{}` is a {}, so {command} {outcome}", key.pattern, own.title()));
+    let finding = finding
+        .label(format!("used as a {}", used.title()))
+        .related(writer.anchor, format!("written as a {} here", own.title()));
+    Some(finding.help(format!("use a {} command, or give the two keys different names", own.title())))
+}
+
+/// Equal patterns are different keys if their placeholders can hold anything, or stand for different things.
+fn is_same_key(a: &Use, b: &Use) -> bool {
+    let ends_open =
+        a.key.holes().chain(b.key.holes()).any(|hole| hole.is_wide && hole.nature != crate::pattern::Nature::Varying);
+    let is_generic =
+        |it: &Use| it.key.holes().any(|hole| matches!(hole.name.as_str(), "key" | "name" | "value" | "suffix" | "k"));
+    let are_rival_classes = a.call.site.file != b.call.site.file
+        && b.creates()
+        && a.sources != b.sources
+        && a.key.holes().any(|hole| hole.is_held);
+    let are_alternatives = std::sync::Arc::ptr_eq(&a.trace, &b.trace) && a.trace.excludes(&a.call, &b.call);
+    !ends_open
+        && !is_generic(a)
+        && !is_generic(b)
+        && !are_rival_classes
+        && !are_alternatives
+        && a.key.holes().count() == b.key.holes().count()
+}
+
+fn is_caught(it: &Use) -> bool {
+    it.call.guards.last().is_some_and(|&guard| it.trace.branch(guard).catches)
+}
+
+fn float_counter(context: &Context, key: &Key) -> Option<Finding> {
+    let counted = key
+        .live()
+        .filter(|it| key.is(DataType::Hash) && it.is("HINCRBY"))
+        .flat_map(|it| it.call.fields.iter().map(move |field| (it, &field.name)));
+    counted.filter(|(it, name)| name.as_literal().is_some() && !is_caught(it)).find_map(|(it, name)| {
+        let is_float = |field: &crate::infer::Field| {
+            field.name == *name && field.value.as_ref().is_some_and(|value| value.kind == Kind::Float)
+        };
+        let writer = key.writers().find(|write| write.call.fields.iter().any(is_float))?;
+        let finding =
+            context.at(key, it, format!("the field `{name}` of `{}` holds a float, so HINCRBY fails", key.pattern));
+        Some(
+            finding
+                .field(name)
+                .related(writer.anchor, "written as a float here")
+                .help("use HINCRBYFLOAT, or store an integer"),
+        )
+    })
+}

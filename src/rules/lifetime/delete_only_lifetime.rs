@@ -1,0 +1,21 @@
+use crate::finding::Finding;
+use crate::rules::context::Context;
+use crate::rules::remedy;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let families =
+        context.stored().filter(|key| key.is_family() && !context.is_durable(key) && !context.may_expire(key));
+    let findings = families.filter_map(|key| {
+        let (write, delete) = (key.writers().next()?, context.deletions(key).next()?);
+        let finding =
+            context.at(key, write, format!("`{}` has no TTL, so a crash before its delete leaks it", key.pattern));
+        let help = format!("{}, as a backstop; or declare it with `ttl = \"never\"`", remedy::add_ttl(write));
+        Some(
+            finding
+                .related(delete.anchor, "only this removes it")
+                .help(help)
+                .cost(context.present_cost(&[key], "if none is deleted")),
+        )
+    });
+    findings.collect()
+}

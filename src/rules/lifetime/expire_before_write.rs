@@ -1,0 +1,50 @@
+use crate::commands::Effect;
+use crate::finding::Finding;
+use crate::infer::Access;
+use crate::keyspace::Use;
+use crate::rules::context::Context;
+use crate::rules::{fixes, remedy};
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.stored().filter(|key| !key.is_out_of_sight).filter_map(|key| {
+        let mut setters = context.around(key).filter(|it| it.sets_first_ttl() && !it.is_dormant);
+        let early =
+            key.live().filter(|it| it.sets_first_ttl()).find_map(|expire| Some((expire, first_write_after(expire)?)));
+        let (expire, write) = early.filter(|_| setters.all(|it| first_write_after(it).is_some()))?;
+        // Another writer may have made the key earlier, in which case this EXPIRE does its job.
+        if key.writers().any(|other| !other.trace.before(other).any(|earlier| earlier.effect == Effect::Expire)) {
+            return None;
+        }
+        let library = expire.call.library;
+        let finding = context.at(
+            key,
+            expire,
+            format!("`{}` does not exist yet when it is expired, so it gets no TTL", key.pattern),
+        );
+        let help = format!(
+            "call {} after the write, in {}",
+            remedy::method(library, expire.call.command.name),
+            remedy::transaction(library)
+        );
+        let finding = finding
+            .label("on a missing key this does nothing")
+            .related(write.anchor, "the key is created here")
+            .help(help);
+        Some(finding.cost(context.present_cost(&[key], "that is never freed")).fix(fixes::move_expire_after(
+            context.project,
+            expire,
+            write,
+        )))
+    });
+    findings.collect()
+}
+
+/// The write that follows an EXPIRE before which nothing shows that the key exists.
+fn first_write_after(expire: &Use) -> Option<&Access> {
+    let is_first = expire.effect == Effect::Expire
+        && !expire.trace.is_partial
+        && expire.trace.before(expire).all(|it| it.effect == Effect::Delete);
+    let depends_on_reply =
+        |it: &Access| it.call.guards.iter().any(|&guard| expire.trace.branch(guard).reply == Some(expire.call.order));
+    expire.trace.after(expire).find(|later| later.creates()).filter(|write| is_first && !depends_on_reply(write))
+}

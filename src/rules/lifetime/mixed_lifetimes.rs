@@ -1,0 +1,34 @@
+use crate::commands::DataType;
+use crate::finding::Finding;
+use crate::keyspace::Use;
+use crate::rules::context::Context;
+use crate::wording::duration;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.stored().filter(|key| key.is(DataType::Hash)).filter_map(|key| {
+        let timed: Vec<_> = key
+            .writers()
+            .filter_map(|write| Some((write, write.trace.after(write).find_map(|later| later.key_ttl())?.millis?)))
+            .collect();
+        let differs = |(a, a_millis): &(&Use, u64), (b, b_millis): &(&Use, u64)| {
+            let shares_field =
+                a.call.fields.iter().any(|own| b.call.fields.iter().any(|other| own.name.may_overlap(&other.name)));
+            !shares_field && *a_millis.max(b_millis) / (*a_millis.min(b_millis)).max(1) >= context.number("min-ratio")
+        };
+        let (first, second) =
+            timed.iter().find_map(|first| Some((first, timed.iter().find(|second| differs(first, second))?)))?;
+        let help = match context.store(key).model.server.has_field_ttl() {
+            true => "give the short-lived fields a TTL of their own with HEXPIRE, or move them to another key",
+            false => "move the short-lived fields to a key of their own",
+        };
+        let message = format!(
+            "fields of `{}` are written with TTLs of {} and {}, and the last one applies to all",
+            key.pattern,
+            duration(first.1),
+            duration(second.1)
+        );
+        let finding = context.at(key, first.0, message).label(format!("meant to last {}", duration(first.1)));
+        Some(finding.related(second.0.anchor, format!("meant to last {}", duration(second.1))).help(help))
+    });
+    findings.collect()
+}

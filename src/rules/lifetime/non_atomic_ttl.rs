@@ -1,0 +1,52 @@
+use crate::commands::{DataType, Effect, Flags};
+use crate::finding::Finding;
+use crate::infer::Access;
+use crate::keyspace::Use;
+use crate::rules::context::Context;
+use crate::rules::evidence::go_together;
+use crate::rules::lifetime::ttl_dropped::dropped_ttl;
+use crate::rules::{fixes, remedy};
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.stored().filter(|key| key.is(DataType::String)).filter_map(|key| {
+        let separate = key.writers().filter_map(|write| Some((write, separate_expire(write)?)));
+        let (write, expire) = separate.into_iter().find(|(write, _)| dropped_ttl(context, key, write).is_none())?;
+        let library = write.call.library;
+        let help = match write.call.command.is_counter() {
+            true => format!("send both in {}; with NX, EXPIRE sets only the first TTL", remedy::transaction(library)),
+            false if write.call.flags.contains(Flags::NX) => {
+                format!("give the TTL in the same command: {}, with NX", remedy::set_with_ttl(library))
+            }
+            false => format!("give the TTL in the same command: {}", remedy::set_with_ttl(library)),
+        };
+        let finding = context.at(
+            key,
+            write,
+            format!(
+                "`{}` gets its TTL in a second round trip, so a crash between the two leaves it for ever",
+                key.pattern
+            ),
+        );
+        let finding = finding.label("created here").related(expire.call.site, "expired here").help(help);
+        Some(finding.fix(fixes::merge_set_and_expire(context.project, write, expire)))
+    });
+    findings.collect()
+}
+
+fn separate_expire(write: &Use) -> Option<&Access> {
+    let is_plain = write.call.command.is_counter() || matches!(write.call.command.name, "SET" | "SETNX" | "GETSET");
+    let has_ttl = write.key_ttl().is_some() || write.call.flags.intersects(Flags::KEEPTTL | Flags::UNKNOWN);
+    let was_prepared = write.effect == Effect::Write
+        && write.trace.before(write).any(|earlier| earlier.creates() && earlier.sets_first_ttl());
+    if !is_plain || has_ttl || was_prepared || write.call.script.is_some() {
+        return None;
+    }
+    let expire = write
+        .trace
+        .after(write)
+        .find(|later| later.sets_first_ttl() || later.effect != Effect::Read && later.effect != Effect::Write)?;
+    // Two pipelines that came in as parameters may well be one.
+    let is_apart =
+        !go_together(&write.call, &expire.call) && !(write.call.batch.is_some() && expire.call.batch.is_some());
+    (expire.effect == Effect::Expire && expire.sets_first_ttl() && is_apart).then_some(expire)
+}

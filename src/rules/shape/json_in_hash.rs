@@ -1,0 +1,67 @@
+use crate::commands::DataType;
+use crate::cost::{Data, Field, Item};
+use crate::finding::{Cost, Finding};
+use crate::keyspace::{Key, KeyField};
+use crate::rules::context::Context;
+
+/// A document is priced against fields that hold its values, taking names and values to be this long.
+const MEMBER_NAME_BYTES: u64 = 8;
+const MEMBER_VALUE_BYTES: u64 = 16;
+/// Four quotes, a colon and a comma.
+const JSON_BYTES_PER_MEMBER: u64 = 6;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let hashes = context.stored().filter(|key| key.is(DataType::Hash));
+    hashes
+        .flat_map(|key| {
+            key.fields.iter().enumerate().filter_map(move |(position, field)| report(context, key, position, field))
+        })
+        .collect()
+}
+
+fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Option<Finding> {
+    let format = field.value.format?;
+    let holds_it = |written: &crate::infer::Field| {
+        written.name.identity() == field.name.identity() && written.value.as_ref().is_some_and(|it| it.format.is_some())
+    };
+    let write = key.writers().find(|write| write.call.fields.iter().any(holds_it));
+    let message = format!("the field `{}` of `{}` holds {format}", field.name, key.pattern);
+    let finding = write.map_or_else(
+        || context.about(key, field.span, message.clone()),
+        |write| context.at(key, write, message.clone()),
+    );
+    let limit = context.store(key).model.limits.hash_value;
+    let (help, cost) = match field.is_unbounded() {
+        true => (
+            "give each document a key of its own, where it can expire, as a Hash of its members if they are short",
+            context.growth(key),
+        ),
+        false => (
+            "store its members as fields of the Hash, or keep the document in a String beside it",
+            flattened(context, key, position),
+        ),
+    };
+    let label = format!("past {limit} bytes, this ends the Hash's compact encoding");
+    // In a table of documents that is kept in bounds, the encoding is lost to the number of rows anyway.
+    let is_managed_table = field.name.holes().next().is_some() && !context.is_unbounded(key);
+    let is_single = !key.is_family() && !field.is_unbounded();
+    Some(finding.field(&field.name).label(label).help(help).cost(cost).info_if(is_managed_table || is_single))
+}
+
+fn flattened(context: &Context, key: &Key, position: usize) -> Option<Cost> {
+    let saving = context.saving_if(key, "with its members as short fields", |shape| {
+        if let Data::Hash(fields) = &mut shape.data
+            && let Some(document) = fields.get_mut(position)
+        {
+            let count =
+                (document.value.bytes() / (MEMBER_NAME_BYTES + MEMBER_VALUE_BYTES + JSON_BYTES_PER_MEMBER)).max(1);
+            *document = Field {
+                name: Item::Text(MEMBER_NAME_BYTES),
+                value: Item::Text(MEMBER_VALUE_BYTES),
+                count,
+                ..*document
+            };
+        }
+    });
+    saving.or_else(|| context.present_cost(&[key], "now"))
+}

@@ -1,0 +1,34 @@
+use crate::commands::DataType;
+use crate::cost::{Data, Item};
+use crate::finding::Finding;
+use crate::rules::context::Context;
+
+const SHORT_NAME_BYTES: u64 = 8;
+/// A name only this little over the limit is not worth a migration, and is only info.
+const SLIGHT_EXCESS_BYTES: u64 = 8;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let limit = context.number("max-bytes");
+    let hashes = context.stored().filter(|key| key.is(DataType::Hash) && key.is_family());
+    let fields =
+        hashes.flat_map(|key| key.fields.iter().enumerate().map(move |(position, field)| (key, position, field)));
+    let findings = fields.filter(|(.., field)| field.name.fixed_bytes() > limit).map(|(key, position, field)| {
+        let (bytes, short) = (field.name.fixed_bytes(), SHORT_NAME_BYTES.min(limit));
+        let cost = context.saving_if(key, &format!("with a name of {short} bytes"), |shape| {
+            if let Data::Hash(fields) = &mut shape.data {
+                fields[position].name = Item::Text(fields[position].name.bytes() - (bytes - short));
+            }
+        });
+        let finding = context.about(
+            key,
+            field.span,
+            format!("the field name `{}` takes {bytes} bytes in every `{}`", field.name, key.pattern),
+        );
+        finding
+            .field(&field.name)
+            .help(format!("shorten it to {limit} bytes or fewer"))
+            .cost(cost)
+            .info_if(bytes <= limit + SLIGHT_EXCESS_BYTES && !field.is_declared)
+    });
+    findings.collect()
+}

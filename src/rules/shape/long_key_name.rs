@@ -1,0 +1,84 @@
+use crate::finding::Finding;
+use crate::keyspace::Key;
+use crate::keyspace::estimate::Basis;
+use crate::lang::words::name_parts;
+use crate::pattern::{Hole, Nature};
+use crate::rules::context::Context;
+
+const FREE_TEXT_NAMES: &[&str] = &["text", "query", "prompt", "url", "body"];
+const DIGEST_BYTES: u64 = 32;
+/// What the fixed text of a name can reasonably be cut to.
+const SHORT_TEXT_BYTES: u64 = 12;
+const ASSUMED_FREE_TEXT_BYTES: u64 = 200;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    context.stored().filter_map(|key| free_text(context, key).or_else(|| fixed_text(context, key))).collect()
+}
+
+fn free_text(context: &Context, key: &Key) -> Option<Finding> {
+    let (write, hole) =
+        key.writers().find_map(|write| Some((write, write.key.holes().find(|hole| is_free_text(hole))?)))?;
+    if context
+        .schema
+        .placeholders
+        .get(hole.name.as_str())
+        .is_some_and(|declared| declared.bytes.is_some() || declared.format.is_some())
+    {
+        return None;
+    }
+    let what = match hole.nature {
+        Nature::Document => "a serialised value",
+        Nature::Joined => "a joined list",
+        _ => "free text",
+    };
+    let mut now = key.estimate(context.schema);
+    now.shape.key_bytes = key.pattern.fixed_bytes() + ASSUMED_FREE_TEXT_BYTES;
+    let after = crate::cost::Shape { key_bytes: key.pattern.fixed_bytes() + DIGEST_BYTES, ..now.shape.clone() };
+    let finding =
+        context.at(key, write, format!("`{}` has {what} in its name, so the name has no size limit", key.pattern));
+    let help = format!("put a digest of `{}` in the key, such as {DIGEST_BYTES} hex digits of its SHA-256", hole.name);
+    Some(finding.label(format!("`{}` is {what}", hole.name)).help(help).cost(context.saving(
+        key,
+        &[now],
+        &[after],
+        "with a digest",
+    )))
+}
+
+fn is_free_text(hole: &Hole) -> bool {
+    let is_named_so = || name_parts(&hole.name).last().is_some_and(|last| FREE_TEXT_NAMES.contains(&last.as_str()));
+    let is_free = match hole.nature {
+        Nature::Document | Nature::Joined => true,
+        // A URL that an object holds for life is the address of a service.
+        Nature::Varying => is_named_so() && !hole.is_integer && !(hole.is_held && hole.name.ends_with("url")),
+        _ => false,
+    };
+    is_free && hole.bytes.is_none()
+}
+
+fn fixed_text(context: &Context, key: &Key) -> Option<Finding> {
+    let (bytes, limit) =
+        (key.pattern.fixed_bytes(), context.number(if key.is_family() { "max-bytes" } else { "max-singleton-bytes" }));
+    if bytes <= limit {
+        return None;
+    }
+    let estimate = key.estimate(context.schema);
+    let is_brief =
+        key.lifetime.expires() && key.ttl_millis.is_some_and(|millis| millis / 1000 < context.number("short-ttl"));
+    let is_few = estimate.count_basis != Basis::Assumed && estimate.shape.count < context.number("few-keys");
+    // A lock exists only while it is held, whatever its TTL is.
+    let is_lock = key.writers().next().is_some()
+        && key.writers().all(|write| write.call.flags.contains(crate::commands::Flags::NX));
+    let short = SHORT_TEXT_BYTES.min(limit);
+    let cost =
+        context.saving_if(key, &format!("with {short} bytes of fixed text"), |shape| shape.key_bytes -= bytes - short);
+    let label = if key.is_family() {
+        format!("every key repeats these {bytes} bytes")
+    } else {
+        format!("{bytes} bytes of fixed text")
+    };
+    let finding =
+        context.on(key, format!("`{}` has {bytes} bytes of fixed text, over the limit of {limit}", key.pattern));
+    let help = "abbreviate the fixed words, and drop those that the rest of the name implies";
+    Some(finding.label(label).help(help).cost(cost).info_if(key.is_family() && (is_brief || is_few || is_lock)))
+}

@@ -1,0 +1,27 @@
+use crate::finding::Finding;
+use crate::keyspace::fan_out::FanOut;
+use crate::rules::context::Context;
+use crate::rules::remedy;
+use crate::wording;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    groups(context).iter().filter_map(|group| report(context, group)).collect()
+}
+
+pub(in crate::rules) fn groups<'a>(context: &Context<'a>) -> Vec<FanOut<'a>> {
+    context.keyspace.fan_outs(context.config, context.config.number("string-fan-out", "min-keys").max(2) as usize)
+}
+
+fn report(context: &Context, group: &FanOut) -> Option<Finding> {
+    let (first, first_field) = group.members.first()?;
+    let (now, merged) = group.estimates(context.schema);
+    let cost = context.saving(first, &now, &[merged], "as one Hash")?;
+    let fields: Vec<_> = group.members.iter().map(|(_, field)| field).collect();
+    let how = remedy::library_of(first)
+        .map_or("declare".to_owned(), |library| format!("use {} to write", remedy::method(library, "HSET")));
+    let expiry = if first.lifetime.expires() { ", and give it one TTL" } else { "" };
+    let finding = context.on(first, format!("`{}` is spread over {} String keys", group.entity, fields.len()));
+    let finding = group.members.iter().fold(finding, |finding, (key, field)| finding.related(key.home(), field));
+    let help = format!("{how} one Hash, `{}`, with the fields {}{expiry}", group.entity, wording::listed(&fields));
+    Some(finding.label(first_field).help(help).cost(Some(cost)))
+}

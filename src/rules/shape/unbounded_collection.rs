@@ -1,0 +1,45 @@
+use crate::commands::{DataType, Effect};
+use crate::finding::Finding;
+use crate::keyspace::{Key, Use};
+use crate::rules::context::Context;
+use crate::rules::remedy::method;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let collections =
+        context.stored().filter(|key| !key.is(DataType::Hash) && context.is_unbounded(key) && !is_outbox(context, key));
+    let findings = collections.filter_map(|key| {
+        let writes = context.growing_writes(key);
+        let write = writes.first()?;
+        let finding =
+            context.at(key, write, format!("the {} `{}` only ever grows", key.data_type?.title(), key.pattern));
+        let finding =
+            finding.label("nothing trims, empties or expires it").also(writes.iter().copied(), "also grows here");
+        let acknowledged = key.uses.iter().filter(|it| it.is("XACK"));
+        Some(
+            finding
+                .also(acknowledged, "XACK removes nothing from the stream")
+                .help(help(key, write))
+                .cost(context.growth(key)),
+        )
+    });
+    findings.collect()
+}
+
+/// A list that the project only pushes to is a queue whose consumer lives elsewhere.
+fn is_outbox(context: &Context, key: &Key) -> bool {
+    let is_named_so = key.pattern.to_string().to_lowercase().contains("queue");
+    key.is(DataType::List) && is_named_so && !context.around(key).any(|it| it.effect == Effect::Read && !it.is("LLEN"))
+}
+
+fn help(key: &Key, write: &Use) -> String {
+    let library = write.call.library;
+    let bound = match key.data_type {
+        Some(DataType::Stream) => {
+            format!("add entries with a MAXLEN, or call {} once they are handled", method(library, "XTRIM"))
+        }
+        Some(DataType::List) => format!("follow each push with {}", method(library, "LTRIM")),
+        Some(DataType::Zset) => format!("drop old members with {}", method(library, "ZREMRANGEBYSCORE")),
+        _ => format!("remove members with {}, or put the day in the key and give it a TTL", method(library, "SREM")),
+    };
+    format!("{bound}; if it is bounded, declare `elements`")
+}
