@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::clients::Library;
 use crate::commands::{Command, Effect, Flags, TtlForm};
 use crate::ir::Name;
-use crate::pattern::{Nature, Pattern};
+use crate::pattern::Pattern;
 use crate::source::{FileId, Span};
 
 #[derive(Default)]
@@ -166,9 +166,7 @@ pub(crate) struct Datum {
     pub literal: Option<Name>,
     /// Whether it takes many values at run time.
     pub varies: bool,
-    pub nature: Nature,
     pub taint: Option<Taint>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::economy::Verdict;
 use super::machine::{CallRecord, Flow, Machine};
 use super::naming;
 use super::symbol::Symbol;
@@ -12,9 +13,6 @@ use crate::lang::words;
 use crate::source::Span;
 
 const MAX_CALL_DEPTH: usize = 14;
-/// How deep calls may go that only compute a value, and how long such a function may be.
-const MAX_HELPER_DEPTH: usize = 6;
-const MAX_HELPER_BYTES: usize = 5000;
 
 #[derive(Clone)]
 pub(super) struct Site {
@@ -129,7 +127,11 @@ impl Machine<'_> {
         let passes_keys = arguments.iter().any(|argument| argument.keyword.as_deref() == Some("keys"));
         let matters =
             |value: &Value| value.as_symbol().is_some_and(|symbol| passes_keys || naming::may_make_key(&symbol.name));
-        let callee = if callee.alternatives().iter().any(matters) { self.resolve(callee) } else { self.force(callee) };
+        let callee = if !self.run.is_muted && callee.alternatives().iter().any(matters) {
+            self.resolve(callee)
+        } else {
+            self.force(callee)
+        };
         self.unwrapped(&callee)
     }
 
@@ -191,9 +193,16 @@ impl Machine<'_> {
                 return self.call(&decorated, arguments, site);
             }
             self.note_call(item, &arguments);
-            if !self.is_worth_entering(item, &arguments, site) {
-                self.run.passed_over.push(item);
-                return self.unfollowed(closure, &arguments, site);
+            match self.judge(item, &arguments, site) {
+                Verdict::Follow => {}
+                Verdict::PassOver => {
+                    self.run.passed_over.push(item);
+                    return self.unfollowed(closure, &arguments, site);
+                }
+                Verdict::Summarised(result) => {
+                    self.cut_off(item, closure);
+                    return result;
+                }
             }
         }
         let is_recursive = closure.item.is_some() && self.run.frames.iter().any(|frame| frame.function == closure.item);
@@ -202,48 +211,23 @@ impl Machine<'_> {
         match self.code_of(closure).filter(|_| !is_recursive && !is_cut_off) {
             Some(function) => self.enter(closure, &function, arguments, site),
             None => {
-                self.run.cut_offs += u32::from(is_cut_off && closure.item.is_some_and(|item| self.hot.contains(&item)));
+                closure.item.filter(|_| is_cut_off).into_iter().for_each(|item| self.cut_off(item, closure));
                 self.unfollowed(closure, &arguments, site)
             }
         }
     }
 
-    fn is_worth_entering(&mut self, item: ItemId, arguments: &[Argument], site: &Site) -> bool {
-        let is_made_here = |value: &Value| match value {
-            Value::Object(object) => object.created.is_some_and(|created| !self.is_shared(created)),
-            Value::List(sequence) | Value::Map(sequence) => !self.is_shared(sequence.created),
-            _ => false,
-        };
-        let may_change_argument = arguments.iter().any(|argument| is_made_here(&argument.value));
-        let is_constructor = self.item(item).name == "__init__";
-        if self.run.is_muted && !site.is_used && !may_change_argument && !is_constructor {
-            return false;
+    fn cut_off(&mut self, item: ItemId, closure: &Closure) {
+        self.run.cut_offs.extend(self.hot.contains(&item).then_some(item));
+        // An instance whose method was not followed may have any of its fields changed.
+        if let Some(Value::Object(object)) = &closure.receiver
+            && object.created.is_some_and(|created| !self.is_shared(created))
+        {
+            object
+                .fields
+                .borrow_mut()
+                .retain(|(_, value)| !value.is_constant() || value.as_literal().is_some_and(|text| !text.is_empty()));
         }
-        let carries = |value: &Value| {
-            matches!(value, Value::Client(_) | Value::Builder(_) | Value::Script(..) | Value::Function(_))
-        };
-        let is_nested = self.item(self.parent(item)).kind == ir::ItemKind::Function;
-        if self.run.frames.len() == 1 || is_nested || self.hot.contains(&item) {
-            return true;
-        }
-        if arguments.iter().any(|argument| self.peek(&argument.value).alternatives().iter().any(carries)) {
-            return true;
-        }
-        let text = self.text_of(item);
-        let helpers = self
-            .run
-            .frames
-            .iter()
-            .rev()
-            .take_while(|frame| !frame.function.is_some_and(|it| self.hot.contains(&it)))
-            .count();
-        let has_result = self.module(item).language == Language::Rust
-            || words::mentions(text, "return")
-            || words::mentions(text, "yield");
-        let is_small = text.len() <= MAX_HELPER_BYTES * if is_constructor { 4 } else { 1 };
-        helpers <= MAX_HELPER_DEPTH
-            && is_small
-            && ((site.is_used && has_result) || may_change_argument || is_constructor)
     }
 
     fn unfollowed(&mut self, closure: &Closure, arguments: &[Argument], site: &Site) -> Value {
@@ -272,7 +256,7 @@ impl Machine<'_> {
     }
 
     fn enter(&mut self, closure: &Closure, function: &Function, arguments: Vec<Argument>, site: &Site) -> Value {
-        let (guards, cut_offs) = (self.run.guards.len(), self.run.cut_offs);
+        let (guards, cut_offs, steps) = (self.run.guards.len(), self.run.cut_offs.len(), self.run.steps);
         self.push_frame(closure.home, closure.language);
         self.frame_mut().locals.0 = closure.captured.to_vec();
         let values = self.match_arguments(function, &arguments);
@@ -295,7 +279,7 @@ impl Machine<'_> {
         let last = if function.returns_body { self.eval(&function.body) } else { self.run_statement(&function.body) };
         self.run.guards.truncate(guards);
         let Some(frame) = self.run.frames.pop() else { return Value::Never };
-        if self.run.cut_offs == cut_offs {
+        if self.run.cut_offs.len() == cut_offs {
             self.run.entered.extend(closure.item);
         }
         let result = match (frame.yielded, frame.returned.join(last)) {
@@ -306,7 +290,9 @@ impl Machine<'_> {
         };
         // An abstract method says nothing of what its overrides return.
         let result = if result.is_absent() && frame.flow == Flow::Raise { self.unknown() } else { result };
-        self.as_returned(result, Some(function), closure.home)
+        let result = self.as_returned(result, Some(function), closure.home);
+        closure.item.into_iter().for_each(|item| self.remember(item, self.run.steps - steps, &result));
+        result
     }
 
     fn run_statement(&mut self, body: &Expr) -> Value {

@@ -88,7 +88,7 @@ impl Machine<'_> {
             return cache;
         }
         let (owner, variant) = path.rsplit_once('.').unwrap_or_default();
-        if clients::is_option_type(owner.rsplit('.').next().unwrap_or(owner)) && variant.starts_with(char::is_uppercase)
+        if variant.starts_with(char::is_uppercase) && clients::is_option_type(owner.rsplit('.').next().unwrap_or(owner))
         {
             let is_complete = !matches!(clients::option_slot(variant), Some(Slot::Ttl(_) | Slot::Limit))
                 && !owner.ends_with("Maxlen");
@@ -128,7 +128,8 @@ impl Machine<'_> {
             return (matches!(owner, "redis" | "server") && matches!(last, "call" | "pcall"))
                 .then(|| self.script_command(arguments, site));
         }
-        if clients::is_option_type(last) || clients::is_option_type(owner) || last == "new_clustered" {
+        let is_option_type = |name: &str| name.starts_with(char::is_uppercase) && clients::is_option_type(name);
+        if is_option_type(last) || is_option_type(owner) || last == "new_clustered" {
             let word = if owner.ends_with("Maxlen") || last.starts_with("TrimBy") { "MAXLEN" } else { last };
             return Some(options::extended(&[], &word.into(), arguments));
         }
@@ -219,6 +220,9 @@ impl Machine<'_> {
             && name != "scan";
         if let Some(method) = client.library.method(&spelling).filter(|_| !is_checkout) {
             self.flush(client);
+            if self.run.is_muted && method.command.effect != commands::Effect::Glob {
+                return if client.batch.is_some() { Value::Client(client.clone()) } else { self.reply(0).into() };
+            }
             let mut bound = self.bind_method(client.library, method, &spelling, &arguments);
             let command = self.command_sent(method.command, &mut bound, &arguments, is_rust);
             let place = self.place(site, Some(&arguments));

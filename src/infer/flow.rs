@@ -145,7 +145,7 @@ impl Machine<'_> {
         if self.frame().flow != Flow::Normal {
             return Value::Never;
         }
-        if let Some(truth) = self.truth(&tested) {
+        if let Some(truth) = self.truth(&tested).filter(|_| !self.is_in_root() || is_plain(condition)) {
             return self.eval(if truth { then } else { otherwise });
         }
         let branch = Branch { reply: tested.taint().map(|taint| taint.call), ..Branch::default() };
@@ -155,12 +155,23 @@ impl Machine<'_> {
         })
     }
 
+    /// In a root, a branch that is pruned by mistake would lose its calls altogether.
+    fn is_in_root(&self) -> bool {
+        !self.run.is_muted && self.run.frames.len() == 2
+    }
+
     /// Drops the alternatives of a local that a condition rules out.
     fn narrow(&mut self, condition: &Expr, truth: bool) {
         match &condition.kind {
             ExprKind::Not(inner) => self.narrow(inner, !truth),
             ExprKind::Present(inner) if truth => self.keep(inner, |value| !value.is_absent()),
             ExprKind::Name(_) | ExprKind::Assign(..) => self.keep(condition, |value| value.truth() != Some(!truth)),
+            ExprKind::Call(call)
+                if let (ExprKind::Name(callee), [subject, class]) = (&call.callee.kind, call.arguments.as_slice())
+                    && callee == "isinstance" =>
+            {
+                self.narrow_by_class(&subject.value, &class.value, truth);
+            }
             ExprKind::Binary(operator, left, right) => match operator {
                 Operator::And | Operator::Or if truth == (*operator == Operator::And) => {
                     self.narrow(left, truth);
@@ -172,6 +183,26 @@ impl Machine<'_> {
                 _ => {}
             },
             _ => {}
+        }
+    }
+
+    fn narrow_by_class(&mut self, subject: &Expr, class: &Expr, truth: bool) {
+        let ExprKind::Name(name) = &subject.kind else { return };
+        let (Some(value), class) = (self.frame().locals.get(name).cloned(), self.eval(class)) else { return };
+        let class = self.force(&class);
+        let narrowed = match &class {
+            Value::Class(class) if truth => self.as_instance(&value, class.class).0,
+            _ => Value::any_of(
+                value
+                    .alternatives()
+                    .iter()
+                    .filter(|it| self.is_instance(it, &class) != Some(!truth))
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            ),
+        };
+        if !matches!(narrowed, Value::Never) {
+            self.frame_mut().locals.set(name, narrowed);
         }
     }
 
@@ -245,7 +276,12 @@ impl Machine<'_> {
         let turns = match &repeat.over {
             Some((_, items)) => {
                 let items = self.eval(items);
-                self.turns(&items)
+                let turns = self.turns(&items);
+                if turns.is_empty() && self.is_in_root() {
+                    vec![Entry::item(self.unknown(), Presence::Many(None))]
+                } else {
+                    turns
+                }
             }
             None => vec![Entry::item(Value::None, Presence::Many(None))],
         };
@@ -302,5 +338,15 @@ impl Machine<'_> {
         };
         self.frame_mut().locals.set(name, widened.clone());
         Some((name, widened))
+    }
+}
+
+/// Whether a condition reads only names and constants.
+fn is_plain(condition: &Expr) -> bool {
+    match &condition.kind {
+        ExprKind::Not(inner) | ExprKind::Matches(inner, _) => is_plain(inner),
+        ExprKind::Binary(_, left, right) => is_plain(left) && is_plain(right),
+        ExprKind::Call(_) | ExprKind::Attribute(..) | ExprKind::Index(..) => false,
+        _ => true,
     }
 }

@@ -378,7 +378,7 @@ impl Machine<'_> {
         }
     }
 
-    fn is_instance(&mut self, value: &Value, class: &Value) -> Option<bool> {
+    pub fn is_instance(&mut self, value: &Value, class: &Value) -> Option<bool> {
         match class {
             Value::Class(class) => self.as_instance(value, class.class).1,
             Value::List(classes) => {
@@ -389,7 +389,10 @@ impl Machine<'_> {
             Value::External(name) => agreed(value.alternatives().iter().map(|value| match (name.as_str(), value) {
                 ("str", Value::Text(_)) | ("int", Value::Int(_, Unit::Unknown)) | ("dict", Value::Map(_)) => Some(true),
                 ("list" | "tuple" | "set" | "dict" | "int" | "float" | "bool", Value::Text(_)) => Some(false),
-                ("str" | "bytes", Value::List(_) | Value::Map(_) | Value::Int(..) | Value::Client(_)) => Some(false),
+                (
+                    "str" | "bytes",
+                    Value::List(_) | Value::Map(_) | Value::Int(..) | Value::Client(_) | Value::Object(_),
+                ) => Some(false),
                 (_, Value::None | Value::Omitted) => Some(false),
                 _ => None,
             })),

@@ -14,9 +14,9 @@ use crate::lang::Program;
 use crate::source::Span;
 
 /// After this many steps in one root, no further call is followed.
-const ROOT_STEPS: u64 = 120_000;
+const ROOT_STEPS: u64 = 30_000;
 /// The same for a run that only looks for a value.
-const SURVEY_STEPS: u64 = 6_000;
+const SURVEY_STEPS: u64 = 3_000;
 /// After this many, the root is abandoned.
 pub(super) const MAX_STEPS: u64 = 2_000_000;
 /// How deep runs that look for a value may nest.
@@ -33,6 +33,7 @@ pub(super) struct Machine<'p> {
     pub receivers: receivers::Memory,
     pub scripts: script::Memory,
     pub caches: caches::Memory,
+    pub economy: super::economy::Memory,
     /// Functions that reach Redis, or are suspected to.
     pub hot: FxHashSet<ItemId>,
     /// The names of the functions that do, and of their classes.
@@ -62,7 +63,8 @@ pub(super) struct Run {
     pub effective: Vec<ItemId>,
     /// Functions that were not thought worth following.
     pub passed_over: Vec<ItemId>,
-    pub cut_offs: u32,
+    /// Functions that reach Redis and were not followed, so that they must stand as roots.
+    pub cut_offs: Vec<ItemId>,
     pub builders: Vec<Rc<Builder>>,
     pub closures: Vec<Closure>,
     pub escapes: Vec<Value>,
@@ -72,7 +74,7 @@ pub(super) struct Run {
     pub script: Option<script::Invocation>,
     /// The connection that a transcript is typed into.
     pub terminal: Option<Rc<super::client::Client>>,
-    /// Whether anything that was sent depends on a parameter of the root.
+    /// Whether a key's text or a TTL is left to the root's callers.
     pub is_open: bool,
     pub is_locked: bool,
 }
@@ -148,6 +150,7 @@ impl<'p> Machine<'p> {
             receivers: Default::default(),
             scripts: Default::default(),
             caches: Default::default(),
+            economy: Default::default(),
             hot: FxHashSet::default(),
             hot_names: FxHashSet::default(),
             clock: 0,
@@ -280,6 +283,9 @@ impl<'p> Machine<'p> {
         self.push_frame(home, self.module(home).language);
         let result = work(self);
         self.nested_runs -= 1;
+        if is_muted && std::env::var_os("KDEBUG").is_some() {
+            eprintln!("MUTE {} {} {}", self.run.steps, self.program.project.path(home.file), self.item(home).name);
+        }
         (result, std::mem::replace(&mut self.run, outer))
     }
 

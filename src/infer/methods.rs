@@ -315,6 +315,11 @@ impl Machine<'_> {
                 self.add(map, Entry { key: value(0)?, value: value(1)?, presence: Presence::Once });
                 Value::None
             }
+            "entry" => {
+                let held = self.unknown();
+                self.add(map, Entry { key: value(0)?, value: held.clone(), presence: Presence::Maybe });
+                held
+            }
             "update" | "extend" => {
                 let entries = self.map_entries(arguments);
                 entries.into_iter().for_each(|entry| self.add(map, entry));

@@ -11,6 +11,7 @@ mod client;
 mod collections;
 mod construct;
 mod directive;
+mod economy;
 mod eval;
 mod flow;
 mod foreign;

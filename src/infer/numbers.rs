@@ -34,7 +34,11 @@ impl Machine<'_> {
                 self.concatenate([part(left), part(right)])
             }
             Operator::Remainder if self.language() == Language::Python && kind_of(a) != Kind::Int => {
-                let template = if kind_of(b) == Kind::Int && b.is_constant() { self.force(a) } else { self.resolve(a) };
+                let template = if self.run.is_muted || (kind_of(b) == Kind::Int && b.is_constant()) {
+                    self.force(a)
+                } else {
+                    self.resolve(a)
+                };
                 match has(&template, is_text) {
                     true => self.percent_format(&template, b),
                     false => arithmetic(operator, a, b),

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::receivers;
@@ -23,6 +23,10 @@ use crate::source::FileId;
 
 /// How many callers and holders away from a Redis call the search goes.
 pub(super) const MAX_HOPS: u8 = 6;
+/// Where callers can add only detail, the search starts this near to its end.
+pub(super) const LAST_HOPS: u8 = MAX_HOPS - 1;
+const POPULAR_FILES: usize = 24;
+const STORE_WORDS: &[&str] = &["redis", "valkey", "cache", "store", "storage", "client", "state", "context", "pool"];
 /// A method's name is searched for in its whole unit if no more files than this have it; a long name in more.
 const RARE_FILES: usize = 24;
 const SPECIFIC_FILES: usize = 200;
@@ -73,7 +77,6 @@ pub(super) struct Reach {
     pub stale_bodies: BTreeSet<FileId>,
     carriers: FxHashMap<ItemId, u8>,
     exposed: FxHashMap<(ItemId, Name), u8>,
-    surveyed_classes: FxHashSet<ItemId>,
 }
 
 impl Reach {
@@ -229,6 +232,9 @@ impl Reach {
             }
             _ => return,
         }
+        if machine.separately(class, true, |machine| machine.client_base(class)).0.is_some() {
+            self.everything_in(machine, class, hops);
+        }
         let (found, _) = machine.separately(class, true, |machine| {
             let fields = machine.class_code(class).map_or(&[][..], |code| &code.fields).iter();
             let typed = fields.map(|(name, declared)| (Some(name), machine.typed(declared, class, &Symbol::default())));
@@ -242,10 +248,10 @@ impl Reach {
         for (field, distance) in found {
             match field {
                 Some(field) => self.expose(machine, class, field, hops + distance),
-                None => {
-                    self.everything_in(machine, class, hops.max(1));
-                    self.expose_item(machine, class, hops);
+                None if machine.spread_of(class.file, &machine.item(class).name) <= POPULAR_FILES || hops == 0 => {
+                    self.expose_item(machine, class, hops)
                 }
+                None => {}
             }
         }
     }
@@ -304,18 +310,34 @@ impl Reach {
         for &relative in &related {
             let (start, text) = (machine.item(relative).span.start as usize, machine.text_of(relative));
             words::occurrences(text, name).for_each(|at| self.visit(machine, relative.file, start + at, hops));
-            self.index_key_makers(machine, relative);
         }
-        let limit =
-            if name.len() >= 8 && name.trim_start_matches('_').contains('_') { SPECIFIC_FILES } else { RARE_FILES };
+        let limit = if hops < LAST_HOPS && name.len() >= 8 && name.trim_start_matches('_').contains('_') {
+            SPECIFIC_FILES
+        } else {
+            RARE_FILES
+        };
         if !receivers::is_common(name)
             && !name.starts_with(char::is_numeric)
             && machine.spread_of(owner.file, name) <= limit
         {
-            machine
-                .files_with(owner.file, &[name])
-                .into_iter()
-                .for_each(|file| self.mention(machine, file, name, hops, true));
+            for file in machine.files_with(owner.file, &[name]) {
+                self.mention(machine, file, name, hops, true);
+            }
+            machine.hot_names.insert(machine.item(class).name.clone());
+            return;
+        }
+        // A model that half the project mentions is not made a carrier by one method or field, unless it is a store itself.
+        let class_name = machine.item(class).name.to_lowercase();
+        let is_store = hops < LAST_HOPS && STORE_WORDS.iter().any(|word| class_name.contains(word));
+        if !is_store && machine.spread_of(class.file, &machine.item(class).name) > POPULAR_FILES {
+            if hops < LAST_HOPS && !receivers::is_common(name) && machine.spread_of(owner.file, name) <= SPECIFIC_FILES
+            {
+                machine
+                    .files_with(owner.file, &[name])
+                    .into_iter()
+                    .for_each(|file| self.mention(machine, file, name, hops, true));
+            }
+            return;
         }
         // Callers usually know the class by a base or a trait.
         let is_declared_above = |machine: &Machine, base: ItemId| {
@@ -329,17 +351,9 @@ impl Reach {
             .filter(|&base| base == class || is_declared_above(machine, base))
             .collect::<Vec<_>>()
         {
-            self.expose_item(machine, base, hops + u8::from(base != class));
-        }
-    }
-
-    /// Lets `job.dependents_key` be understood even where nothing says what `job` is.
-    fn index_key_makers(&mut self, machine: &mut Machine, class: ItemId) {
-        if self.surveyed_classes.insert(class) {
-            let makers = machine
-                .children(class)
-                .filter(|(_, item)| item.kind == ItemKind::Function && item.name.ends_with("_key"));
-            makers.for_each(|(method, _)| machine.index_method(method));
+            if base == class || machine.spread_of(base.file, &machine.item(base).name) <= POPULAR_FILES {
+                self.expose_item(machine, base, hops + u8::from(base != class));
+            }
         }
     }
 

@@ -34,6 +34,7 @@ pub(super) struct Memory {
     pub loose: FxHashMap<(Unit, Name), Value>,
     /// The methods that reach Redis or make keys, by name.
     pub methods: FxHashMap<(Unit, Name), Vec<ItemId>>,
+    searched: FxHashSet<(Unit, Name)>,
 }
 
 pub(super) fn is_common(method: &str) -> bool {
@@ -46,6 +47,7 @@ impl Machine<'_> {
         let is_traceable =
             receiver.alternatives().iter().any(|it| it.as_symbol().is_some_and(|symbol| symbol.is_traceable()));
         let matters = is_traceable
+            && !self.run.is_muted
             && (clients::may_send(self.language(), method)
                 || self.hot_names.contains(method)
                 || naming::may_make_key(method));
@@ -172,8 +174,30 @@ impl Machine<'_> {
 
     /// A method whose name only one family of classes has is taken to be that family's.
     pub fn method_named(&mut self, name: &Name) -> Option<ItemId> {
-        let unit = self.unit_of(self.frame().home.file);
-        let known = self.receivers.methods.get(&(unit, name.clone())).filter(|_| !is_common(name))?.clone();
+        let makes_key = name.ends_with("_key");
+        if is_common(name) || !(makes_key || self.hot_names.contains(name)) {
+            return None;
+        }
+        let file = self.frame().home.file;
+        let key = (self.unit_of(file), name.clone());
+        if makes_key && self.receivers.searched.insert(key.clone()) {
+            let defining = self
+                .files_with(file, &[name])
+                .into_iter()
+                .filter(|&other| self.program.is_seed(other) || other == file)
+                .collect::<Vec<_>>();
+            let methods: Vec<_> = defining
+                .into_iter()
+                .flat_map(|other| self.items_with(other, name, |before, _| before.ends_with("def ")))
+                .collect();
+            methods
+                .into_iter()
+                .filter(|&it| self.item(it).name == *name && self.owner(it).is_some())
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|it| self.index_method(it));
+        }
+        let known = self.receivers.methods.get(&key)?.clone();
         let classes: Vec<_> =
             known.iter().filter_map(|&method| Some((method, self.extended(self.parent(method))))).collect();
         let is_base_of_all = |machine: &mut Self, base: Option<ItemId>| {

@@ -10,10 +10,10 @@ use super::render::Rendering;
 use super::slots::Bound;
 use super::symbol::Symbol;
 use super::value::{Argument, ItemId, Presence, TextPart, Value, agreed};
-use super::{Access, Call, Datum, Field, GivenTtl, Guard, Kind, Syntax, Taint, Ttl, Unit, foreign, numbers};
+use super::{Access, Call, Datum, Field, GivenTtl, Guard, Kind, Syntax, Taint, Ttl, Unit, foreign, naming, numbers};
 use crate::commands::{Command, Effect, Flags, TtlForm};
 use crate::ir::{Language, Name};
-use crate::pattern::{Hole, Part, Pattern};
+use crate::pattern::{Hole, Nature, Part, Pattern};
 use crate::source::Span;
 
 /// A root with more accesses than this records no more.
@@ -133,20 +133,12 @@ impl Machine<'_> {
         }
         let mut values: Vec<_> = bound.values.iter().map(|value| self.stored(value, command)).collect();
         if command.is_counter() && values.is_empty() && fields.is_empty() {
-            values.push(Datum { kind: Kind::Int, varies: true, span: place.site, ..Datum::default() });
+            values.push(Datum { kind: Kind::Int, varies: true, ..Datum::default() });
         }
         let mut flags = bound.flags.difference(Flags::WHOLE);
         flags.set(Flags::WHOLE, bound.takes_whole_range(command));
         flags.set(Flags::NX, flags.contains(Flags::NX) || command.name.ends_with("NX"));
-        let sent = bound
-            .fields
-            .iter()
-            .flat_map(|(name, value)| [Some(name), value.as_ref()])
-            .flatten()
-            .chain(&bound.values)
-            .chain(&bound.script_arguments);
-        self.run.is_open |= sent.chain(bound.ttl.iter().map(|(ttl, _)| ttl)).any(|argument| argument.value.is_input())
-            && !command.effect.reads();
+        self.run.is_open |= bound.ttl.as_ref().is_some_and(|(ttl, _)| ttl.value.is_input());
         Call {
             order: 0,
             command,
@@ -181,12 +173,11 @@ impl Machine<'_> {
             |value: &Value| matches!(value, Value::Text(parts) if foreign::may_be_key(parts) && parts.len() > 1);
         let value = self.peek(&argument.value);
         self.run.escapes.extend(value.alternatives().iter().filter(|it| is_key(it)).cloned());
-        let datum = self.datum(&argument.value, argument.span);
+        let datum = self.datum(&argument.value);
         match command.is_counter() {
             true => Datum {
                 kind: if command.name.ends_with("FLOAT") { Kind::Float } else { Kind::Int },
                 varies: true,
-                span: argument.span,
                 ..Datum::default()
             },
             false => datum,
@@ -256,7 +247,12 @@ impl Machine<'_> {
         self.run.effective.extend(&place.functions);
         for (key, effect, Rendering { pattern, sources }) in found {
             let is_open = key.value.is_input();
-            self.run.is_open |= is_open;
+            // An id says no more in the caller than it does here; a whole key, or the rest of one, does.
+            let may_be_text = |hole: &Hole| {
+                naming::is_vague(&hole.name) || naming::may_make_key(&hole.name) || hole.nature == Nature::Joined
+            };
+            self.run.is_open |=
+                is_open && (!pattern.has_text() || pattern.holes().any(|hole| !hole.is_held && may_be_text(hole)));
             let anchor = if call.script.is_some() { None } else { self.supplier(place, &sources) };
             let access = Access {
                 key: pattern,

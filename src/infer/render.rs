@@ -139,7 +139,7 @@ impl Machine<'_> {
         Symbol { nature, is_input: object.is_input, taint: object.taint, ..Symbol::new(object.id, &name) }.into()
     }
 
-    pub fn datum(&mut self, value: &Value, span: Span) -> Datum {
+    pub fn datum(&mut self, value: &Value) -> Datum {
         let value = self.peek(value).present();
         let literal = value.as_literal().or_else(|| value.as_int().map(|number| number.to_string().into()));
         let formats = value.alternatives().iter().map(|it| it.as_symbol().and_then(|symbol| symbol.format));
@@ -159,9 +159,7 @@ impl Machine<'_> {
                 .or_else(|| literal.as_deref().filter(|text| is_json(text)).map(|_| "JSON")),
             literal: literal.filter(|text| text.len() <= MAX_LITERAL_BYTES),
             varies: nature.is_some_and(|nature| !matches!(nature, Nature::Config | Nature::Finite | Nature::Bucket)),
-            nature: nature.unwrap_or(Nature::Finite),
             taint: value.taint(),
-            span,
         }
     }
 }

@@ -46,6 +46,7 @@ impl Machine<'_> {
 
     /// Also follows parameters to their callers.
     pub fn resolve(&mut self, value: &Value) -> Value {
+        let value = &self.peek(value);
         let resolved = self.map_symbols(value, |machine, symbol| {
             let found = symbol.is_traceable().then(|| machine.traced(symbol))?;
             (!found.alternatives().iter().all(is_placeholder)
@@ -97,20 +98,27 @@ impl Machine<'_> {
     /// What a traceable symbol's origin leads to, whichever instance holds it.
     fn traced(&mut self, symbol: &Symbol) -> Value {
         let key = origin_key(symbol);
-        if let Some(known) = self.surveys.resolved.get(&key) {
+        // An incomplete answer serves other searches, and is looked for again when a root needs it.
+        let is_for_root = !self.run.is_muted;
+        if let Some((known, is_complete)) =
+            self.surveys.resolved.get(&key).filter(|(_, is_complete)| *is_complete || !is_for_root)
+        {
+            self.surveys.interruptions += u64::from(!is_complete);
             return known.clone();
         }
         if self.surveys.resolving >= MAX_HOPS {
+            self.surveys.interruptions += 1;
             return Value::Never;
         }
-        self.surveys.resolved.insert(key, Value::Never);
+        let interruptions = self.surveys.interruptions;
+        self.surveys.resolved.insert(key, (Value::Never, false));
         self.surveys.resolving += 1;
         let found = self
             .quietly(self.frame().home, |machine| machine.follow(symbol))
             .map(|(found, _)| found)
             .unwrap_or_default();
         self.surveys.resolving -= 1;
-        self.surveys.resolved.insert(key, found.clone());
+        self.surveys.resolved.insert(key, (found.clone(), is_for_root || self.surveys.interruptions == interruptions));
         found
     }
 

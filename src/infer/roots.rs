@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::machine::{MAX_STEPS, Machine, Run};
-use super::reach::{Reach, Task};
+use super::reach::{LAST_HOPS, Reach, Task};
 use super::value::{ItemId, Value};
 use super::{Inference, Trace};
 use crate::ir::ItemKind;
@@ -30,6 +30,10 @@ struct Explorer {
     passed_over: FxHashMap<ItemId, Vec<ItemId>>,
     effective: FxHashSet<ItemId>,
     stale: FxHashSet<ItemId>,
+    /// Roots to run again once the queue is empty, when more is known.
+    deferred: BTreeMap<ItemId, u8>,
+    /// Functions that some caller did not follow.
+    standing: FxHashSet<ItemId>,
     failures: Vec<(FileId, String)>,
 }
 
@@ -37,16 +41,7 @@ pub(super) fn explore(machine: &mut Machine) -> Inference {
     let mut explorer = Explorer::default();
     explorer.reach.seed(machine);
     while !(machine.settings.is_cancelled)() {
-        let (task, hops) = match explorer.reach.queue.pop_front() {
-            Some(next) => next,
-            None => match explorer.reach.stale_bodies.pop_first() {
-                Some(file) => {
-                    explorer.stale.insert(ItemId { file, index: 0 });
-                    (Task::Function(ItemId { file, index: 0 }), 0)
-                }
-                None => break,
-            },
-        };
+        let Some((task, hops)) = explorer.next() else { break };
         let (Task::Function(item) | Task::Binding(item, _) | Task::Class(item)) = task;
         if catch_unwind(AssertUnwindSafe(|| explorer.perform(machine, &task, hops))).is_err() {
             machine.recover();
@@ -101,18 +96,28 @@ impl Explorer {
                 None => {}
             }
         }
+        if std::env::var_os("KDEBUG").is_some() {
+            eprintln!(
+                "ROOT {} {} {} hops={hops} acc={}",
+                run.steps,
+                machine.program.project.path(root.file),
+                machine.item(root).name,
+                run.trace.accesses.len()
+            );
+        }
         let Run { mut trace, mut entered, effective, passed_over, cut_offs, steps, is_open, .. } = run;
         if steps > MAX_STEPS {
             self.failures
                 .push((root.file, format!("needs more than {MAX_STEPS} steps of analysis; part of it was checked")));
         }
-        trace.is_partial = cut_offs > 0 || steps > MAX_STEPS;
+        trace.is_partial = !cut_offs.is_empty() || steps > MAX_STEPS;
         entered.sort();
         entered.dedup();
         passed_over.into_iter().for_each(|callee| self.passed_over.entry(callee).or_default().push(root));
         for function in effective.into_iter().map(|function| machine.outermost(function)).collect::<Vec<_>>() {
             self.note_effective(machine, function, hops);
         }
+        self.standing.extend(cut_offs);
         if !self.effective.contains(&root) && result_distance.is_none() {
             machine.hot.remove(&root);
         }
@@ -121,7 +126,7 @@ impl Explorer {
 
     fn expose_loose(&mut self, machine: &mut Machine, file: FileId, name: &crate::ir::Name, value: &Value, hops: u8) {
         for function in self.reach.expose_loose(machine, file, name, value) {
-            self.rerun(machine, function, hops);
+            self.rerun(function, hops);
         }
     }
 
@@ -156,28 +161,43 @@ impl Explorer {
             self.reach.push(machine, Task::Function(function), hops);
         }
         for caller in self.passed_over.remove(&function).unwrap_or_default() {
-            self.rerun(machine, caller, hops);
+            self.rerun(caller, hops);
         }
     }
 
-    fn rerun(&mut self, machine: &mut Machine, root: ItemId, hops: u8) {
+    fn rerun(&mut self, root: ItemId, hops: u8) {
         if root.index == 0 {
             self.reach.stale_bodies.insert(root.file);
-        } else if self.stale.insert(root) {
-            let known = self.reach.queued.remove(&Task::Function(root));
-            self.reach.push(machine, Task::Function(root), known.unwrap_or(hops));
+        } else {
+            self.deferred.entry(root).or_insert(hops);
         }
+    }
+
+    /// The next task: a queued one, else a root that passed over what has since turned out to matter, else a module body.
+    fn next(&mut self) -> Option<(Task, u8)> {
+        if let Some(next) = self.reach.queue.pop_front() {
+            return Some(next);
+        }
+        let (root, hops) = self
+            .deferred
+            .pop_first()
+            .or_else(|| Some((ItemId { file: self.reach.stale_bodies.pop_first()?, index: 0 }, 0)))?;
+        self.stale.insert(root);
+        Some((Task::Function(root), self.reach.queued.get(&Task::Function(root)).copied().unwrap_or(hops)))
     }
 
     /// Looks for the callers of a function if they can say more than it does alone.
     fn spread(&mut self, machine: &mut Machine, root: ItemId, hops: u8) {
         let Some(outcome) = self.outcomes.get(&root).filter(|_| root.index != 0) else { return };
         // What comes after a write, such as its EXPIRE, may be in the caller even if the key is not.
-        let is_direct =
-            outcome.trace.accesses.iter().any(|access| access.call.via.is_empty() && !access.effect.reads());
-        let callers = (outcome.is_open || is_direct).then_some(1);
-        if let Some(distance) = outcome.result_distance.into_iter().chain(callers).min() {
-            self.reach.expose_item(machine, root, hops + distance);
+        let is_direct = outcome.trace.accesses.iter().any(|access| {
+            access.call.via.iter().all(|call| Some(*call) == access.call.script)
+                && (access.is_open || !access.effect.reads())
+        });
+        match outcome.result_distance.into_iter().chain(outcome.is_open.then_some(1)).min() {
+            Some(distance) => self.reach.expose_item(machine, root, hops + distance),
+            None if is_direct => self.reach.expose_item(machine, root, LAST_HOPS),
+            None => {}
         }
     }
 
@@ -194,7 +214,7 @@ impl Explorer {
         let mut covered = FxHashSet::default();
         let (mut kept, mut called) = (Vec::new(), Vec::new());
         for (root, outcome) in outcomes {
-            if covered.contains(&root) {
+            if covered.contains(&root) && !self.standing.contains(&root) {
                 called.push(outcome.trace);
             } else {
                 covered.extend(outcome.entered.iter().map(|&function| machine.outermost(function)));

@@ -16,10 +16,14 @@ const MAX_SOURCES: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Memory {
-    notes: FxHashMap<(ItemId, Option<ItemId>), Rc<Notes>>,
+    /// None while the survey is under way.
+    notes: FxHashMap<(ItemId, Option<ItemId>), Option<Rc<Notes>>>,
     fields: FxHashMap<(ItemId, Name), Value>,
     storers: FxHashMap<(ItemId, Name), Rc<[ItemId]>>,
-    pub resolved: FxHashMap<u64, Value>,
+    /// Each with whether it is complete.
+    pub resolved: FxHashMap<u64, (Value, bool)>,
+    /// How often a search has met a cycle or a limit. What is found meanwhile may lack something.
+    pub interruptions: u64,
     pub resolving: usize,
 }
 
@@ -43,17 +47,22 @@ impl Machine<'_> {
     /// Runs a function or a statement for its notes. A method's receiver is of exactly `class`, if that is given.
     fn survey(&mut self, item: ItemId, class: Option<ItemId>) -> Rc<Notes> {
         if let Some(known) = self.surveys.notes.get(&(item, class)) {
-            return known.clone();
+            self.surveys.interruptions += u64::from(known.is_none());
+            return known.clone().unwrap_or_default();
         }
-        self.surveys.notes.insert((item, class), Rc::default());
+        self.surveys.notes.insert((item, class), None);
         let is_function = self.item(item).kind == ItemKind::Function;
         let run = self.quietly(if is_function { item } else { self.parent(item) }, |machine| match is_function {
             true => drop(machine.run_function(item, class)),
             false => machine.statement(item).into_iter().for_each(|statement| machine.discard(statement)),
         });
-        let Some(((), run)) = run else { return self.surveys.notes.remove(&(item, class)).unwrap_or_default() };
+        let Some(((), run)) = run else {
+            self.surveys.notes.remove(&(item, class));
+            self.surveys.interruptions += 1;
+            return Rc::default();
+        };
         let notes = Rc::new(run.notes);
-        self.surveys.notes.insert((item, class), notes.clone());
+        self.surveys.notes.insert((item, class), Some(notes.clone()));
         notes
     }
 
@@ -196,6 +205,7 @@ impl Machine<'_> {
             return known.clone();
         }
         self.surveys.fields.insert(key.clone(), Value::Never);
+        let interruptions = self.surveys.interruptions;
         let value = match self.module(class).language {
             Language::Rust => self.struct_field(class, field),
             _ => self.instance_field(class, field),
@@ -205,7 +215,10 @@ impl Machine<'_> {
             .iter()
             .any(|it| !it.is_absent() && it.as_symbol().is_none_or(|it| it.declared.is_some()));
         let value = if !is_known && self.is_used_as_client(class, field) { self.guessed_client() } else { value };
-        self.surveys.fields.insert(key, value.clone());
+        match self.surveys.interruptions == interruptions {
+            true => self.surveys.fields.insert(key, value.clone()),
+            false => self.surveys.fields.remove(&key),
+        };
         value
     }
 

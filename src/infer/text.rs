@@ -68,8 +68,10 @@ impl Machine<'_> {
                 Some(name) if machine.run.frames.len() < 16 => machine.invoke(value, name, Vec::new(), Span::default()),
                 _ => object.field("value").or_else(|| object.field("0")).unwrap_or_else(|| machine.opaque_text(object)),
             };
-            let literals = text
-                .alternatives()
+            // A description such as `<Job 7: send>` is for people, and means that the value was misjudged to be an instance.
+            let is_prose = |text: &Value| matches!(text, Value::Text(parts) if parts.iter().any(|it| matches!(it, TextPart::Literal(text, _) if text.contains([' ', '<']))));
+            let text = if text.alternatives().iter().any(is_prose) { machine.opaque_text(object) } else { text };
+            let literals = text.alternatives()
                 .iter()
                 .flat_map(|text| if let Value::Text(parts) = text { &parts[..] } else { &[] });
             let spans = literals

@@ -68,7 +68,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
     }
     for declared in key.declaration.iter().flat_map(|declaration| &declaration.fields) {
         let known = seen.get(&declared.name.identity()).and_then(|&position| fields.get_mut(position));
-        let value = as_declared(declared.size, known.as_ref().map(|known| &known.value), declared.span);
+        let value = as_declared(declared.size, known.as_ref().map(|known| &known.value));
         let field = KeyField {
             name: declared.name.clone(),
             value,
@@ -86,7 +86,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
         fields.iter_mut().filter(|field| field.name.may_overlap(name)).for_each(|field| field.expires = true);
     }
     fields.iter_mut().for_each(|field| apply_placeholders(&mut field.name, schema));
-    let declared = key.declaration.as_ref().and_then(|it| Some(as_declared(it.value?, value.as_ref(), it.span)));
+    let declared = key.declaration.as_ref().and_then(|it| Some(as_declared(it.value?, value.as_ref())));
     (key.fields, key.value) = (fields, declared.or(value));
 }
 
@@ -101,13 +101,12 @@ fn merged(a: &Datum, b: &Datum) -> Datum {
     }
 }
 
-fn as_declared(size: Size, written: Option<&Datum>, span: Span) -> Datum {
+fn as_declared(size: Size, written: Option<&Datum>) -> Datum {
     Datum {
         bytes: size.bytes.or(written.and_then(|written| written.bytes)),
         kind: if size.format == Format::Int { Kind::Int } else { Kind::Text },
         format: (size.format == Format::Json).then_some("JSON").or(written.and_then(|written| written.format)),
         varies: true,
-        span,
         ..Datum::default()
     }
 }
