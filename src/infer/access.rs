@@ -58,6 +58,8 @@ pub(crate) struct Access {
     pub key_span: Span,
     /// Whether the key depends on a parameter of the root.
     pub is_open: bool,
+    /// Whether the key can have no other pattern here.
+    pub is_certain: bool,
     /// No caller in the project gets here. Such an access can excuse a fault, and is never one.
     pub is_dormant: bool,
     pub call: Arc<Call>,
@@ -93,6 +95,10 @@ pub(crate) struct Call {
     pub is_followed: bool,
     /// Whether a lock was taken earlier in the trace.
     pub is_locked: bool,
+    /// The class whose method makes the call, and that class's furthest base in the project.
+    pub class: Option<(Span, Span)>,
+    /// The function that makes the call.
+    pub function: Option<Span>,
 }
 
 /// How a method call was written, which is what a fix needs.
@@ -184,8 +190,8 @@ pub(crate) enum Kind {
 pub(crate) struct Taint {
     pub call: u32,
     pub is_parsed: bool,
-    /// Something was added to it or taken from it.
-    pub is_counted: bool,
+    /// It was added to, or a part of it was replaced.
+    pub is_changed: bool,
 }
 
 impl Ttl {
@@ -215,6 +221,13 @@ impl Access {
     }
 }
 
+impl Call {
+    /// Whether the calls belong to different classes of one family, of which a program usually picks one.
+    pub fn rivals(&self, other: &Call) -> bool {
+        self.class.zip(other.class).is_some_and(|(own, other)| own.0 != other.0 && own.1 == other.1)
+    }
+}
+
 impl Trace {
     /// Whether no run of the program makes both calls.
     pub fn excludes(&self, a: &Call, b: &Call) -> bool {
@@ -239,10 +252,12 @@ impl Trace {
 
     /// Whether every run that makes the call `from` also makes one of `others`.
     pub fn always_meets(&self, from: &Call, others: &[&Call]) -> bool {
-        self.covers(&mut from.guards.clone(), others)
+        const MAX_PATHS: u32 = 200;
+        self.covers(&mut from.guards.clone(), others, &mut { MAX_PATHS })
     }
 
-    fn covers(&self, taken: &mut Vec<Guard>, others: &[&Call]) -> bool {
+    /// Once `paths` are used up it says yes, on which the rules stay silent.
+    fn covers(&self, taken: &mut Vec<Guard>, others: &[&Call], paths: &mut u32) -> bool {
         let holds = |guard: &Guard| {
             taken.contains(guard) || self.branch(*guard).implied_by.iter().any(|cause| taken.contains(cause))
         };
@@ -253,15 +268,12 @@ impl Trace {
                 undecided = undecided.or(Some(missing.branch));
             }
         }
-        // Past this many open branches, say yes: the rules then stay silent.
-        const MAX_OPEN_BRANCHES: usize = 10;
         let Some(branch) = undecided else { return false };
-        if taken.len() > others.iter().map(|other| other.guards.len()).min().unwrap_or(0) + MAX_OPEN_BRANCHES {
-            return true;
-        }
+        let Some(left) = paths.checked_sub(1) else { return true };
+        *paths = left;
         self.branches[branch as usize].live_arms.iter().all(|&arm| {
             taken.push(Guard { branch, arm });
-            let is_covered = self.covers(taken, others);
+            let is_covered = self.covers(taken, others, paths);
             taken.pop();
             is_covered
         })

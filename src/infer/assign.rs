@@ -17,6 +17,7 @@ impl Machine<'_> {
             Target::Name(name) => self.set_local(name, naming::named(name, value)),
             Target::Attribute(base, name) => {
                 let base = self.eval(base);
+                self.note_change(&base);
                 let base = self.force(&base);
                 base.alternatives()
                     .iter()

@@ -9,7 +9,7 @@ use super::value::{Argument, Callable, ItemId, Object, Value};
 use super::{Unit, foreign, naming};
 use crate::ir::{Binding, ItemKind, Language, Name};
 use crate::lang::python::SETTER_SUFFIX;
-use crate::lang::words;
+
 use crate::pattern::Nature;
 use crate::source::Span;
 
@@ -158,7 +158,7 @@ impl Machine<'_> {
     /// A field whose value is looked for only when something needs it.
     pub fn field_symbol(&mut self, object: &Object, name: &Name) -> Value {
         let class = &self.item(object.class).name;
-        let owner = words::name_parts(class).pop().unwrap_or_default();
+        let owner = naming::noun_of(class);
         let is_position = name.starts_with(char::is_numeric);
         let label = if is_position {
             owner.as_str().into()

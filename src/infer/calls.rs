@@ -13,6 +13,7 @@ use crate::lang::words;
 use crate::source::Span;
 
 const MAX_CALL_DEPTH: usize = 14;
+const MAX_OPEN_METHODS: u32 = 64;
 
 #[derive(Clone)]
 pub(super) struct Site {
@@ -47,6 +48,16 @@ impl Machine<'_> {
             return self.call_inherited(name, arguments, &site);
         }
         let (receiver, arguments) = (self.eval(base), self.arguments(&call.arguments));
+        if let (ExprKind::Name(local), [added]) = (&base.kind, arguments.as_slice())
+            && matches!(name.as_str(), "push" | "extend" | "extend_from_slice")
+            && receiver.alternatives().iter().all(|it| matches!(it, Value::Text(_)))
+        {
+            let parts = [receiver, added.value.clone()]
+                .map(|part| super::value::TextPart::Value(part, ir::Style::default(), Name::default()));
+            let longer = self.concatenate(parts);
+            self.frame_mut().locals.set(local, longer);
+            return Value::None;
+        }
         site.receiver = last_name(base);
         self.method(&receiver, name, arguments, &site)
     }
@@ -127,11 +138,7 @@ impl Machine<'_> {
         let passes_keys = arguments.iter().any(|argument| argument.keyword.as_deref() == Some("keys"));
         let matters =
             |value: &Value| value.as_symbol().is_some_and(|symbol| passes_keys || naming::may_make_key(&symbol.name));
-        let callee = if !self.run.is_muted && callee.alternatives().iter().any(matters) {
-            self.resolve(callee)
-        } else {
-            self.force(callee)
-        };
+        let callee = if callee.alternatives().iter().any(matters) { self.resolve(callee) } else { self.force(callee) };
         self.unwrapped(&callee)
     }
 
@@ -139,6 +146,20 @@ impl Machine<'_> {
         if self.frame().flow != Flow::Normal {
             return Value::Never;
         }
+        if !site.is_used {
+            self.note_change(receiver);
+        }
+        // Proxies can hand a call round in a circle without entering any function.
+        if self.run.open_methods > MAX_OPEN_METHODS {
+            return self.unknown();
+        }
+        self.run.open_methods += 1;
+        let result = self.open_method(receiver, name, arguments, site);
+        self.run.open_methods -= 1;
+        result
+    }
+
+    fn open_method(&mut self, receiver: &Value, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
         let is_own = receiver
             .alternatives()
             .iter()
@@ -161,6 +182,14 @@ impl Machine<'_> {
             Value::Client(client) => self.client_method(client, name, arguments, site),
             Value::Builder(builder) => self.builder_method(builder, name, arguments, site),
             Value::Script(text, client) => self.script_method(text, client.as_ref(), name, arguments, site),
+            // A function that is used as a client has been made a lazy proxy by its decorator.
+            Value::Function(_)
+                if crate::clients::may_send(self.language(), name) && self.language() == Language::Python =>
+            {
+                let made = self.call_with(receiver, [], site.name).filter(|it| !matches!(it, Value::Function(_)));
+                let made = self.unwrapped(&made);
+                self.method(&made, name, arguments, site)
+            }
             Value::Options(words) => super::options::extended(words, name, &arguments),
             Value::Symbol(_) | Value::External(_)
                 if let Some(result) = self.guess(receiver, name, &arguments, site) =>
@@ -233,6 +262,9 @@ impl Machine<'_> {
     fn unfollowed(&mut self, closure: &Closure, arguments: &[Argument], site: &Site) -> Value {
         let name = closure.item.map(|item| self.item(item).name.clone()).unwrap_or_default();
         for argument in arguments {
+            if !site.is_used {
+                self.note_change(&argument.value);
+            }
             if let Value::List(sequence) | Value::Map(sequence) = &argument.value
                 && sequence.entries.borrow().is_empty()
             {
@@ -291,6 +323,9 @@ impl Machine<'_> {
         // An abstract method says nothing of what its overrides return.
         let result = if result.is_absent() && frame.flow == Flow::Raise { self.unknown() } else { result };
         let result = self.as_returned(result, Some(function), closure.home);
+        if let (Some(Value::Object(object)), true) = (&frame.receiver, function.name == crate::lang::rust::TO_TEXT) {
+            self.note_rendering(object.id, &result);
+        }
         closure.item.into_iter().for_each(|item| self.remember(item, self.run.steps - steps, &result));
         result
     }

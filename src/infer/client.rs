@@ -221,14 +221,15 @@ impl Machine<'_> {
         if let Some(method) = client.library.method(&spelling).filter(|_| !is_checkout) {
             self.flush(client);
             if self.run.is_muted && method.command.effect != commands::Effect::Glob {
-                return if client.batch.is_some() { Value::Client(client.clone()) } else { self.reply(0).into() };
+                let reply = self.reply(0).into();
+                return if client.batch.is_some() { self.queued(client, reply, method.command, site) } else { reply };
             }
             let mut bound = self.bind_method(client.library, method, &spelling, &arguments);
             let command = self.command_sent(method.command, &mut bound, &arguments, is_rust);
             let place = self.place(site, Some(&arguments));
             let reply = self.send(client, command, spelling, bound, &place);
             let is_queued = client.batch.is_some() && client.library != Library::Fred;
-            return if is_queued { self.queued(client, reply, command) } else { reply };
+            return if is_queued { self.queued(client, reply, command, site) } else { reply };
         }
         if let Some(method) = self.method_named(name).filter(|&it| is_rust && self.extended(self.parent(it)).is_none())
         {
@@ -252,12 +253,18 @@ impl Machine<'_> {
         self.unknown()
     }
 
-    /// A queued call gives the pipeline back. Between WATCH and MULTI a read gives its reply instead.
-    fn queued(&mut self, client: &Rc<Client>, reply: Value, command: &commands::Command) -> Value {
-        let is_watching = self.run.trace.accesses.iter().any(|access| access.is("WATCH"));
-        let is_immediate =
-            is_watching && command.effect.reads() && command.name != "WATCH" && self.language() == Language::Python;
-        if is_immediate || command.effect == commands::Effect::Glob { reply } else { Value::Client(client.clone()) }
+    /// A queued call gives the pipeline back. In Python a read may give its reply instead, after WATCH or because
+    /// the receiver was a plain client after all, so it is a pipeline only if another call is chained to it.
+    fn queued(&mut self, client: &Rc<Client>, reply: Value, command: &commands::Command, site: &Site) -> Value {
+        let text = self.program.project.file(site.whole.file).text_or_empty();
+        let next = text
+            .get(site.whole.end as usize..)
+            .and_then(|rest| rest.trim_start_matches([' ', '\t', '\r', '\n', '\\']).strip_prefix('.'));
+        let is_chained = next
+            .map(crate::lang::words::first_word)
+            .is_some_and(|next| next == "execute" || clients::may_send(Language::Python, next));
+        let gives_reply = self.language() == Language::Python && command.effect.reads() && !is_chained;
+        if gives_reply || command.effect == commands::Effect::Glob { reply } else { Value::Client(client.clone()) }
     }
 
     /// Some methods choose their command by their arguments.

@@ -16,7 +16,12 @@ const MAX_ENTRIES: usize = 256;
 impl Machine<'_> {
     /// What iterating over a value gives. For a map that is its keys in Python, and its pairs elsewhere.
     pub fn entries(&mut self, value: &Value) -> Vec<Entry> {
-        match self.force(value).present() {
+        let value = self.force(value).present();
+        self.entries_of(value)
+    }
+
+    fn entries_of(&mut self, value: Value) -> Vec<Entry> {
+        match value {
             Value::List(sequence) => self.contents(&sequence),
             Value::Map(sequence) => {
                 let in_pairs = self.language() != Language::Python;
@@ -26,7 +31,8 @@ impl Machine<'_> {
                     .collect()
             }
             Value::Choice(alternatives) => {
-                let lists: Vec<_> = alternatives.iter().map(|alternative| self.entries(alternative)).collect();
+                let lists: Vec<_> =
+                    alternatives.iter().map(|alternative| self.entries_of(alternative.clone())).collect();
                 align(lists)
             }
             Value::Never => Vec::new(),
@@ -58,7 +64,12 @@ impl Machine<'_> {
 
     /// The keys and values of a map, or of a list of pairs.
     pub fn pairs(&mut self, value: &Value) -> Vec<Entry> {
-        match self.force(value).present() {
+        let value = self.force(value).present();
+        self.pairs_of(value)
+    }
+
+    fn pairs_of(&mut self, value: Value) -> Vec<Entry> {
+        match value {
             Value::Map(sequence) => self.contents(&sequence),
             Value::List(sequence) => {
                 let split = |entry: Entry| {
@@ -69,7 +80,7 @@ impl Machine<'_> {
                 sequence.snapshot().into_iter().map(split).collect()
             }
             Value::Choice(alternatives) => {
-                let all = alternatives.iter().flat_map(|alternative| self.pairs(alternative));
+                let all = alternatives.iter().flat_map(|alternative| self.pairs_of(alternative.clone()));
                 all.map(|entry| Entry { presence: entry.presence.and(Presence::Maybe), ..entry })
                     .take(MAX_ENTRIES)
                     .collect()
@@ -136,6 +147,7 @@ impl Machine<'_> {
     }
 
     pub fn set_index(&mut self, base: &Value, key: Value, value: Value, (key_span, span): (Span, Span)) {
+        self.note_change(base);
         for base in self.force(base).alternatives() {
             match base {
                 Value::Map(sequence) => {
@@ -152,6 +164,11 @@ impl Machine<'_> {
                 _ => self.run.notes.loose_stores.extend(key.as_literal().map(|name| (name, value.clone()))),
             }
         }
+    }
+
+    /// Notes that a value which was read from the server has been changed in place.
+    pub fn note_change(&mut self, value: &Value) {
+        self.run.changed_replies.extend(value.taint().map(|taint| taint.call));
     }
 
     pub fn add(&mut self, sequence: &Sequence, entry: Entry) {

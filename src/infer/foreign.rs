@@ -82,6 +82,9 @@ impl Machine<'_> {
 
     /// Unknown code may call the functions that it is given, and may do anything to the keys.
     pub fn hand_over(&mut self, callee: &str, arguments: &[Argument], span: Span) -> Value {
+        self.run.has_passed_client |= arguments
+            .iter()
+            .any(|argument| argument.value.alternatives().iter().any(|it| matches!(it, Value::Client(_))));
         const HARMLESS: &[&str] = &[
             "debug",
             "info",
@@ -138,6 +141,7 @@ impl Machine<'_> {
             )
             | ("copy", "copy")
             | ("asyncio", "run") => first?.clone(),
+            ("re", "sub") if self.is_lua_file(values.get(2)?) => values[2].clone(),
             (_, "cast") => values.get(1)?.clone(),
             ("", "int" | "round" | "tonumber" | "float" | "abs") | ("math", "floor" | "ceil") => number(name, first?),
             ("", "min" | "max") | ("math" | "cmp", "min" | "max") if values.len() > 1 => {
@@ -332,6 +336,14 @@ impl Machine<'_> {
         if !is_writer {
             result.taint = result.taint.map(|taint| Taint { is_parsed: true, ..taint });
         } else if numbers::kind_of(subject) == Kind::Unknown {
+            let is_rebuilt = subject.alternatives().iter().any(|it| match it {
+                Value::Object(object) => object.created.is_some() && it.taint().is_some(),
+                Value::List(_) | Value::Map(_) => it.taint().is_some(),
+                _ => false,
+            });
+            let is_changed =
+                |taint: Taint| taint.is_changed || is_rebuilt || self.run.changed_replies.contains(&taint.call);
+            result.taint = result.taint.map(|taint| Taint { is_changed: is_changed(taint), ..taint });
             (result.nature, result.format, result.kind) =
                 (Nature::Document, format().or(Some("a serialised value")), Kind::Text);
             // An item of an unknown map may well be a scalar.
@@ -492,7 +504,7 @@ fn is_callable(value: &Value) -> Option<bool> {
 }
 
 fn is_record_value(value: &Value) -> bool {
-    value.as_symbol().is_some_and(|symbol| matches!(&symbol.origin, Origin::Element(_)) && !symbol.is_named)
+    value.alternatives().iter().filter_map(Value::as_symbol).any(|symbol| symbol.is_item)
 }
 
 /// Keys have no spaces, which tells them from messages.

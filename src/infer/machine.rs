@@ -57,6 +57,9 @@ pub(super) struct Run {
     pub regions: Vec<(u64, Presence)>,
     pub trace: Trace,
     pub calls: u32,
+    pub open_methods: u32,
+    /// The calls whose replies were changed in place.
+    pub changed_replies: Vec<u32>,
     /// Functions that were followed to their end.
     pub entered: Vec<ItemId>,
     /// Functions on the way to an access.
@@ -71,12 +74,16 @@ pub(super) struct Run {
     pub notes: survey::Notes,
     /// The literals that each instance's text form is made of.
     pub rendered: Vec<(u64, Span)>,
+    /// The origins of the symbols that are being turned into a pattern.
+    pub unfolding: Vec<u64>,
     pub script: Option<script::Invocation>,
     /// The connection that a transcript is typed into.
     pub terminal: Option<Rc<super::client::Client>>,
     /// Whether a key's text or a TTL is left to the root's callers.
     pub is_open: bool,
     pub is_locked: bool,
+    /// Whether a client was given to a function that is not known.
+    pub has_passed_client: bool,
 }
 
 pub(super) struct Frame {

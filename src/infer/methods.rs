@@ -356,7 +356,14 @@ impl Machine<'_> {
             let item = match name.trim_start_matches("into_") {
                 "keys" => entry.key,
                 "values" => entry.value,
-                _ => self.list([entry.key, entry.value]),
+                _ => {
+                    let item = |value: &Value| {
+                        value
+                            .as_symbol()
+                            .map_or(value.clone(), |it| Symbol { is_item: true, ..Symbol::clone(it) }.into())
+                    };
+                    self.list([entry.key, Value::any_of(entry.value.alternatives().iter().map(item))])
+                }
             };
             Entry::item(item, entry.presence)
         });

@@ -29,21 +29,83 @@ const SETTINGS_WORDS: &[&str] = &["settings", "config", "conf", "cfg", "configur
 const VAGUE_NAMES: &[&str] =
     &["key", "k", "x", "v", "s", "value", "val", "part", "arg", "item", "name", "self", "0", "1"];
 
+/// A value with one of these as the last part of its name is one of a few.
+const CATEGORY_WORDS: &[&str] = &[
+    "type",
+    "kind",
+    "status",
+    "state",
+    "category",
+    "level",
+    "method",
+    "lang",
+    "language",
+    "locale",
+    "country",
+    "region",
+    "role",
+    "mode",
+    "metric",
+    "field",
+    "attr",
+    "attribute",
+    "option",
+    "setting",
+    "flag",
+    "platform",
+    "priority",
+    "class",
+    "cls",
+    "provider",
+    "backend",
+    "shard",
+    "partition",
+    "weekday",
+    "currency",
+];
+
+/// The last word of `snake_case` or `camelCase`, and what comes before it.
+fn split_last(name: &str) -> (&str, &str) {
+    let name = name.trim_end_matches('_');
+    let bytes = name.as_bytes();
+    let starts_word =
+        |&at: &usize| bytes[at - 1] == b'_' || (bytes[at].is_ascii_uppercase() && bytes[at - 1].is_ascii_lowercase());
+    name.split_at((1..bytes.len()).rfind(starts_word).unwrap_or(0))
+}
+
+fn ends_in(name: &str, words: &[&str]) -> bool {
+    let last = split_last(name).1;
+    words.iter().any(|word| word.eq_ignore_ascii_case(last))
+}
+
 pub(crate) fn is_config(name: &str) -> bool {
-    match name_parts(name).as_slice() {
-        [.., owner, last] if matches!(last.as_str(), "name" | "key") => CONFIG_OWNERS.contains(&owner.as_str()),
-        [.., last] => CONFIG_WORDS.contains(&last.as_str()),
-        [] => false,
-    }
+    ends_in(name, CONFIG_WORDS) || (ends_in(name, &["name", "key"]) && ends_in(split_last(name).0, CONFIG_OWNERS))
+}
+
+pub(super) fn is_id(name: &str) -> bool {
+    ends_in(name, &["id", "ids", "pk", "uid", "uuid", "email", "token", "user", "request"])
+}
+
+pub(super) fn is_category(name: &str) -> bool {
+    // OAuth's `state` is a random token.
+    let is_category = |name: &str| ends_in(name, CATEGORY_WORDS) && !name.eq_ignore_ascii_case("state");
+    is_category(name) || (ends_in(name, &["name"]) && is_category(split_last(name).0))
+}
+
+/// The word that an instance of a class goes by, such as `job` for `ScheduledJob`.
+pub(super) fn noun_of(class: &str) -> String {
+    split_last(class).1.to_lowercase()
 }
 
 /// Whether everything in a thing of this name is configuration.
 pub(super) fn holds_settings(name: &str) -> bool {
-    name_parts(name).last().is_some_and(|last| SETTINGS_WORDS.contains(&last.as_str()))
+    ends_in(name, SETTINGS_WORDS)
 }
 
 pub(super) fn is_config_field(class: &str, field: &str) -> bool {
-    holds_settings(class) || is_config(field) || is_config(&format!("{class}_{}", field.trim_start_matches('_')))
+    holds_settings(class)
+        || is_config(field)
+        || (matches!(field.trim_start_matches('_'), "name" | "key") && ends_in(class, CONFIG_OWNERS))
 }
 
 pub(super) fn is_vague(name: &str) -> bool {

@@ -39,6 +39,13 @@ impl Machine<'_> {
                 } else {
                     self.resolve(a)
                 };
+                let usual = |it: &Value| {
+                    it.as_symbol()
+                        .and_then(|symbol| symbol.default.clone())
+                        .filter(is_text)
+                        .unwrap_or_else(|| it.clone())
+                };
+                let template = Value::any_of(template.alternatives().iter().map(usual));
                 match has(&template, is_text) {
                     true => self.percent_format(&template, b),
                     false => arithmetic(operator, a, b),
@@ -200,7 +207,7 @@ pub(super) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Value {
     let (ranges, divisor) = (range_of(a).zip(range_of(b)), b.as_int().filter(|&divisor| divisor > 0));
     match operator {
         Operator::Add | Operator::Subtract => {
-            symbol.taint = symbol.taint.map(|taint| Taint { is_counted: true, ..taint });
+            symbol.taint = symbol.taint.map(|taint| Taint { is_changed: true, ..taint });
             symbol.range = ranges.and_then(|((a_low, a_high), (b_low, b_high))| match operator {
                 Operator::Add => a_low.checked_add(b_low).zip(a_high.checked_add(b_high)),
                 _ => a_low.checked_sub(b_high).zip(a_high.checked_sub(b_low)),

@@ -35,6 +35,7 @@ pub(super) struct Memory {
     /// The methods that reach Redis or make keys, by name.
     pub methods: FxHashMap<(Unit, Name), Vec<ItemId>>,
     searched: FxHashSet<(Unit, Name)>,
+    field_owners: FxHashMap<(Unit, Name), Option<ItemId>>,
 }
 
 pub(super) fn is_common(method: &str) -> bool {
@@ -174,7 +175,12 @@ impl Machine<'_> {
 
     /// A method whose name only one family of classes has is taken to be that family's.
     pub fn method_named(&mut self, name: &Name) -> Option<ItemId> {
-        let makes_key = name.ends_with("_key");
+        // A Rust type is often lost to generics, and its files are parsed whole in any case.
+        let is_rust = self.language() == Language::Rust;
+        let makes_key = name.ends_with("_key")
+            || (is_rust
+                && name.contains('_')
+                && !["is_", "to_", "as_", "into_", "with_"].iter().any(|stem| name.starts_with(stem)));
         if is_common(name) || !(makes_key || self.hot_names.contains(name)) {
             return None;
         }
@@ -184,15 +190,21 @@ impl Machine<'_> {
             let defining = self
                 .files_with(file, &[name])
                 .into_iter()
-                .filter(|&other| self.program.is_seed(other) || other == file)
+                .filter(|&other| self.program.is_seed(other) || other == file || is_rust)
                 .collect::<Vec<_>>();
             let methods: Vec<_> = defining
                 .into_iter()
-                .flat_map(|other| self.items_with(other, name, |before, _| before.ends_with("def ")))
+                .flat_map(|other| {
+                    self.items_with(other, name, |before, _| before.ends_with("def ") || before.ends_with("fn "))
+                })
                 .collect();
             methods
                 .into_iter()
-                .filter(|&it| self.item(it).name == *name && self.owner(it).is_some())
+                .filter(|&it| {
+                    self.item(it).name == *name
+                        && self.owner(it).is_some()
+                        && (!is_rust || self.text_of(it).contains("format!"))
+                })
                 .collect::<Vec<_>>()
                 .into_iter()
                 .for_each(|it| self.index_method(it));
@@ -218,19 +230,42 @@ impl Machine<'_> {
         (!matches!(instance, Value::Never)).then(|| self.method(&instance, name, arguments.to_vec(), site))
     }
 
+    /// The one class, in the files that mention Redis, that stores a field of this name.
+    fn class_with_field(&mut self, name: &Name) -> Option<ItemId> {
+        let file = self.frame().home.file;
+        let key = (self.unit_of(file), name.clone());
+        if let Some(&known) = self.receivers.field_owners.get(&key) {
+            return known;
+        }
+        let files: Vec<_> =
+            self.files_with(file, &[name]).into_iter().filter(|&other| self.program.is_seed(other)).collect();
+        let stores = files.into_iter().flat_map(|other| {
+            self.items_with(other, name, |before, after| before.ends_with("self.") && after.starts_with(" = "))
+        });
+        let mut owners: Vec<_> =
+            stores.collect::<Vec<_>>().into_iter().filter_map(|method| self.owner(method)).collect();
+        owners.dedup();
+        let only = owners.first().copied().filter(|_| owners.len() == 1 && self.language() == Language::Python);
+        self.receivers.field_owners.insert(key, only);
+        only
+    }
+
     /// An attribute of an unknown value that can be told by its name alone.
     pub fn attribute_by_name(&mut self, symbol: &Symbol, name: &Name) -> Option<Value> {
-        if self.receivers.loose.is_empty() && !name.ends_with("_key") {
+        let makes_key = name.ends_with("_key") || name.ends_with("_prefix");
+        if self.receivers.loose.is_empty() && !makes_key {
             return None;
         }
         let unit = self.unit_of(self.frame().home.file);
         if let Some(client) = self.receivers.loose.get(&(unit, name.clone())) {
             return Some(client.clone());
         }
-        let property = self
-            .method_named(name)
-            .filter(|&it| self.item(it).kind == ItemKind::Function && self.binding_of(it) == Binding::Property)?;
-        let instance = self.instance_for(symbol, self.parent(property)).filter(|it| matches!(it, Value::Object(_)));
+
+        let is_property = |machine: &Self, it: ItemId| machine.binding_of(it) == Binding::Property;
+        let property = self.method_named(name).filter(|&it| is_property(self, it)).map(|it| self.parent(it));
+        let class = property
+            .or_else(|| (makes_key && symbol.foreign_path().is_none()).then(|| self.class_with_field(name))?)?;
+        let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
         (!matches!(instance, Value::Never)).then(|| self.attribute(&instance, name, Span::default()))
     }
 }

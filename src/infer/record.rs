@@ -13,7 +13,7 @@ use super::value::{Argument, ItemId, Presence, TextPart, Value, agreed};
 use super::{Access, Call, Datum, Field, GivenTtl, Guard, Kind, Syntax, Taint, Ttl, Unit, foreign, naming, numbers};
 use crate::commands::{Command, Effect, Flags, TtlForm};
 use crate::ir::{Language, Name};
-use crate::pattern::{Hole, Nature, Part, Pattern};
+use crate::pattern::{Hole, Part, Pattern};
 use crate::source::Span;
 
 /// A root with more accesses than this records no more.
@@ -84,7 +84,7 @@ impl Machine<'_> {
     }
 
     pub fn reply(&mut self, call: u32) -> Symbol {
-        let taint = (!self.run.is_muted).then_some(Taint { call, is_parsed: false, is_counted: false });
+        let taint = (!self.run.is_muted).then_some(Taint { call, is_parsed: false, is_changed: false });
         Symbol { taint, is_wide: true, ..self.fresh("reply") }
     }
 
@@ -164,7 +164,15 @@ impl Machine<'_> {
             script: self.run.script.as_ref().map(|script| script.site),
             is_followed,
             is_locked: self.run.is_locked,
+            function: place.functions.last().map(|&function| self.item(function).span),
+            class: place.functions.last().and_then(|&function| self.class_and_base(function)),
         }
+    }
+
+    fn class_and_base(&mut self, function: ItemId) -> Option<(Span, Span)> {
+        let class = self.extended(self.owner(function)?)?;
+        let base = *self.lineage(class).classes.last()?;
+        Some((self.item(class).span, self.item(base).span))
     }
 
     fn stored(&mut self, argument: &Argument, command: &Command) -> Datum {
@@ -229,6 +237,7 @@ impl Machine<'_> {
             if let Some((pattern, span)) = named.as_ref().filter(|_| found.is_empty()) {
                 renderings = vec![Rendering { pattern: pattern.clone(), sources: vec![*span] }];
             }
+            let is_certain = renderings.len() == 1;
             for (position, mut rendering) in renderings.into_iter().enumerate() {
                 rendering.pattern = match call.command.effect {
                     Effect::Glob => without_wildcards(&rendering.pattern),
@@ -238,19 +247,18 @@ impl Machine<'_> {
                 call.keys.extend(
                     (position == 0).then(|| (rendering.pattern.clone(), matches!(key.presence, Presence::Many(_)))),
                 );
-                found.push((key, effect.unwrap_or(call.command.effect), rendering));
+                found.push((key, effect.unwrap_or(call.command.effect), is_certain, rendering));
             }
         }
         let call = Arc::new(call);
         self.run.is_locked |=
             call.flags.contains(Flags::NX) && call.command.name.starts_with("SET") || call.command.name == "WATCH";
         self.run.effective.extend(&place.functions);
-        for (key, effect, Rendering { pattern, sources }) in found {
+        for (key, effect, is_certain, Rendering { pattern, sources }) in found {
             let is_open = key.value.is_input();
             // An id says no more in the caller than it does here; a whole key, or the rest of one, does.
-            let may_be_text = |hole: &Hole| {
-                naming::is_vague(&hole.name) || naming::may_make_key(&hole.name) || hole.nature == Nature::Joined
-            };
+            let may_be_text =
+                |hole: &Hole| naming::is_vague(&hole.name) || naming::may_make_key(&hole.name) || hole.is_wide;
             self.run.is_open |=
                 is_open && (!pattern.has_text() || pattern.holes().any(|hole| !hole.is_held && may_be_text(hole)));
             let anchor = if call.script.is_some() { None } else { self.supplier(place, &sources) };
@@ -261,6 +269,7 @@ impl Machine<'_> {
                 sources,
                 key_span: key.span,
                 is_open,
+                is_certain,
                 is_dormant: false,
                 call: call.clone(),
             };

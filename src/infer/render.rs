@@ -1,6 +1,7 @@
 //! Turns values into key patterns and into descriptions of stored data.
 
 use super::machine::Machine;
+use super::resolve::origin_key;
 use super::symbol::Symbol;
 use super::value::{Object, TextPart, Value, agreed};
 use super::{Datum, Kind, foreign, naming, numbers};
@@ -54,8 +55,26 @@ impl Machine<'_> {
         renderings
     }
 
+    /// A field that is built from its own earlier value, as in `self.prefix = outer + self.prefix`, is unfolded once.
+    fn is_unfolded(&self, value: &Value) -> bool {
+        let origin = value.as_symbol().filter(|symbol| symbol.is_traceable()).map(|symbol| origin_key(symbol));
+        origin.is_some_and(|origin| self.run.unfolding.iter().filter(|&&open| open == origin).count() > 1)
+    }
+
     fn alternatives_of(&mut self, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
-        let resolved = if depth < MAX_DEPTH { self.resolve(value) } else { value.clone() };
+        self.run.steps += 1;
+        self.run.unfolding.push(value.as_symbol().map_or(0, |symbol| origin_key(symbol)));
+        let renderings = self.unfold(value, style, name, depth);
+        self.run.unfolding.pop();
+        renderings
+    }
+
+    fn unfold(&mut self, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
+        let resolved = if self.run.unfolding.len() <= MAX_DEPTH && self.run.steps < super::machine::MAX_STEPS {
+            self.resolve(value)
+        } else {
+            value.clone()
+        };
         let was_traced = !resolved.is(value);
         let resolved = self.text_form(&resolved.present());
         let mut renderings: Vec<Rendering> = Vec::new();
@@ -65,6 +84,12 @@ impl Machine<'_> {
                     renderings.push(rendering);
                 }
             }
+        }
+        // Empty text, or a sentinel such as `__none__`, is what an id is before it is known.
+        if depth > 0 && renderings.iter().any(|it| it.pattern.is_family() && it.pattern.texts().next().is_none()) {
+            let is_sentinel =
+                |text: &str| text.starts_with('_') || !text.contains(|c: char| c.is_alphabetic() || c == ':');
+            renderings.retain(|it| !it.pattern.as_literal().is_some_and(is_sentinel));
         }
         // Beside a placeholder, the ids that some constructions pass are only instances of it.
         let is_bare = |it: &Rendering| it.pattern.texts().next().is_none() && it.pattern.holes().next().is_some();
@@ -112,6 +137,7 @@ impl Machine<'_> {
         for part in parts {
             let next = match part {
                 TextPart::Literal(text, span) => vec![Rendering::of_text(text, *span)],
+                TextPart::Value(value, ..) if self.is_unfolded(value) => return Vec::new(),
                 TextPart::Value(value, style, name) => {
                     let found =
                         self.alternatives_of(value, *style, name, depth + usize::from(parts.len() > 1 || depth > 0));
@@ -143,7 +169,9 @@ impl Machine<'_> {
         let value = self.peek(value).present();
         let literal = value.as_literal().or_else(|| value.as_int().map(|number| number.to_string().into()));
         let formats = value.alternatives().iter().map(|it| it.as_symbol().and_then(|symbol| symbol.format));
-        let is_setting = value.as_symbol().is_some_and(|symbol| naming::is_config(&symbol.name));
+        let is_setting = value
+            .as_symbol()
+            .is_some_and(|symbol| naming::is_config(&symbol.name) || naming::is_category(&symbol.name));
         let nature = if is_setting { Some(Nature::Config) } else { value.nature() };
         Datum {
             bytes: value
@@ -173,13 +201,17 @@ fn hole(symbol: &Symbol, style: Style, written: &str) -> Hole {
     } else {
         written
     };
-    let name: String = name.trim_start_matches('_').chars().filter(|&c| c.is_alphanumeric() || c == '_').collect();
+    let name: String = name.trim_matches('_').chars().filter(|&c| c.is_alphanumeric() || c == '_').collect();
     let is_config = symbol.nature == Nature::Varying && (naming::is_config(&name) || naming::is_config(&symbol.name));
     let bytes = symbol.text_bytes().filter(|_| !style.other && (!style.hexadecimal || symbol.bytes.is_some()));
     Hole {
-        name: if name.is_empty() { "value".into() } else { name.into() },
+        name: if name.is_empty() { "value".into() } else { name.as_str().into() },
         id: symbol.id,
-        nature: if is_config { Nature::Config } else { symbol.nature },
+        nature: match symbol.nature {
+            _ if is_config => Nature::Config,
+            Nature::Varying if naming::is_category(&name) => Nature::Finite,
+            nature => nature,
+        },
         bytes: if style.width > 0 { bytes.max(Some(style.width.into())) } else { bytes },
         count: symbol.count,
         is_integer: symbol.kind == Kind::Int && style == Style::default(),

@@ -12,6 +12,8 @@ use crate::source::Span;
 
 /// How many fields and callers a value is followed through.
 const MAX_HOPS: usize = 8;
+/// How many steps the surveys for one value may take together.
+pub(super) const MAX_SEARCH_STEPS: u64 = 8_000;
 
 impl Machine<'_> {
     /// Looks through fields, as far as the class's own code goes. It is cheap, and needed to know a receiver.
@@ -106,7 +108,14 @@ impl Machine<'_> {
             self.surveys.interruptions += u64::from(!is_complete);
             return known.clone();
         }
-        if self.surveys.resolving >= MAX_HOPS {
+        // What callers pass for an id is only more ids, and there may be very many of them.
+        if !matches!(symbol.origin, Origin::Field(..)) && naming::is_id(&symbol.name) {
+            return Value::Never;
+        }
+        if is_for_root {
+            self.surveys.steps = 0;
+        }
+        if self.surveys.resolving >= MAX_HOPS || (self.surveys.resolving > 0 && self.surveys.steps > MAX_SEARCH_STEPS) {
             self.surveys.interruptions += 1;
             return Value::Never;
         }
@@ -151,7 +160,7 @@ impl Machine<'_> {
     }
 }
 
-fn origin_key(symbol: &Symbol) -> u64 {
+pub(super) fn origin_key(symbol: &Symbol) -> u64 {
     match &symbol.origin {
         Origin::Field(classes, name) => hash((classes, name)),
         Origin::Parameter(function, position, class) => hash((function, position, class)),

@@ -87,7 +87,10 @@ impl Explorer {
                 .chain(loose)
                 .filter_map(|(owner, name, value)| Some((owner, name, self.reach.distance(machine, &value)?, value)))
                 .collect();
-            (self.reach.distance(machine, &result), escapes, carried)
+            // A decorator may reach Redis itself, or hand a client to what it wraps.
+            let is_decorator = matches!(result, Value::Function(_))
+                && (machine.run.has_passed_client || !machine.run.trace.accesses.is_empty());
+            (self.reach.distance(machine, &result).or(is_decorator.then_some(0)), escapes, carried)
         });
         for (owner, name, distance, value) in carried {
             match owner {

@@ -20,6 +20,8 @@ pub(super) type Unit = (Language, Name);
 pub(super) struct Memory {
     layout: Option<Rc<Layout>>,
     viewers: FxHashMap<(Unit, Name), Rc<[FileId]>>,
+    /// By the address of a list of viewers, and the hash of the words.
+    found: FxHashMap<(usize, u64), Vec<FileId>>,
 }
 
 #[derive(Default)]
@@ -116,14 +118,19 @@ impl Machine<'_> {
 
     /// The files that can see `file` and hold all of these words.
     pub fn files_with(&mut self, file: FileId, words: &[&str]) -> Vec<FileId> {
+        let viewers = self.viewers(file);
+        let key = (Rc::as_ptr(&viewers).cast::<FileId>() as usize, super::symbol::hash(words));
+        if let Some(known) = self.search.found.get(&key) {
+            return known.clone();
+        }
         let (hashes, program): (Vec<_>, _) = (words.iter().map(|word| WordHash::of(word)).collect(), self.program);
         let likely = |other: &FileId| hashes.iter().all(|&hash| program.may_mention(*other, hash));
-        self.viewers(file)
+        let found = viewers
             .iter()
             .copied()
             .filter(likely)
-            .filter(|&other| words.iter().all(|word| program.mentions(other, word)))
-            .collect()
+            .filter(|&other| words.iter().all(|word| program.mentions(other, word)));
+        self.search.found.entry(key).or_insert(found.collect()).clone()
     }
 
     /// About how many files of the same unit hold a word.

@@ -25,6 +25,8 @@ pub(super) struct Memory {
     /// How often a search has met a cycle or a limit. What is found meanwhile may lack something.
     pub interruptions: u64,
     pub resolving: usize,
+    /// Steps spent on the value that a root is waiting for.
+    pub steps: u64,
 }
 
 /// What a run did besides reaching Redis.
@@ -61,6 +63,7 @@ impl Machine<'_> {
             self.surveys.interruptions += 1;
             return Rc::default();
         };
+        self.surveys.steps += run.steps;
         let notes = Rc::new(run.notes);
         self.surveys.notes.insert((item, class), Some(notes.clone()));
         notes
@@ -150,7 +153,7 @@ impl Machine<'_> {
                 ParameterKind::Keywords => (Some(Name::default()), Presence::Many(None)),
             };
             if presence != Presence::Once {
-                symbol.origin = Origin::Unknown;
+                (symbol.origin, symbol.is_item) = (Origin::Unknown, true);
             }
             let value = self.optional(symbol, parameter);
             let value = match &parameter.annotation {
@@ -316,6 +319,10 @@ impl Machine<'_> {
         }
         let mut passed = Vec::new();
         for caller in callers.into_iter().filter(|&caller| caller != function) {
+            if self.surveys.steps > super::resolve::MAX_SEARCH_STEPS {
+                passed.push(Symbol::new(hash((function, position)), "value").into());
+                break;
+            }
             if !self.is_runnable(caller) {
                 continue;
             }

@@ -36,6 +36,8 @@ pub(super) struct Symbol {
     /// It depends on a parameter of the root.
     pub is_input: bool,
     pub is_wide: bool,
+    /// It is any one of a map's values, so it may well be a scalar.
+    pub is_item: bool,
 }
 
 /// Where to look when more needs to be known about a symbol.

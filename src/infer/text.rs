@@ -13,7 +13,7 @@ use crate::source::Span;
 const MAX_PARTS: usize = 600;
 const MAX_BYTES: usize = 1 << 20;
 /// A joined list with this many optional items gives a text for each combination.
-const MAX_OPTIONAL_ITEMS: usize = 3;
+const MAX_OPTIONAL_ITEMS: usize = 4;
 
 impl Machine<'_> {
     pub fn template(&mut self, pieces: &[Piece]) -> Value {
@@ -71,14 +71,17 @@ impl Machine<'_> {
             // A description such as `<Job 7: send>` is for people, and means that the value was misjudged to be an instance.
             let is_prose = |text: &Value| matches!(text, Value::Text(parts) if parts.iter().any(|it| matches!(it, TextPart::Literal(text, _) if text.contains([' ', '<']))));
             let text = if text.alternatives().iter().any(is_prose) { machine.opaque_text(object) } else { text };
-            let literals = text.alternatives()
-                .iter()
-                .flat_map(|text| if let Value::Text(parts) = text { &parts[..] } else { &[] });
-            let spans = literals
-                .filter_map(|part| if let TextPart::Literal(_, span) = part { Some((object.id, *span)) } else { None });
-            machine.run.rendered.extend(spans);
-            text.filter(|text| !matches!(text, Value::Object(_))).join(Value::Never)
+            machine.note_rendering(object.id, &text);
+            text.filter(|text| !matches!(text, Value::Object(_)))
         })
+    }
+
+    pub fn note_rendering(&mut self, instance: u64, text: &Value) {
+        let parts =
+            text.alternatives().iter().flat_map(|text| if let Value::Text(parts) = text { &parts[..] } else { &[] });
+        self.run.rendered.extend(
+            parts.filter_map(|part| if let TextPart::Literal(_, span) = part { Some((instance, *span)) } else { None }),
+        );
     }
 
     pub fn stringify(&mut self, value: &Value) -> Value {
@@ -132,7 +135,9 @@ impl Machine<'_> {
         find: &FindField,
         mut value_of: impl FnMut(&mut Self, &str, usize) -> Value,
     ) -> Value {
-        self.for_each(&template.present(), |machine, template| {
+        // Where a template is known, the unknown ones beside it are what a user may configure in its place.
+        let known = template.filter(|it| matches!(it, Value::Text(_)));
+        self.for_each(&known, |machine, template| {
             let Value::Text(parts) = template else { return Symbol { is_wide: true, ..machine.fresh("key") }.into() };
             let (mut filled, mut position) = (Vec::new(), 0);
             for part in merged(parts) {
@@ -323,7 +328,10 @@ fn nth(items: &[Entry], position: usize) -> Option<Value> {
 fn joined(list: &Value, entry: &Entry) -> Value {
     let item = Symbol::derived("items", [&entry.value]);
     let name = list.as_symbol().or(entry.value.as_symbol()).map_or(item.name.clone(), |symbol| symbol.name.clone());
-    let nature = if item.nature == Nature::Config { Nature::Config } else { Nature::Joined };
+    // Optional items and a function's own arguments are as many as the source spells out.
+    let is_bounded = entry.presence != Presence::Many(None)
+        || entry.value.find(2, &|it| it.as_symbol()?.is_item.then_some(())).is_some();
+    let nature = if item.nature == Nature::Config || is_bounded { item.nature } else { Nature::Joined };
     Symbol { name, nature, is_wide: true, is_named: true, ..item }.of_kind(Kind::Text).into()
 }
 

@@ -53,6 +53,10 @@ impl Keyspace {
             let store = store_of(&it, project, config).or_else(|| declared().map(|((_, store), _)| *store));
             groups.entry((identity, store.unwrap_or(0))).or_default().uses.push(it);
         }
+        // A wrapper's own context says nothing once callers have given it keys.
+        let named: rustc_hash::FxHashSet<_> =
+            groups.values().flat_map(|group| &group.uses).map(|it| it.call.site).collect();
+        unresolved.retain(|it| !(named.contains(&it.call.site) && it.is_open));
         unresolved.sort_by_key(|it| project.order(it.call.site));
 
         let mut keys: Vec<_> =
@@ -188,6 +192,23 @@ fn pattern_of(uses: &[Use], declaration: Option<&Declaration>, schema: &Schema) 
             .filter(|it| it.key.parts().len() == length)
             .filter_map(|it| Some((it.creates(), it.key.holes().nth(position)?)));
         let (writers, others): (Vec<_>, Vec<_>) = alike.partition(|(creates, _)| *creates);
+        if declaration.is_none() {
+            let mut votes = BTreeMap::new();
+            writers
+                .iter()
+                .chain(&others)
+                .filter(|(_, other)| other.name != "*")
+                .for_each(|(_, other)| *votes.entry(&other.name).or_insert(0) += 1);
+            let best = votes.into_iter().max_by_key(|(name, votes)| {
+                (
+                    schema.placeholders.contains_key(name.as_str()),
+                    name.len() > 2 && *name != "value",
+                    *votes,
+                    **name == hole.name,
+                )
+            });
+            hole.name = best.map_or(hole.name.clone(), |(name, _)| name.clone());
+        }
         hole.bytes = writers.iter().chain(&others).find_map(|(_, other)| other.bytes);
         hole.count = writers
             .iter()

@@ -96,7 +96,7 @@ fn are_siblings(a: &Key, b: &Key) -> bool {
                     && same_values
                     && !is_cleanup
                     && !own.trace.excludes(&own.call, &other.call)
-                    && (own.call.order != other.call.order || own.call.keys.len() > 1)
+                    && (own.call.order != other.call.order || (own.is_certain && other.is_certain))
             })
         })
     };

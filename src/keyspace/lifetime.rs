@@ -46,9 +46,13 @@ fn lifetime_of(key: &Key, keyspace: &Keyspace) -> (Lifetime, Option<u64>) {
     let is_written = key.writers().next().is_some();
     // An EXPIRE of an unknown key may be this key's, unless it stands beside this key's own write.
     let is_apart = |other: &Use| key.writers().all(|write| !Arc::ptr_eq(&write.trace, &other.trace));
+    let is_near = |other: &Use| key.uses.iter().any(|own| own.call.site.file == other.call.site.file);
     let may_be_expired = key.is_out_of_sight
         || key.uses.iter().any(|it| it.call.flags.contains(Flags::UNKNOWN) || it.effect == Effect::Receive)
-        || keyspace.unresolved.iter().any(|it| it.effect == Effect::Expire && !it.is_dormant && is_apart(it));
+        || keyspace
+            .unresolved
+            .iter()
+            .any(|it| it.effect == Effect::Expire && !it.is_dormant && is_near(it) && is_apart(it));
     let is_same_type = |it: &&Use| it.effect == Effect::Expire || it.call.command.data_type == key.data_type;
     let lifetime = match () {
         () if is_written && key.writers().all(Use::is_sure_to_expire) => Lifetime::Always,

@@ -92,6 +92,16 @@ impl<'a> Context<'a> {
             || self.around(key).any(|it| limits(it) && !is_behind_type_check(it))
     }
 
+    /// A list of work that the project only pushes to is a queue whose consumer lives elsewhere.
+    pub fn is_outbox(&self, key: &'a Key) -> bool {
+        let name = key.pattern.to_string().to_lowercase();
+        let is_named_so = ["queue", "jobs", "tasks", "items", "outbox"].iter().any(|word| name.contains(word));
+        key.is(DataType::List)
+            && is_named_so
+            && key.declaration.is_none()
+            && !self.around(key).any(|it| it.effect == Effect::Read && !it.is("LLEN"))
+    }
+
     /// Whether it gains elements for ever.
     pub fn is_unbounded(&self, key: &'a Key) -> bool {
         let is_declared_open = key.declaration.is_some()

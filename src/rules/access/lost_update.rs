@@ -9,7 +9,8 @@ use crate::rules::remedy;
 
 pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
     let findings = context.keys().filter_map(|key| {
-        let (write, read) = written_back(key, |value, taint| value.format.is_some() && taint.is_parsed)?;
+        let (write, read) =
+            written_back(key, |value, taint| value.format.is_some() && taint.is_parsed && taint.is_changed)?;
         let finding = context.at(
             key,
             write,
@@ -25,7 +26,7 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
 pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
     let findings = context.keys().filter_map(|key| {
         let (write, read) = written_back(key, |value, taint| {
-            value.format.is_none() && taint.is_counted && !taint.is_parsed && value.kind != crate::infer::Kind::Text
+            value.format.is_none() && taint.is_changed && !taint.is_parsed && value.kind != crate::infer::Kind::Text
         })?;
         let command = if key.is(DataType::Hash) { "HINCRBY" } else { "INCRBY" };
         let finding = context.at(

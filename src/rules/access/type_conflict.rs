@@ -37,10 +37,11 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         a.key.holes().chain(b.key.holes()).any(|hole| hole.is_wide && hole.nature != crate::pattern::Nature::Varying);
     let is_generic =
         |it: &Use| it.key.holes().any(|hole| matches!(hole.name.as_str(), "key" | "name" | "value" | "suffix" | "k"));
-    let are_rival_classes = a.call.site.file != b.call.site.file
-        && b.creates()
-        && a.sources != b.sources
-        && a.key.holes().any(|hole| hole.is_held);
+    // Two classes that each make up a key of this form, or are given one, do not share it.
+    let is_own_key = a.call.class != b.call.class
+        && b.key.holes().any(|hole| hole.is_held || hole.nature == crate::pattern::Nature::Random)
+        && a.sources == b.sources;
+    let are_rival_classes = a.call.rivals(&b.call) || is_own_key || !b.is_certain || !a.is_certain;
     let are_alternatives = std::sync::Arc::ptr_eq(&a.trace, &b.trace) && a.trace.excludes(&a.call, &b.call);
     !ends_open
         && !is_generic(a)

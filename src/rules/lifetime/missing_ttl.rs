@@ -33,7 +33,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
     let is_cleaned =
         || context.deletions(key).next().is_some() || is_emptied(context, key) || context.may_be_cleaned_blindly(key);
-    key.is_family() && !context.is_durable(key) && !context.may_expire(key) && !is_cleaned()
+    key.is_family() && !context.is_durable(key) && !context.may_expire(key) && !is_cleaned() && !context.is_outbox(key)
 }
 
 /// Trimming a collection to its newest elements never removes the key.

@@ -45,7 +45,18 @@ pub(super) fn dropped_ttl<'a>(context: &Context, key: &'a Key, write: &Use) -> O
             && (it.effect.creates()
                 || it.trace.before(it).any(|earlier| earlier.creates() && earlier.call.site != write.call.site))
     };
-    let setters: Vec<_> = key.live().filter(is_setter).collect();
+    let setters: Vec<_> =
+        key.live().filter(is_setter).filter(|it| !it.call.rivals(&write.call) && write.is_certain).collect();
+    // So has a function that holds both writes, even where each caller takes only one.
+    if setters.iter().any(|it| {
+        it.call.site != write.call.site
+            && it.call.function == write.call.function
+            && it.effect.creates()
+            && !Arc::ptr_eq(&it.trace, &write.trace)
+            && write.anchor == write.call.site
+    }) {
+        return None;
+    }
     let is_sure = |it: &&&Use| it.key_ttl().is_some_and(|ttl| !ttl.is_optional) && !has_ttl_switch(key, it);
     setters.iter().find(is_sure).copied().filter(|_| !setters.iter().any(|it| is_other_branch(it)))
 }

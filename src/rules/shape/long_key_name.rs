@@ -59,7 +59,11 @@ fn is_free_text(hole: &Hole) -> bool {
 fn fixed_text(context: &Context, key: &Key) -> Option<Finding> {
     let (bytes, limit) =
         (key.pattern.fixed_bytes(), context.number(if key.is_family() { "max-bytes" } else { "max-singleton-bytes" }));
-    if bytes <= limit {
+    // Django puts `prefix:version:` before every key, which is not this key's to shorten.
+    let is_django = key.uses.iter().any(|it| it.call.library == crate::clients::Library::DjangoCache);
+    let imposed =
+        key.pattern.identity().match_indices(':').nth(1).filter(|_| is_django).map_or(0, |(at, _)| at as u64 + 1);
+    if bytes.saturating_sub(imposed) <= limit {
         return None;
     }
     let estimate = key.estimate(context.schema);

@@ -1,4 +1,4 @@
-use crate::commands::{DataType, Effect};
+use crate::commands::DataType;
 use crate::finding::Finding;
 use crate::keyspace::{Key, Use};
 use crate::rules::context::Context;
@@ -6,7 +6,7 @@ use crate::rules::remedy::method;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let collections =
-        context.stored().filter(|key| !key.is(DataType::Hash) && context.is_unbounded(key) && !is_outbox(context, key));
+        context.stored().filter(|key| !key.is(DataType::Hash) && context.is_unbounded(key) && !context.is_outbox(key));
     let findings = collections.filter_map(|key| {
         let writes = context.growing_writes(key);
         let write = writes.first()?;
@@ -23,12 +23,6 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         )
     });
     findings.collect()
-}
-
-/// A list that the project only pushes to is a queue whose consumer lives elsewhere.
-fn is_outbox(context: &Context, key: &Key) -> bool {
-    let is_named_so = key.pattern.to_string().to_lowercase().contains("queue");
-    key.is(DataType::List) && is_named_so && !context.around(key).any(|it| it.effect == Effect::Read && !it.is("LLEN"))
 }
 
 fn help(key: &Key, write: &Use) -> String {
