@@ -19,6 +19,7 @@ mod ir;
 mod keyspace;
 mod lang;
 mod pattern;
+mod plan;
 mod project;
 mod report;
 mod rules;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod cost;
 mod explain;
 mod fix;
 mod keys;
@@ -34,6 +35,8 @@ enum Command {
     Check(check::Arguments),
     /// List every key pattern, with its type, fields, lifetime, writers and readers
     Keys(keys::Arguments),
+    /// Price the keyspace: per pattern, in total, and after the advised changes
+    Cost(cost::Arguments),
     /// Print a rule's page, or the list of rules
     Explain(explain::Arguments),
 }
@@ -56,6 +59,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
     match command {
         Command::Check(arguments) => check::run(&arguments, terminal),
         Command::Keys(arguments) => keys::run(&arguments, terminal),
+        Command::Cost(arguments) => cost::run(&arguments, terminal),
         Command::Explain(arguments) => explain::run(&arguments, terminal),
     }
 }

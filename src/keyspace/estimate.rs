@@ -9,13 +9,15 @@ use crate::schema::{Count, Schema};
 
 /// An unknown count is priced per million keys.
 pub(crate) const ASSUMED_KEYS: u64 = 1_000_000;
+const ASSUMED_TTL_SECONDS: f64 = 86_400.0;
 const ASSUMED_PLACEHOLDER_BYTES: u64 = 8;
 const ASSUMED_TEXT_BYTES: u64 = 16;
 const ASSUMED_INT_DIGITS: u64 = 5;
 const ASSUMED_DOCUMENT_BYTES: u64 = 200;
 const ASSUMED_ELEMENTS_IN_FAMILY: u64 = 10;
 const ASSUMED_ELEMENTS_IN_SINGLETON: u64 = 1000;
-const SECONDS_PER_MONTH: f64 = 30.0 * 86_400.0;
+pub(crate) const DAYS_PER_MONTH: u64 = 30;
+const SECONDS_PER_MONTH: f64 = (DAYS_PER_MONTH * 86_400) as f64;
 
 /// The names under which assumptions are reported.
 pub(crate) const COUNT: &str = "count";
@@ -66,6 +68,10 @@ impl Key {
                 ((owners as f64 * each).round() as u64, Basis::Declared)
             }
             (None, Some(rate), Some(millis)) => ((rate * millis as f64 / 1000.0).round() as u64, Basis::Rate),
+            // The keys expire, so they do not pile up, but how long they live is not known.
+            (None, Some(rate), None) if self.lifetime.expires() => {
+                ((rate * ASSUMED_TTL_SECONDS).round() as u64, Basis::Assumed)
+            }
             (None, Some(rate), None) => ((rate * SECONDS_PER_MONTH).round() as u64, Basis::MonthOfGrowth),
             (None, None, _) => match instances(&self.pattern) {
                 Some(1) if !self.is_family() => (1, Basis::Singleton),

@@ -1,0 +1,124 @@
+//! What-if pricing: tries each change on a store, and keeps those that the model says save memory.
+
+use super::changes::{self, Proposal};
+use super::draft::Draft;
+use super::{Line, StorePlan};
+use crate::cost::{Limits, Shape};
+
+/// A smaller saving does not repay a change to the code.
+const LEAST_SAVING_BYTES: u64 = 10_000;
+const LEAST_SAVING_SHARE: f64 = 0.03;
+
+pub(crate) struct Advice {
+    /// Changes that keep all the data in memory, largest saving first. Each is priced on top of those tried before
+    /// it, so the savings add up.
+    pub changes: Vec<Change>,
+    /// Changes that rest on how the data is used, which only its owner knows. Each is priced alone.
+    pub options: Vec<Change>,
+    /// What each line of the plan costs after `changes`. Merged lines share their Hash evenly.
+    pub after_bytes: Vec<u64>,
+    /// The store's contents after `changes`, each with its pattern.
+    pub after_shapes: Vec<(String, Shape)>,
+    pub after_limits: Limits,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    /// A stable name, such as `merge-strings`.
+    pub kind: &'static str,
+    /// Positions in [`StorePlan::lines`].
+    pub lines: Vec<usize>,
+    /// The pattern that it is about.
+    pub subject: String,
+    pub action: String,
+    pub gives_up: &'static str,
+    /// What those lines cost before it.
+    pub bytes: u64,
+    /// What the whole store saves. Never zero.
+    pub saving: u64,
+}
+
+impl Advice {
+    pub fn total_after(&self) -> u64 {
+        self.after_bytes.iter().sum()
+    }
+}
+
+impl StorePlan<'_> {
+    pub fn advice(&self) -> Advice {
+        let mut draft = Draft::of(self);
+        let entries = 0..draft.entries.len();
+        let options = entries.clone().flat_map(|entry| changes::OPTIONS.map(|propose| propose(self, &draft, entry)));
+        let mut options: Vec<_> = options.flatten().filter_map(|proposal| priced(&draft, &proposal)).collect();
+
+        let mut changes = Vec::new();
+        let mut adopt = |draft: &mut Draft, proposal: Option<Proposal>| {
+            let Some((change, proposal)) = proposal.and_then(|it| Some((priced(draft, &it)?, it))) else { return };
+            draft.replace(&proposal.entries, proposal.pattern, proposal.shapes);
+            changes.push(change);
+        };
+        for entry in entries.clone() {
+            let proposal = changes::integers::propose(self, &draft, entry);
+            adopt(&mut draft, proposal);
+        }
+        for fan_out in self.keyspace.fan_outs(self.config, changes::merge::LEAST_STRINGS) {
+            let proposal = changes::merge::propose(self, &draft, &fan_out);
+            adopt(&mut draft, proposal);
+        }
+        for propose in [changes::names::fields, changes::names::key, changes::bucket::propose] {
+            for entry in entries.clone() {
+                let proposal = propose(self, &draft, entry);
+                adopt(&mut draft, proposal);
+            }
+        }
+        changes.extend(changes::limits::raise(self, &mut draft));
+
+        changes.sort_by_key(|change| std::cmp::Reverse(change.saving));
+        options.sort_by_key(|change| std::cmp::Reverse(change.saving));
+        let shapes = draft
+            .entries
+            .iter()
+            .flat_map(|entry| entry.shapes.iter().map(|it| (entry.pattern.to_string(), it.clone())));
+        Advice {
+            changes,
+            options,
+            after_bytes: bytes_by_line(&draft).unwrap_or_else(|| self.lines.iter().map(Line::bytes).collect()),
+            after_shapes: shapes.collect(),
+            after_limits: draft.model.limits,
+        }
+    }
+
+    /// Whether a change's figures rest on an assumed count.
+    pub fn is_assumed(&self, change: &Change) -> bool {
+        change.lines.iter().any(|&line| self.lines[line].has_assumed_count())
+    }
+}
+
+pub(super) fn is_worthwhile(bytes: u64, saving: u64) -> bool {
+    saving >= LEAST_SAVING_BYTES && saving as f64 >= bytes as f64 * LEAST_SAVING_SHARE
+}
+
+fn priced(draft: &Draft, proposal: &Proposal) -> Option<Change> {
+    let (bytes, saving) = draft.try_replacing(&proposal.entries, &proposal.shapes)?;
+    let subject = if let [entry] = proposal.entries[..] { &draft.entries[entry].pattern } else { &proposal.pattern };
+    is_worthwhile(bytes, saving).then(|| Change {
+        kind: proposal.kind,
+        lines: proposal.entries.iter().flat_map(|&entry| draft.entries[entry].lines.iter().copied()).collect(),
+        subject: subject.to_string(),
+        action: proposal.action.clone(),
+        gives_up: proposal.gives_up,
+        bytes,
+        saving,
+    })
+}
+
+fn bytes_by_line(draft: &Draft) -> Option<Vec<u64>> {
+    let mut by_line = vec![0; draft.entries.len()];
+    for (entry, bytes) in draft.entries.iter().zip(draft.bytes()?) {
+        let sharers = entry.lines.len() as u64;
+        for (&line, position) in entry.lines.iter().zip(0..) {
+            by_line[line] = bytes / sharers + u64::from(position < bytes % sharers);
+        }
+    }
+    Some(by_line)
+}

@@ -1,0 +1,95 @@
+//! From the bytes of data to what is provisioned and paid for, and how long a budget lasts.
+
+use super::{Line, StorePlan, total};
+use crate::config::Store;
+use crate::cost::Shape;
+use crate::keyspace::estimate::DAYS_PER_MONTH;
+
+const BYTES_PER_GB: f64 = 1e9;
+const LONGEST_FORECAST_DAYS: u64 = 100 * 365;
+
+/// Sizes are `f64`, because replicas can take them past 2^64.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Capacity {
+    pub headroom_bytes: f64,
+    /// The primary and its replicas.
+    pub copies: u64,
+    /// Data and headroom, on every copy.
+    pub provisioned_bytes: f64,
+    pub money_per_month: Option<f64>,
+}
+
+/// The limit that one copy and its headroom must fit in. Assumed counts are left out: a guess cannot break a budget.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Budget {
+    /// `budget` or `maxmemory`, whichever is lower.
+    pub setting: &'static str,
+    pub bytes: u64,
+    pub needed_bytes: f64,
+    pub runway: Runway,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Runway {
+    /// The keys that do not grow already pass the limit.
+    Exceeded,
+    /// From the day on which the growing keys are empty.
+    Days(u64),
+    /// Nothing grows, or too slowly to matter in a century.
+    Unlimited,
+}
+
+impl Capacity {
+    pub fn of(store: &Store, data_bytes: u64) -> Self {
+        let headroom_bytes = (data_bytes as f64 * store.headroom).round();
+        let copies = u64::from(store.replicas) + 1;
+        let provisioned_bytes = (data_bytes as f64 + headroom_bytes) * copies as f64;
+        let money_per_month = store.price_per_gb_month.map(|price| price * provisioned_bytes / BYTES_PER_GB);
+        Self { headroom_bytes, copies, provisioned_bytes, money_per_month }
+    }
+}
+
+impl StorePlan<'_> {
+    pub fn capacity(&self) -> Capacity {
+        Capacity::of(self.store, self.bytes())
+    }
+
+    /// What the keys with a rate and no TTL add to one copy in a month.
+    pub fn growth_per_month(&self) -> u64 {
+        self.lines.iter().filter(|line| line.grows()).map(Line::bytes).sum()
+    }
+
+    pub fn budget(&self) -> Option<Budget> {
+        let maxmemory = self.store.conf.as_ref().and_then(|conf| conf.maxmemory);
+        let limits = [("budget", self.store.budget), ("maxmemory", maxmemory)];
+        let limits = limits.into_iter().filter_map(|(setting, limit)| Some((setting, limit?.0)));
+        let (setting, bytes) = limits.min_by_key(|(_, bytes)| *bytes)?;
+        let fits = |days: u64| self.needed_after(days) <= bytes as f64;
+        let runway = if !fits(0) {
+            Runway::Exceeded
+        } else if fits(LONGEST_FORECAST_DAYS) {
+            Runway::Unlimited
+        } else {
+            // Tables double, so growth is not a straight line: ask the model for each day tried.
+            let (mut last_fitting, mut first_over) = (0, LONGEST_FORECAST_DAYS);
+            while first_over - last_fitting > 1 {
+                let middle = last_fitting.midpoint(first_over);
+                *(if fits(middle) { &mut last_fitting } else { &mut first_over }) = middle;
+            }
+            Runway::Days(last_fitting)
+        };
+        Some(Budget { setting, bytes, needed_bytes: self.needed_after(DAYS_PER_MONTH), runway })
+    }
+
+    /// One copy with its headroom, after so many days of growth.
+    fn needed_after(&self, days: u64) -> f64 {
+        let grown = |line: &Line| {
+            let shape = line.estimate.shape.clone();
+            let count = (shape.count as f64 * days as f64 / DAYS_PER_MONTH as f64).round() as u64;
+            if line.grows() { Shape { count, ..shape } } else { shape }
+        };
+        let shapes: Vec<_> = self.lines.iter().filter(|line| !line.has_assumed_count()).map(grown).collect();
+        total(&self.store.model, &shapes)
+            .map_or(f64::INFINITY, |bytes| (bytes as f64 * (1.0 + self.store.headroom)).round())
+    }
+}

@@ -1,0 +1,34 @@
+//! The changes that can be priced, a file each. They only propose: the model decides what is advised.
+
+pub(super) mod bucket;
+mod cold;
+pub(super) mod integers;
+pub(super) mod limits;
+pub(super) mod merge;
+pub(super) mod names;
+mod ttl;
+
+use super::StorePlan;
+use super::draft::Draft;
+use crate::cost::Shape;
+use crate::keyspace::Key;
+use crate::pattern::Pattern;
+
+type Proposer = fn(&StorePlan, &Draft, usize) -> Option<Proposal>;
+
+pub(super) const OPTIONS: [Proposer; 3] = [ttl::propose, cold::propose, names::key_within_limit];
+
+pub(super) struct Proposal {
+    pub kind: &'static str,
+    /// The entries of the draft that `pattern` and `shapes` would replace.
+    pub entries: Vec<usize>,
+    pub pattern: Pattern,
+    pub shapes: Vec<Shape>,
+    pub action: String,
+    pub gives_up: &'static str,
+}
+
+/// A library decides the layout of the keys that it writes.
+fn is_own(key: &Key) -> bool {
+    !key.declaration.as_ref().is_some_and(|it| it.external) && !key.uses.iter().any(|it| it.call.library.is_cache())
+}

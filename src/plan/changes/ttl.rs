@@ -1,0 +1,35 @@
+//! Give a TTL to keys that have none. A TTL costs memory too, so it pays only through the keys that it removes.
+
+use super::Proposal;
+use crate::cost::Shape;
+use crate::keyspace::Lifetime;
+use crate::keyspace::estimate::DAYS_PER_MONTH;
+use crate::plan::StorePlan;
+use crate::plan::draft::Draft;
+use crate::schema::DeclaredTtl;
+
+const EXAMPLE_TTL_DAYS: u64 = 7;
+
+pub(super) fn propose(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
+    let (line, shape) = (&plan.lines[entry], draft.entries[entry].shape()?);
+    let is_durable =
+        plan.store.durable || line.key.declaration.as_ref().is_some_and(|it| it.ttl == Some(DeclaredTtl::Never));
+    if line.key.lifetime != Lifetime::Never || is_durable || !line.key.is_family() || line.has_assumed_count() {
+        return None;
+    }
+    let (count, action) = match line.grows() {
+        true => (
+            shape.count.div_ceil(DAYS_PER_MONTH) * EXAMPLE_TTL_DAYS,
+            format!("add a TTL, which ends the growth; priced at {EXAMPLE_TTL_DAYS} days against the first month"),
+        ),
+        false => (shape.count.div_ceil(2), "add a TTL; priced as if half of the keys were idle and expired".to_owned()),
+    };
+    Some(Proposal {
+        kind: "add-ttl",
+        entries: vec![entry],
+        pattern: line.key.pattern.clone(),
+        shapes: vec![Shape { count, expires: true, ..shape.clone() }],
+        action,
+        gives_up: "the data in keys that expire",
+    })
+}

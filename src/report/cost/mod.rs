@@ -1,0 +1,165 @@
+//! The priced keyspace, for `keylint cost`.
+
+pub(crate) mod csv;
+pub(crate) mod human;
+pub(crate) mod json;
+pub(crate) mod markdown;
+mod table;
+mod totals;
+
+use std::collections::BTreeMap;
+
+use super::View;
+use crate::analysis::Analysis;
+use crate::cost::{Price, Server};
+use crate::error::{Error, Result};
+use crate::plan::{Advice, Capacity, Change, Line, Plan, StorePlan};
+use crate::wording;
+
+/// Stands before every figure that rests on an assumed count.
+const ASSUMED_MARK: &str = "~";
+const NO_OWNER: &str = "(no owner)";
+const NOTHING_TO_PRICE: &str = "Nothing to price: the code writes no key that could be inferred, and none is declared.";
+const CHANGES_TITLE: &str = "Advised changes";
+const OPTIONS_TITLE: &str = "Further options, each priced alone";
+
+pub(crate) struct Report<'a> {
+    analyses: &'a [Analysis],
+    /// The stores that hold keys.
+    sections: Vec<Section<'a>>,
+    is_by_owner: bool,
+}
+
+struct Section<'a> {
+    /// The project's folder, where there are several projects.
+    project: Option<String>,
+    plan: StorePlan<'a>,
+    advice: Advice,
+    /// The price of each line on another server.
+    compared: Option<(Server, Vec<Price>)>,
+}
+
+/// The lines of one owner in one store.
+#[derive(Default)]
+struct Share<'a> {
+    owner: Option<&'a str>,
+    patterns: u64,
+    bytes: u64,
+    after_bytes: u64,
+    compared_bytes: Option<u64>,
+    is_assumed: bool,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(analyses: &'a [Analysis], view: &View, compare: Option<Server>, is_by_owner: bool) -> Result<Self> {
+        let mut sections = Vec::new();
+        for analysis in analyses {
+            let located = |mistake| Error::of_mistake(mistake, analysis.project());
+            let folder = Some(view.path(&analysis.project().root)).filter(|it| !it.is_empty());
+            let project = (analyses.len() > 1).then(|| folder.unwrap_or_else(|| ".".to_owned()));
+            for plan in Plan::of(analysis).map_err(located)?.stores.into_iter().filter(|it| !it.lines.is_empty()) {
+                let prices = compare.map(|server| plan.on_server(server)).transpose().map_err(located)?;
+                let compared = compare.zip(prices);
+                sections.push(Section { project: project.clone(), advice: plan.advice(), plan, compared });
+            }
+        }
+        let dearest = |it: &Section| it.plan.bytes().max(it.compared_bytes().unwrap_or(0));
+        if sections.iter().try_fold(0_u64, |sum, section| sum.checked_add(dearest(section))).is_none() {
+            return Err(Error::new("the stores together are past 2^64 bytes").help("check the declared counts"));
+        }
+        Ok(Self { analyses, sections, is_by_owner })
+    }
+
+    fn sum(&self, bytes: impl Fn(&Section) -> u64) -> u64 {
+        self.sections.iter().map(bytes).sum()
+    }
+
+    /// The line that adds up several stores.
+    fn grand_total(&self) -> Option<String> {
+        let is_assumed = self.sections.iter().any(Section::is_assumed);
+        (self.sections.len() > 1).then(|| {
+            format!(
+                "All stores: {} of data, {} after the advised changes.",
+                size(self.sum(|it| it.plan.bytes()), is_assumed),
+                size(self.sum(|it| it.advice.total_after()), is_assumed)
+            )
+        })
+    }
+}
+
+impl Section<'_> {
+    fn title(&self) -> String {
+        let project = self.project.as_ref().map(|folder| format!(" of {folder}")).unwrap_or_default();
+        format!("Store {}{project}, on {}", self.plan.store.name, self.plan.store.model.server)
+    }
+
+    fn is_assumed(&self) -> bool {
+        self.plan.lines.iter().any(Line::has_assumed_count)
+    }
+
+    fn compared_price(&self, line: usize) -> Option<Price> {
+        self.compared.as_ref().map(|(_, prices)| prices[line])
+    }
+
+    fn compared_bytes(&self) -> Option<u64> {
+        self.compared.as_ref().map(|(_, prices)| prices.iter().map(Price::total).sum())
+    }
+
+    /// What so much data costs a month, with its headroom and replicas.
+    fn money(&self, bytes: u64) -> Option<f64> {
+        Capacity::of(self.plan.store, bytes).money_per_month
+    }
+
+    fn change_lists(&self) -> impl Iterator<Item = (&'static str, &[Change])> {
+        let lists = [(CHANGES_TITLE, &self.advice.changes[..]), (OPTIONS_TITLE, &self.advice.options[..])];
+        lists.into_iter().filter(|(_, changes)| !changes.is_empty())
+    }
+
+    /// `31.4 MB of 50.8 MB`, with the money if there is a price.
+    fn saving(&self, change: &Change) -> String {
+        let is_assumed = self.plan.is_assumed(change);
+        let money = self.money(change.saving).map(|amount| format!(", {} a month", money(amount, is_assumed)));
+        format!(
+            "{} of {}{}",
+            size(change.saving, is_assumed),
+            size(change.bytes, is_assumed),
+            money.unwrap_or_default()
+        )
+    }
+
+    /// Dearest first.
+    fn shares(&self) -> Vec<Share<'_>> {
+        let mut by_owner: BTreeMap<_, Share> = BTreeMap::new();
+        for (position, line) in self.plan.lines.iter().enumerate() {
+            let share = by_owner.entry(line.owner()).or_insert(Share { owner: line.owner(), ..Share::default() });
+            share.patterns += 1;
+            share.bytes += line.bytes();
+            share.after_bytes += self.advice.after_bytes[position];
+            share.compared_bytes =
+                self.compared_price(position).map(|it| it.total() + share.compared_bytes.unwrap_or(0));
+            share.is_assumed |= line.has_assumed_count();
+        }
+        let mut shares: Vec<_> = by_owner.into_values().collect();
+        shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
+        shares
+    }
+}
+
+fn marked(figure: String, is_assumed: bool) -> String {
+    if is_assumed { format!("{ASSUMED_MARK}{figure}") } else { figure }
+}
+
+fn size(bytes: u64, is_assumed: bool) -> String {
+    marked(wording::bytes(bytes), is_assumed)
+}
+
+/// The currency is that of `price-per-gb-month`, which does not name it.
+fn money(amount: f64, is_assumed: bool) -> String {
+    let exact = format!("{amount:.2}");
+    let grouped = exact.split_once('.').and_then(|(whole, cents)| Some((wording::number(whole.parse().ok()?), cents)));
+    marked(grouped.map_or_else(|| format!("{amount:.2e}"), |(whole, cents)| format!("{whole}.{cents}")), is_assumed)
+}
+
+fn share_of(part: u64, whole: u64) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
