@@ -15,6 +15,7 @@ mod error;
 mod finding;
 mod fix;
 mod infer;
+mod init;
 mod ir;
 mod keyspace;
 mod lang;

@@ -28,6 +28,7 @@ enum Format {
     Json,
     Markdown,
     Csv,
+    Html,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -46,6 +47,7 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
         Format::Json => cost::json::render(&report, &view),
         Format::Markdown => cost::markdown::render(&report),
         Format::Csv => cost::csv::render(&report),
+        Format::Html => cost::html::render(&report),
     })?;
     Ok(Outcome::Clean)
 }

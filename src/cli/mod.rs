@@ -4,6 +4,7 @@ mod check;
 mod cost;
 mod explain;
 mod fix;
+mod init;
 mod keys;
 mod progress;
 mod shared;
@@ -39,6 +40,10 @@ enum Command {
     Cost(cost::Arguments),
     /// Print a rule's page, or the list of rules
     Explain(explain::Arguments),
+    /// Draft a keylint.toml from the code
+    Init(init::Arguments),
+    /// Print the JSON Schema of keylint.toml, for an editor
+    JsonSchema,
 }
 
 /// Runs keylint with the arguments of this process.
@@ -61,5 +66,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::Keys(arguments) => keys::run(&arguments, terminal),
         Command::Cost(arguments) => cost::run(&arguments, terminal),
         Command::Explain(arguments) => explain::run(&arguments, terminal),
+        Command::Init(arguments) => init::run(&arguments, terminal),
+        Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct Change {
     pub subject: String,
     pub action: String,
     pub gives_up: &'static str,
-    /// What those lines cost before it.
+    /// What those lines cost before it, with any room in the shared tables that it frees.
     pub bytes: u64,
     /// What the whole store saves. Never zero.
     pub saving: u64,
@@ -61,7 +61,8 @@ impl StorePlan<'_> {
             let proposal = changes::integers::propose(self, &draft, entry);
             adopt(&mut draft, proposal);
         }
-        for fan_out in self.keyspace.fan_outs(self.config, changes::merge::LEAST_STRINGS) {
+        let least_strings = self.config.number("string-fan-out", "min-keys").max(2) as usize;
+        for fan_out in self.keyspace.fan_outs(self.config, least_strings) {
             let proposal = changes::merge::propose(self, &draft, &fan_out);
             adopt(&mut draft, proposal);
         }

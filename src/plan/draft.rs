@@ -1,7 +1,7 @@
 //! A store's contents while changes are tried on them.
 
-use super::{StorePlan, total};
-use crate::cost::{Data, Field, Item, Limits, Model, Shape};
+use super::StorePlan;
+use crate::cost::{Data, Field, Item, Limits, Model, Price, Shape};
 use crate::pattern::Pattern;
 
 #[derive(Clone)]
@@ -68,10 +68,16 @@ impl Draft {
         let mut others = self.keys_by_class;
         before.iter().for_each(|shape| others[table_class(shape)] -= shape.count);
         let stand_ins: Vec<_> = others.into_iter().enumerate().map(|(class, count)| stand_in(class, count)).collect();
-        let prices = self.model.price(&[before.as_slice(), &stand_ins].concat()).ok()?;
-        let sum = |shapes: usize| prices.iter().take(shapes).map(|price| price.total()).sum::<u64>();
-        let saving = sum(prices.len()).checked_sub(total(&self.model, &[after, &stand_ins].concat())?)?;
-        (saving > 0).then(|| (sum(before.len()), saving))
+        let own_and_whole = |own: &[Shape]| {
+            let prices = self.model.price(&[own, &stand_ins].concat()).ok()?;
+            let sum = |prices: &[Price]| prices.iter().map(Price::total).sum::<u64>();
+            Some((sum(&prices[..own.len()]), sum(&prices)))
+        };
+        let ((own_before, whole_before), (own_after, whole_after)) =
+            own_and_whole(&before).zip(own_and_whole(after))?;
+        let saving = whole_before.saturating_sub(whole_after);
+        // Fewer keys can halve a shared table. That counts as their cost, but is too fragile to justify a change alone.
+        (saving > 0 && own_after < own_before).then(|| (own_before.max(own_after + saving), saving))
     }
 
     /// Puts the keys of all these entries in the first of them.

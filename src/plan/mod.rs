@@ -10,6 +10,7 @@ mod draft;
 pub(crate) use self::advice::{Advice, Change};
 pub(crate) use self::capacity::{Budget, Capacity, Runway};
 use crate::analysis::Analysis;
+use crate::commands::DataType;
 use crate::config::{Config, Mistake, Store};
 use crate::cost::{Model, Price, Server, Shape, TooLarge};
 use crate::keyspace::estimate::{self, Basis, Estimate};
@@ -87,6 +88,11 @@ impl Line<'_> {
     /// Whether keys are created at a rate and never expire, so that the price is one month's growth.
     pub fn grows(&self) -> bool {
         self.estimate.count_basis == Basis::MonthOfGrowth
+    }
+
+    /// A key of unknown type is priced as a String.
+    pub fn type_name(&self) -> &'static str {
+        self.key.data_type.unwrap_or(DataType::String).name()
     }
 
     pub fn owner(&self) -> Option<&str> {

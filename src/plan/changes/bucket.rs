@@ -49,7 +49,7 @@ pub(in crate::plan) fn propose(plan: &StorePlan, draft: &Draft, entry: usize) ->
         entries: vec![entry],
         pattern: pattern.clone(),
         shapes,
-        action: format!("keep {} values in each Hash: {rule}", number(size)),
+        action: format!("keep {} values in each Hash, under a new prefix: {rule}", number(size)),
         gives_up: "a TTL and eviction for each key, and the String commands that a Hash lacks",
     })
 }

@@ -3,7 +3,7 @@
 use super::{Proposal, is_own};
 use crate::cost::{Data, Item};
 use crate::infer::Datum;
-use crate::pattern::{Nature, Pattern};
+use crate::pattern::Pattern;
 use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
 use crate::wording::listed;
@@ -44,13 +44,13 @@ pub(in crate::plan) fn propose(plan: &StorePlan, draft: &Draft, entry: usize) ->
     })
 }
 
-/// A schema gives only a size, so there the name has to say that the text is a time.
+/// A size alone proves nothing, so the name has to say that the text is a time.
 fn as_integer(item: Item, datum: &Datum, name: &Pattern) -> Option<(Item, &'static str)> {
     let (Item::Text(_), Some(bytes), None) = (item, datum.bytes, datum.format) else { return None };
     let last_word =
         name.texts().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).filter(|it| !it.is_empty());
     let is_named_as_time = last_word.last().is_some_and(|word| TIME_WORDS.contains(&word));
-    if TIME_TEXT_BYTES.contains(&bytes) && (datum.nature == Nature::Clock || is_named_as_time) {
+    if TIME_TEXT_BYTES.contains(&bytes) && is_named_as_time {
         return Some((UNIX_TIME, "Unix seconds"));
     }
     let literal = datum.literal.as_ref()?;

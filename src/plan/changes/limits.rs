@@ -28,10 +28,11 @@ pub(in crate::plan) fn raise(plan: &StorePlan, draft: &mut Draft) -> Vec<Change>
         let settings =
             limits.settings(draft.model.server).into_iter().zip(draft.model.limits.settings(draft.model.server));
         let settings = settings.filter(|(new, old)| new != old).map(|((name, value), _)| format!("{name} {value}"));
+        let is_merged = draft.entries[entry].lines.len() > 1;
         changes.push(Change {
             kind: "raise-limit",
             lines: affected().flat_map(|other| draft.entries[other].lines.iter().copied()).collect(),
-            subject: draft.entries[entry].pattern.to_string(),
+            subject: if is_merged { &draft.entries[entry].pattern } else { &line.key.pattern }.to_string(),
             action: format!("set {} on the server", listed(&settings.collect::<Vec<_>>())),
             gives_up: "speed on every such collection, as a listpack is scanned; old keys convert only when reloaded",
             bytes,

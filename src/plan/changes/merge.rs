@@ -8,8 +8,6 @@ use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
 use crate::wording::listed;
 
-pub(in crate::plan) const LEAST_STRINGS: usize = 3;
-
 pub(in crate::plan) fn propose(plan: &StorePlan, draft: &Draft, fan_out: &FanOut) -> Option<Proposal> {
     let (mut entries, mut fields, mut count, mut expires) = (Vec::new(), Vec::new(), 0, false);
     for (key, name) in &fan_out.members {

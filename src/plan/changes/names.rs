@@ -60,7 +60,8 @@ pub(in crate::plan) fn fields(plan: &StorePlan, draft: &Draft, entry: usize) -> 
     let mut renamed = Vec::new();
     for (field, long) in fields.iter_mut().zip(key.fields.iter().map(|field| &field.name)) {
         let short = abbreviated(long);
-        if long.fixed_bytes() > SHORT_NAME_BYTES && !taken.contains(&short.identity()) {
+        if long.fixed_bytes() > plan.config.number("long-field-name", "max-bytes") && !taken.contains(&short.identity())
+        {
             field.name = Item::Text(field.name.bytes() - (long.fixed_bytes() - short.fixed_bytes()));
             taken.push(short.identity());
             renamed.push(format!("{long} to {short}"));

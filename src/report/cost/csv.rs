@@ -26,7 +26,7 @@ fn patterns(section: &Section) -> Vec<Vec<String>> {
         vec![
             line.key.pattern.to_string(),
             line.owner().unwrap_or_default().to_owned(),
-            line.key.data_type.map_or("string", |it| it.name()).to_owned(),
+            line.type_name().to_owned(),
             line.price.encoding.to_owned(),
             line.estimate.shape.count.to_string(),
             json::basis(line.estimate.count_basis).to_owned(),

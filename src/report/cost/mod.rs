@@ -1,11 +1,13 @@
 //! The priced keyspace, for `keylint cost`.
 
 pub(crate) mod csv;
+pub(crate) mod html;
 pub(crate) mod human;
 pub(crate) mod json;
 pub(crate) mod markdown;
 mod table;
 mod totals;
+mod treemap;
 
 use std::collections::BTreeMap;
 

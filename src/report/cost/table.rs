@@ -42,7 +42,7 @@ impl Section<'_> {
             let sizes = [price.names, price.data, price.overhead, price.total()].map(|bytes| size(bytes, is_assumed));
             let optional =
                 self.optional_cells(line.bytes(), self.compared_price(position).map(|it| it.total()), is_assumed);
-            let kind = line.key.data_type.map_or("string", |it| it.name());
+            let kind = line.type_name();
             Row {
                 name: line.key.pattern.to_string(),
                 cells: [kind.to_owned(), count].into_iter().chain(sizes).chain(optional).collect(),

@@ -1,0 +1,120 @@
+//! `cost --format html`: one page with no script, which loads nothing.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use super::table::Table;
+use super::treemap::{self, Tile};
+use super::{NOTHING_TO_PRICE, Report, Section, share_of, size};
+use crate::plan::Change;
+use crate::wording::printable;
+
+const STYLE: &str = include_str!("page.css");
+/// The proportions of `.treemap` in the style sheet.
+const FRAME: Tile = Tile { x: 0.0, y: 0.0, width: 5.0, height: 2.0 };
+const HEAD: &str = r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Redis memory</title>
+"#;
+const BARS_LEGEND: &str =
+    r#"<p class="legend"><span><i class="now"></i>before</span><span><i class="after"></i>after</span></p>"#;
+
+pub(crate) fn render(report: &Report) -> String {
+    let mut page = format!("{HEAD}<style>\n{STYLE}</style>\n<h1>Redis memory</h1>\n");
+    if let Some(line) = report.grand_total().or(report.sections.is_empty().then(|| NOTHING_TO_PRICE.to_owned())) {
+        let _ = writeln!(page, "<p>{line}</p>");
+    }
+    for section in &report.sections {
+        let _ = writeln!(page, "<h2>{}</h2>\n<dl>", escaped(&section.title()));
+        for (label, figure) in section.totals() {
+            let _ = writeln!(page, "<dt>{label}</dt><dd>{}</dd>", escaped(&figure));
+        }
+        let _ = write!(page, "</dl>\n{}{}", map(section), table(&section.table(report.is_by_owner)));
+        for note in section.notes() {
+            let _ = writeln!(page, r#"<p class="note">{}</p>"#, escaped(&note));
+        }
+        for (title, list) in section.change_lists() {
+            let _ = write!(page, "<h3>{title}</h3>\n{BARS_LEGEND}\n{}", changes(section, list));
+        }
+    }
+    page
+}
+
+fn map(section: &Section) -> String {
+    let lines: Vec<_> = section.plan.lines.iter().filter(|line| line.bytes() > 0).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    let sizes: Vec<_> = lines.iter().map(|line| line.bytes() as f64).collect();
+    let mut map = "<div class=\"treemap\">\n".to_owned();
+    for (line, tile) in lines.iter().zip(treemap::layout(&sizes, FRAME)) {
+        let (name, bytes) = (escaped(&line.key.pattern.to_string()), size(line.bytes(), line.has_assumed_count()));
+        let [left, width] = [tile.x, tile.width].map(|length| percent(length / FRAME.width));
+        let [top, height] = [tile.y, tile.height].map(|length| percent(length / FRAME.height));
+        let (kind, assumed) = (line.type_name(), if line.has_assumed_count() { " assumed" } else { "" });
+        let _ = writeln!(
+            map,
+            r#"<div class="tile {kind}{assumed}" style="left:{left};top:{top};width:{width};height:{height}" title="{name}: {bytes}"><p><b>{bytes}</b><code>{name}</code></p></div>"#
+        );
+    }
+    let kinds: BTreeSet<_> = lines.iter().map(|line| (line.type_name(), line.type_name())).collect();
+    let legend = kinds.into_iter().chain(section.is_assumed().then_some(("assumed", "assumed count")));
+    let legend: String =
+        legend.map(|(class, label)| format!(r#"<span><i class="{class}"></i>{label}</span>"#)).collect();
+    format!("{map}</div>\n<p class=\"legend\">{legend}</p>\n")
+}
+
+fn table(table: &Table) -> String {
+    let class = |is_figure| if is_figure { r#" class="figure""# } else { "" };
+    let headings: String =
+        table.columns.iter().map(|it| format!("<th{}>{}</th>", class(it.is_figure), it.heading)).collect();
+    let has_assumptions = table.rows.iter().any(|row| !row.assumed.is_empty());
+    let last_heading = if has_assumptions { "<th>Assumed</th>" } else { "" };
+    let mut rows = format!("<tr><th>{}</th>{headings}{last_heading}</tr>\n", table.subject);
+    for row in &table.rows {
+        let cells = row.cells.iter().zip(&table.columns);
+        let cells: String = cells.map(|(cell, column)| format!("<td{}>{cell}</td>", class(column.is_figure))).collect();
+        let assumed = if has_assumptions { format!("<td><small>{}</small></td>", row.assumed) } else { String::new() };
+        let _ = writeln!(rows, "<tr><td><code>{}</code></td>{cells}{assumed}</tr>", escaped(&row.name));
+    }
+    scrolling(&rows)
+}
+
+fn changes(section: &Section, changes: &[Change]) -> String {
+    let dearest = changes.iter().map(|change| change.bytes).max().unwrap_or(0);
+    let mut rows = "<tr><th>Key</th><th>Change</th><th>Memory</th><th class=\"figure\">Saves</th></tr>\n".to_owned();
+    for change in changes {
+        let bar = |class: &str, bytes: u64| {
+            let (width, label) = (percent(share_of(bytes, dearest)), size(bytes, section.plan.is_assumed(change)));
+            format!(r#"<div class="bar {class}" style="width:{width}"><span>{label}</span></div>"#)
+        };
+        let _ = writeln!(
+            rows,
+            r#"<tr><td><code>{}</code></td><td>{}<br><small>Gives up {}.</small></td><td class="bars">{}{}</td><td class="figure">{}</td></tr>"#,
+            escaped(&change.subject),
+            escaped(&change.action),
+            change.gives_up,
+            bar("now", change.bytes),
+            bar("after", change.bytes.saturating_sub(change.saving)),
+            section.saving(change),
+        );
+    }
+    scrolling(&rows)
+}
+
+fn scrolling(rows: &str) -> String {
+    format!("<div class=\"scroll\"><table>\n{rows}</table></div>\n")
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.3}%", share * 100.0)
+}
+
+/// Safe as an element's text, and inside a quoted attribute.
+fn escaped(text: &str) -> String {
+    let escape = |c: char| if "&<>\"'".contains(c) { format!("&#{};", c as u32) } else { c.to_string() };
+    printable(text).chars().map(escape).collect()
+}
