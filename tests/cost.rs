@@ -80,6 +80,14 @@ fn a_change_that_costs_more_or_breaks_a_library_is_not_advised() {
 }
 
 #[test]
+fn the_strings_of_one_entity_share_one_ttl_option() {
+    let cost =
+        cost_of("[placeholders]\nid = { count = 50_000 }\n[keys]\n'u:{id}:a' = {}\n'u:{id}:b' = {}\n'u:{id}:c' = {}");
+    let [option] = &cost["stores"][0]["options"].as_array().unwrap()[..] else { panic!("{cost}") };
+    assert_eq!((&option["kind"], &option["subject"]), (&json!("add-ttl"), &json!("u:{id}")));
+}
+
+#[test]
 fn each_store_has_its_own_replicas_headroom_and_price() {
     let cost = cost_of(
         "[deployment]\nreplicas = 2\nheadroom = 0.5\nprice-per-gb-month = 10\n[stores.other]\nserver = 'valkey-9.1'\n\

@@ -48,8 +48,14 @@ impl StorePlan<'_> {
     pub fn advice(&self) -> Advice {
         let mut draft = Draft::of(self);
         let entries = 0..draft.entries.len();
-        let options = entries.clone().flat_map(|entry| changes::OPTIONS.map(|propose| propose(self, &draft, entry)));
-        let mut options: Vec<_> = options.flatten().filter_map(|proposal| priced(&draft, &proposal)).collect();
+        let least_strings = self.config.number("string-fan-out", "min-keys").max(2) as usize;
+        let fan_outs = self.keyspace.fan_outs(self.config, least_strings);
+
+        let mut options = changes::ttl::propose_all(self, &draft, &fan_outs);
+        for propose in [changes::cold::propose, changes::names::key_within_limit] {
+            options.extend(entries.clone().filter_map(|entry| propose(self, &draft, entry)));
+        }
+        let mut options: Vec<_> = options.iter().filter_map(|proposal| priced(&draft, proposal)).collect();
 
         let mut changes = Vec::new();
         let mut adopt = |draft: &mut Draft, proposal: Option<Proposal>| {
@@ -61,9 +67,8 @@ impl StorePlan<'_> {
             let proposal = changes::integers::propose(self, &draft, entry);
             adopt(&mut draft, proposal);
         }
-        let least_strings = self.config.number("string-fan-out", "min-keys").max(2) as usize;
-        for fan_out in self.keyspace.fan_outs(self.config, least_strings) {
-            let proposal = changes::merge::propose(self, &draft, &fan_out);
+        for fan_out in &fan_outs {
+            let proposal = changes::merge::propose(self, &draft, fan_out);
             adopt(&mut draft, proposal);
         }
         for propose in [changes::names::fields, changes::names::key, changes::bucket::propose] {

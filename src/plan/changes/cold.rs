@@ -13,7 +13,7 @@ const LEAST_KEYS: u64 = 1000;
 /// A 64-bit row id or offset.
 const REFERENCE: Item = Item::Int(18);
 
-pub(super) fn propose(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
+pub(in crate::plan) fn propose(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
     let (line, shape) = (&plan.lines[entry], draft.entries[entry].shape()?);
     let is_guessed = [ELEMENTS, VALUE_SIZE].iter().any(|what| line.estimate.assumed.contains(what));
     if is_guessed || shape.count < LEAST_KEYS || line.price.data / shape.count < LEAST_DATA_BYTES_PER_KEY {

@@ -1,22 +1,16 @@
 //! The changes that can be priced, a file each. They only propose: the model decides what is advised.
 
 pub(super) mod bucket;
-mod cold;
+pub(super) mod cold;
 pub(super) mod integers;
 pub(super) mod limits;
 pub(super) mod merge;
 pub(super) mod names;
-mod ttl;
+pub(super) mod ttl;
 
-use super::StorePlan;
-use super::draft::Draft;
 use crate::cost::Shape;
 use crate::keyspace::Key;
 use crate::pattern::Pattern;
-
-type Proposer = fn(&StorePlan, &Draft, usize) -> Option<Proposal>;
-
-pub(super) const OPTIONS: [Proposer; 3] = [ttl::propose, cold::propose, names::key_within_limit];
 
 pub(super) struct Proposal {
     pub kind: &'static str,

@@ -23,7 +23,7 @@ pub(in crate::plan) fn key(plan: &StorePlan, draft: &Draft, entry: usize) -> Opt
 }
 
 /// For a name that is long by choice.
-pub(super) fn key_within_limit(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
+pub(in crate::plan) fn key_within_limit(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
     let pattern = &draft.entries[entry].pattern;
     (pattern.fixed_bytes() > SHORT_NAME_BYTES && !is_too_long(plan, pattern))
         .then(|| shorten_key(plan, draft, entry))?
