@@ -1,8 +1,10 @@
 //! The command line.
 
 mod check;
+mod cost;
 mod explain;
 mod fix;
+mod init;
 mod keys;
 mod progress;
 mod shared;
@@ -34,8 +36,14 @@ enum Command {
     Check(check::Arguments),
     /// List every key pattern, with its type, fields, lifetime, writers and readers
     Keys(keys::Arguments),
+    /// Price the keyspace: per pattern, in total, and after the advised changes
+    Cost(cost::Arguments),
     /// Print a rule's page, or the list of rules
     Explain(explain::Arguments),
+    /// Draft a keylint.toml from the code
+    Init(init::Arguments),
+    /// Print the JSON Schema of keylint.toml, for an editor
+    JsonSchema,
 }
 
 /// Runs keylint with the arguments of this process.
@@ -56,6 +64,9 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
     match command {
         Command::Check(arguments) => check::run(&arguments, terminal),
         Command::Keys(arguments) => keys::run(&arguments, terminal),
+        Command::Cost(arguments) => cost::run(&arguments, terminal),
         Command::Explain(arguments) => explain::run(&arguments, terminal),
+        Command::Init(arguments) => init::run(&arguments, terminal),
+        Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
     }
 }
