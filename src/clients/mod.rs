@@ -169,7 +169,7 @@ fn is_variant_word(word: &str) -> bool {
     const WORDS: &str = "withscores withscore with scores options limit map count match iter min max weights multiple \
         mkstream create createconsumer delconsumer destroy setid del consumer consumers groups stream full range \
         usage encoding idletime freq refcount justid just id values withvalues nonatomic novalues no buffered \
-        cluster page maxlen minid to a";
+        cluster page maxlen minid to a score len idx idle time set readonly read only idempotency int ints";
     WORDS.split(' ').any(|known| known == word)
 }
 

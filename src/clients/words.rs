@@ -68,7 +68,8 @@ pub(crate) fn is_option_type(name: &str) -> bool {
     const TYPES: &str = "Expiration SetExpiry Expiry SetOptions MSetOptions ExistenceCheck ExpireOption ExpireOptions \
         StreamMaxlen StreamAddOptions StreamReadOptions StreamTrimStrategy StreamTrimOptions ScanOptions SetExpiration \
         SetCondition GetExOptions XAddOptions XTrimOptions XReadOptions ExpirySet ExpiryGetEx ExpiryType \
-        ExpiryTypeGetEx ConditionalChange TrimByMaxLen TrimByMinId PureToken HashFieldExpirationOptions";
+        ExpiryTypeGetEx ConditionalChange TrimByMaxLen TrimByMinId PureToken HashFieldExpirationOptions \
+        SortedSetAddOptions IncrexOptions IncrExOptions ZAddOptions ZAddCondition ZRangeOptions XReadGroupOptions";
     TYPES.split_whitespace().any(|known| known == name)
 }
 
@@ -79,7 +80,7 @@ pub(crate) fn option_slot(word: &str) -> Option<Slot> {
         "PX" | "MILLSEC" => Slot::Ttl(TtlForm::Millis),
         "EXAT" | "UNIXSEC" => Slot::Ttl(TtlForm::AtSeconds),
         "PXAT" | "UNIXMILLSEC" => Slot::Ttl(TtlForm::AtMillis),
-        "NX" | "ONLYIFDOESNOTEXIST" | "HASNOEXPIRY" => Slot::Flag(Flags::NX),
+        "NX" | "ADDONLY" | "ONLYIFDOESNOTEXIST" | "HASNOEXPIRY" => Slot::Flag(Flags::NX),
         "XX" | "ONLYIFEXISTS" | "HASEXISTINGEXPIRY" => Slot::Flag(Flags::XX),
         "GT" | "NEWEXPIRYGREATERTHANCURRENT" => Slot::Flag(Flags::GT),
         "LT" | "NEWEXPIRYLESSTHANCURRENT" => Slot::Flag(Flags::LT),
@@ -99,26 +100,44 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
     let signature = &command.signature;
     let is_hash = command.data_type == Some(DataType::Hash);
     let grouped = || signature.find(|slot| matches!(slot, Slot::Pairs | Slot::Scored | Slot::KeyPairs | Slot::Located));
+    let ttl = || signature.find(|slot| matches!(slot, Slot::Ttl(_)));
     match keyword {
         "key" | "keys" if is_hash && library.is_like_redis_py() => Some(Slot::Field),
-        "name" | "names" | "key" | "keys" | "src" | "source" | "first_list" => Some(Slot::Key),
-        "dst" | "dest" | "destination" | "second_list" | "newkey" => {
-            signature.find(|slot| matches!(slot, Slot::OtherKey(_)))
-        }
+        // These name the ends of the lists, not the lists.
+        "src" | "dest" if command.name.ends_with("LMOVE") => None,
+        "destkey" | "destination" if command.name == "PFMERGE" => Some(Slot::Key),
+        "name" | "names" | "key" | "keys" | "key1" | "src" | "source" | "first_list" => Some(Slot::Key),
+        "dst" | "dest" | "destkey" | "destination" | "second_list" | "newkey" | "new_key" | "key2" | "sourcekeys"
+        | "source_keys" => signature.find(|slot| matches!(slot, Slot::OtherKey(_))).or(Slot::named("store")),
         "store" => Slot::named("store"),
-        "time" | "time_ms" | "seconds" | "milliseconds" | "when" | "ttl" | "unix_time_seconds" | "unix_seconds" => {
-            signature.find(|slot| matches!(slot, Slot::Ttl(_)))
-        }
-        "timeout" if library.is_cache() => Some(Slot::Ttl(TtlForm::Seconds)),
+        "storedist" | "store_dist" if command.name.starts_with("GEORADIUS") => Slot::named("store"),
+        "time" | "time_ms" | "seconds" | "milliseconds" | "when" | "ttl" => ttl(),
+        _ if keyword.starts_with("unix_") => ttl(),
+        "timeout" if library.is_cache() => ttl().or(Slot::named("ex")),
+        // aioredis 1.
+        "expire" => Slot::named("ex"),
+        "pexpire" => Slot::named("px"),
         "data" if library.is_cache() => Some(Slot::KeyPairs),
         "default" if library.is_cache() => Some(Slot::Value),
         "field" => Some(Slot::Field),
         "fields" if is_hash => Some(Slot::Field),
-        "mapping" | "items" | "fields" | "field_values" | "field_value_map" | "member_scores" | "members_scores"
-        | "scores" | "key_values" | "key_value_map" | "data" => grouped(),
+        "mapping"
+        | "items"
+        | "fields"
+        | "field_values"
+        | "field_value_map"
+        | "member_scores"
+        | "members_scores"
+        | "scores"
+        | "key_values"
+        | "key_value_map"
+        | "data"
+        | "triplets"
+        | "longitude_latitude_members"
+        | "members_geospatialdata" => grouped(),
         "values" => grouped().or(Some(Slot::Value)),
-        "value" | "member" | "members" | "elements" | "obj" => Some(Slot::Value),
-        "amount" | "increment" | "delta" => signature.find(|slot| slot == Slot::Amount),
+        "value" | "member" | "members" | "element" | "elements" | "obj" => Some(Slot::Value),
+        "amount" | "increment" | "decrement" | "delta" => signature.find(|slot| slot == Slot::Amount),
         "match" | "pattern" => (command.effect == crate::commands::Effect::Glob).then_some(Slot::Glob),
         "streams" | "keys_and_ids" => Some(Slot::Streams),
         "start" if !command.name.contains("BY") => Some(Slot::Start),
@@ -126,8 +145,8 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
         "end" | "stop" | "max" | "max_" => Some(Slot::Stop),
         "maxlen" | "minid" | "num" | "count" | "threshold" => Some(Slot::Limit),
         "script" | "sha" | "sha1" => Some(Slot::Script),
-        "args" => Some(Slot::Argument),
-        "expiry" | "options" | "option" | "condition" | "conditional_set" => Some(Slot::Options),
+        "args" | "arguments" => Some(Slot::Argument),
+        "expiry" | "options" | "option" | "condition" | "conditional_set" | "existing_options" => Some(Slot::Options),
         _ => Slot::named(keyword).filter(|slot| matches!(slot, Slot::Ttl(_) | Slot::Flag(_))),
     }
 }
