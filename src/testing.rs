@@ -1,5 +1,8 @@
 //! Helpers for unit tests.
 
+#[path = "../tests/common/server.rs"]
+pub(crate) mod server;
+
 use std::path::{Path, PathBuf};
 
 use proptest::test_runner::{Config, RngSeed};

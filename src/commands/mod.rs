@@ -1,6 +1,8 @@
 //! What each Redis command does to its keys.
 
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
@@ -20,7 +22,7 @@ pub(crate) enum DataType {
 #[derive(Debug)]
 pub(crate) struct Command {
     pub name: &'static str,
-    /// None for commands that work on any type.
+    /// None for commands that work on any type, or on one that has no model.
     pub data_type: Option<DataType>,
     /// What happens to the keys in its `key` and `keys` slots.
     pub effect: Effect,

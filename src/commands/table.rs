@@ -122,9 +122,18 @@ const STREAMS: &[Row] = &[
     ("XREAD XREADGROUP", Read, "options *streams"),
     ("XINFO", Read, "_ key"),
     ("XADD", Write, "key options _ *pairs"),
-    ("XACK XCLAIM XAUTOCLAIM XSETID", Modify, "key"),
+    ("XACK XNACK@8.8 XCLAIM XAUTOCLAIM XSETID XCFGSET@8.6", Modify, "key"),
     ("XGROUP", Modify, "_ key"),
     ("XDEL XTRIM XDELEX@8.2 XACKDEL@8.2", Shrink, "key"),
+];
+
+/// Arrays have no model of their own, so their keys are listed without a type.
+const ARRAYS: &[Row] = &[
+    ("ARGET@8.8 ARMGET@8.8 ARGETRANGE@8.8 ARLASTITEMS@8.8 ARSCAN@8.8 ARGREP@8.8 AROP@8.8", Read, "key"),
+    ("ARLEN@8.8 ARCOUNT@8.8 ARINFO@8.8 ARNEXT@8.8", Read, "key"),
+    ("ARSET@8.8 ARMSET@8.8 ARINSERT@8.8 ARRING@8.8", Write, "key"),
+    ("ARSEEK@8.8", Modify, "key"),
+    ("ARDEL@8.8 ARDELRANGE@8.8", Shrink, "key"),
 ];
 
 const DOCUMENTS: &[Row] = &[
@@ -144,6 +153,7 @@ const GROUPS: &[(Option<DataType>, &[Row])] = &[
     (Some(Set), SETS),
     (Some(Zset), SORTED_SETS),
     (Some(Stream), STREAMS),
+    (None, ARRAYS),
     (Some(Json), DOCUMENTS),
 ];
 

@@ -1,11 +1,14 @@
 //! What the integration tests share: the binary, scratch projects and private servers.
 #![allow(dead_code, reason = "each test binary uses a part of this module")]
 
+mod server;
+
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::Value;
+#[allow(unused_imports, reason = "not every test binary needs a server")]
+pub use server::Server;
 use tempfile::TempDir;
 
 pub fn repository(path: &str) -> PathBuf {
@@ -41,50 +44,4 @@ pub fn project(files: &[(&str, &str)]) -> TempDir {
 pub fn write(path: &Path, bytes: &[u8]) {
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, bytes).unwrap();
-}
-
-/// A `redis-server` that listens only on a socket in a folder of its own.
-pub struct Server {
-    process: Child,
-    folder: TempDir,
-}
-
-impl Server {
-    pub fn start(options: &[&str]) -> Self {
-        let folder = TempDir::new().unwrap();
-        let process = Command::new("redis-server")
-            .args(["--port", "0", "--save", "", "--unixsocket"])
-            .arg(folder.path().join("socket"))
-            .args(options)
-            .current_dir(folder.path())
-            .stdout(Stdio::null())
-            .spawn()
-            .expect("redis-server is on PATH; tests/run installs it");
-        let server = Self { process, folder };
-        let is_up = (0..1000).any(|_| {
-            std::thread::sleep(Duration::from_millis(20));
-            std::os::unix::net::UnixStream::connect(server.socket()).is_ok()
-        });
-        assert!(is_up, "redis-server did not start");
-        server
-    }
-
-    pub fn socket(&self) -> PathBuf {
-        self.folder.path().join("socket")
-    }
-
-    pub fn url(&self) -> String {
-        format!("unix://{}", self.socket().display())
-    }
-
-    pub fn connect(&self) -> redis::Connection {
-        redis::Client::open(self.url()).unwrap().get_connection().unwrap()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
 }
