@@ -195,7 +195,8 @@ impl Machine<'_> {
     fn ttl(&mut self, argument: &Argument, form: TtlForm, command: &Command) -> Ttl {
         let value = self.resolve_number(&argument.value);
         let present = value.present();
-        let is_forever = command.name == "RESTORE" && present.as_int() == Some(0);
+        let number_of = |value: &Value| value.as_int().or_else(|| value.as_literal()?.parse().ok());
+        let is_forever = command.name == "RESTORE" && number_of(&present) == Some(0);
         if matches!(present, Value::Never) || is_forever {
             return if value.alternatives().iter().any(|it| matches!(it, Value::Omitted)) {
                 Ttl::Omitted
@@ -203,7 +204,6 @@ impl Machine<'_> {
                 Ttl::None
             };
         }
-        let number_of = |value: &Value| value.as_int().or_else(|| value.as_literal()?.parse().ok());
         let number = agreed(present.alternatives().iter().map(number_of));
         let usual = present
             .alternatives()
