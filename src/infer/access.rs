@@ -247,7 +247,8 @@ impl Trace {
     }
 
     fn shares_path(&self, a: &Access, b: &Access) -> bool {
-        a.key.same_instance(&b.key) && !self.excludes(&a.call, &b.call)
+        let is_same_database = a.call.database.as_ref().zip(b.call.database.as_ref()).is_none_or(|(a, b)| a == b);
+        is_same_database && a.key.same_instance(&b.key) && !self.excludes(&a.call, &b.call)
     }
 
     /// Whether every run that makes the call `from` also makes one of `others`.
