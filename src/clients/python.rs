@@ -69,7 +69,6 @@ pub(super) const REDIS_PY: Table = Table {
         ("eval evalsha eval_ro evalsha_ro fcall fcall_ro", "", "script numkeys *key *argument"),
         ("json_set", "JSON.SET", "key _ value nx xx"),
         ("json_set_file", "JSON.SET", "key _ _ nx xx"),
-        ("json_mset", "JSON.MSET", "keypairs"),
         ("json_delete", "JSON.DEL", "key"),
         // Only aioredis 1 has these.
         ("hmset_dict", "HMSET", "key pairs"),
@@ -94,7 +93,6 @@ pub(super) const COREDIS: Table = Table {
         ("zrangebyscore zrevrangebyscore", "", "key start stop _ _ limit"),
         ("zrangebylex zrevrangebylex", "", "key start stop _ limit"),
         ("xrange xrevrange", "", "key start stop limit"),
-        ("json_mset", "JSON.MSET", "keypairs"),
         ("xadd", "", "key pairs _ _ _ limit"),
         ("xreadgroup", "", "_ _ streams"),
         ("blmpop bzmpop", "", "key"),
@@ -153,7 +151,6 @@ pub(super) const UPSTASH: Table = Table {
         ("scan", "", "_ glob"),
         ("eval evalsha eval_ro evalsha_ro", "", "script key argument"),
         ("json_set", "JSON.SET", "key _ value nx xx"),
-        ("json_mset", "JSON.MSET", "keypairs"),
         ("json_delete", "JSON.DEL", "key"),
     ],
 };

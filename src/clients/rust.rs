@@ -99,7 +99,6 @@ pub(super) const REDIS_RS: Table = Table {
         ("scan", "", ""),
         ("scan_options", "SCAN", "options"),
         ("json_arr_index_ss", "JSON.ARRINDEX", "key"),
-        ("json_mset", "JSON.MSET", "keypairs"),
     ],
 };
 
@@ -118,7 +117,6 @@ pub(super) const FRED: Table = Table {
         ("hexpire_at", "HEXPIREAT", "key exat options field"),
         ("hpexpire_at", "HPEXPIREAT", "key pxat options field"),
         ("sort", "", "key _ _ _ _ _ store"),
-        ("json_mset", "JSON.MSET", "keypairs"),
         ("xadd", "", "key _ limit _ pairs"),
         ("xread", "", "_ _ streams"),
         ("xreadgroup", "", "_ _ _ _ _ streams"),
@@ -145,7 +143,6 @@ pub(super) const RUSTIS: Table = Table {
         ("zadd_incr", "ZADD", "key _ _ _ _ value"),
         ("zrandmembers", "ZRANDMEMBER", "key"),
         ("geoadd", "", "key _ _ located"),
-        ("json_mset", "JSON.MSET", "keypairs"),
         ("xrange xrevrange", "", "key start stop limit"),
         ("xadd", "", "key _ pairs options"),
         ("xread", "", "_ streams"),

@@ -119,6 +119,7 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
         "pexpire" => Slot::named("px"),
         "data" if library.is_cache() => Some(Slot::KeyPairs),
         "default" if library.is_cache() => Some(Slot::Value),
+        "triplets" => Some(Slot::Documents),
         "field" => Some(Slot::Field),
         "fields" if is_hash => Some(Slot::Field),
         "mapping"
@@ -132,7 +133,6 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
         | "key_values"
         | "key_value_map"
         | "data"
-        | "triplets"
         | "longitude_latitude_members"
         | "members_geospatialdata" => grouped(),
         "values" => grouped().or(Some(Slot::Value)),

@@ -66,6 +66,8 @@ pub(crate) enum Slot {
     KeyCount,
     /// Keys and values in turn.
     KeyPairs,
+    /// A key, a path and a value in turn.
+    Documents,
     /// Keys, then as many stream ids.
     Streams,
     Glob,
@@ -219,6 +221,7 @@ impl Slot {
             "target" => Slot::OtherKey(Effect::Receive),
             "numkeys" => Slot::KeyCount,
             "keypairs" => Slot::KeyPairs,
+            "documents" => Slot::Documents,
             "streams" => Slot::Streams,
             "glob" => Slot::Glob,
             "field" => Slot::Field,
@@ -250,6 +253,6 @@ impl Slot {
     }
 
     pub fn holds_keys(self) -> bool {
-        matches!(self, Slot::Key | Slot::OtherKey(_) | Slot::KeyPairs | Slot::Streams | Slot::Glob)
+        matches!(self, Slot::Key | Slot::OtherKey(_) | Slot::KeyPairs | Slot::Documents | Slot::Streams | Slot::Glob)
     }
 }

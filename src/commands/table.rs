@@ -139,7 +139,8 @@ const ARRAYS: &[Row] = &[
 const DOCUMENTS: &[Row] = &[
     ("JSON.GET JSON.TYPE JSON.STRLEN JSON.ARRLEN JSON.ARRINDEX JSON.OBJKEYS JSON.OBJLEN JSON.RESP", Read, "key"),
     ("JSON.MGET", Read, "*key _"),
-    ("JSON.SET JSON.MERGE JSON.MSET", Write, "key _ value"),
+    ("JSON.SET JSON.MERGE", Write, "key _ value"),
+    ("JSON.MSET", Write, "*documents"),
     ("JSON.ARRAPPEND JSON.ARRINSERT JSON.STRAPPEND JSON.NUMINCRBY JSON.NUMMULTBY JSON.TOGGLE", Modify, "key"),
     ("JSON.ARRPOP JSON.ARRTRIM JSON.CLEAR", Modify, "key"),
     ("JSON.DEL JSON.FORGET", Delete, "key"),

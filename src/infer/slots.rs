@@ -118,6 +118,7 @@ impl Machine<'_> {
         let stride: &[Slot] = match slot {
             Slot::Pairs if arguments.len() > 1 => &[Slot::Field, Slot::Value],
             Slot::KeyPairs if arguments.len() > 1 => &[Slot::Key, Slot::Value],
+            Slot::Documents if arguments.len() > 1 => &[Slot::Key, Slot::Ignored, Slot::Value],
             Slot::Scored if arguments.len() > 1 => &[Slot::Ignored, Slot::Value],
             Slot::Located if arguments.len() > 1 => &[Slot::Ignored, Slot::Ignored, Slot::Value],
             Slot::Streams if is_wire => {
@@ -148,8 +149,8 @@ impl Machine<'_> {
                 ("STREAMS", _) => return at + 1,
                 ("FIELDS", _) => return at + 2.min(words.len() - at),
                 ("GROUP", _) => 2,
-                ("BLOCK", _) => 1,
-                ("NOACK" | "NOMKSTREAM" | "CH" | "INCR" | "FNX" | "FXX", _) => 0,
+                ("BLOCK" | "CLAIM", _) => 1,
+                ("NOACK" | "NOMKSTREAM" | "CH" | "INCR" | "FNX" | "FXX" | "KEEPREF" | "DELREF" | "ACKED", _) => 0,
                 (_, Some(Slot::Flag(flag))) => {
                     bound.flags |= flag;
                     0
@@ -224,6 +225,9 @@ impl Machine<'_> {
                         }
                     }
                 }
+            }
+            Slot::Documents => {
+                bound.keys.extend(self.pairs(&argument.value).into_iter().map(|it| (with(it.key, it.presence), None)))
             }
             Slot::Located => {
                 bound.values.push(with(Symbol::derived("member", [&argument.value]).into(), Presence::Once))
