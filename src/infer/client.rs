@@ -339,7 +339,9 @@ impl Machine<'_> {
                 self.builder_method(&pending, &name.into(), arguments.to_vec(), site);
                 same()
             }
-            "add_command" | "invoke_script" | "send" | "req_command" | "send_packed_command" => {
+            "add_command" | "invoke_script" | "send" | "req_command" | "send_packed_command"
+                if client.library != Library::Glide =>
+            {
                 self.flush(client);
                 let Value::Builder(builder) = first? else { return Some(same()) };
                 let reply = self.finish(builder, Some(client), site);
