@@ -172,7 +172,9 @@ fn key_of(Group { uses, declaration }: Group, store: usize, database: Option<Nam
 
 /// The type that most writers give the key, or else that of its first typed use.
 fn type_of(uses: &[Use]) -> Option<DataType> {
-    let written: Vec<_> = uses.iter().filter(|it| it.creates()).filter_map(|it| it.call.command.data_type).collect();
+    // SORT reads several types, and stores a List.
+    let written_type = |it: &Use| it.call.command.data_type.or(it.is("SORT").then_some(DataType::List));
+    let written: Vec<_> = uses.iter().filter(|it| it.creates()).filter_map(written_type).collect();
     let commonest = written.iter().rev().max_by_key(|&kind| written.iter().filter(|other| *other == kind).count());
     let used = || {
         uses.iter().filter(|it| it.effect != Effect::Read || !it.is("MGET")).find_map(|it| it.call.command.data_type)
