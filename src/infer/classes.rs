@@ -117,6 +117,13 @@ impl<'p> Machine<'p> {
         Some(if class == owner { Value::Class(self.any_instance(class, hash(class))) } else { self.class_value(class) })
     }
 
+    /// In a trait's own method, `Self` is the type of the receiver.
+    pub fn implementor(&mut self, home: ItemId) -> Option<Value> {
+        let is_in_trait = self.frame().home == home && self.item(self.owner(home)?).kind == ItemKind::Class;
+        let Some(Value::Object(object) | Value::Class(object)) = self.frame().receiver.clone() else { return None };
+        is_in_trait.then_some(Value::Class(object))
+    }
+
     fn subclasses(&mut self, class: ItemId) -> Vec<ItemId> {
         let name = &self.item(class).name;
         let candidates: Vec<_> = if self.module(class).language == Language::Rust {

@@ -72,7 +72,7 @@ impl<'p> Machine<'p> {
         let inline = self.enclosing(home).find(|&scope| scope.index != 0 && self.item(scope).kind == ItemKind::Scope);
         let module = |stem: &str| Some(Value::Module(Language::Rust, stem.into()));
         match (name.as_str(), inline) {
-            ("Self", _) => self.own_class(home),
+            ("Self", _) => self.implementor(home).or_else(|| self.own_class(home)),
             ("crate", _) => module(&modules::crate_root(self.program, modules::crate_folder(self.program, home.file))),
             ("self", Some(scope)) => Some(Value::Scope(scope)),
             ("self", None) => module(stem),
