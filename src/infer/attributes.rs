@@ -75,6 +75,9 @@ impl Machine<'_> {
         if name == "__class__" {
             return Value::Class(object.clone());
         }
+        if let Some(setting) = self.class_setting(object, name) {
+            return setting;
+        }
         let groups = self.members(object, name);
         let is_defined =
             |(member, _): &(Option<ItemId>, _)| member.is_some_and(|it| self.item(it).kind != ItemKind::Assignment);
@@ -90,6 +93,26 @@ impl Machine<'_> {
             .filter_map(|(member, classes)| Some((member?, Value::Object(object.narrowed(classes)))));
         Value::any_of(defined.map(|(member, receiver)| self.bound(member, &receiver, span)).collect::<Vec<_>>())
             .join(field)
+    }
+
+    /// A number or a none that the class of an instance in hand fixes, such as a model's `ttl = 60`.
+    fn class_setting(&mut self, object: &Object, name: &Name) -> Option<Value> {
+        let member = object.created.and_then(|_| self.find_member(object.class, name))?;
+        if self.item(member).kind != ItemKind::Assignment || self.is_stored(object, name) {
+            return None;
+        }
+        match self.member(self.parent(member), name)? {
+            Value::Int(..) => {
+                let field = self.field_symbol(object, name);
+                Some(self.resolve_number(&field))
+            }
+            // Unless a subclass gives it a value, a none is there to be set from outside.
+            Value::None => {
+                let family = self.family(self.parent(member));
+                family.iter().any(|&class| self.find_member(class, name) != Some(member)).then_some(Value::None)
+            }
+            _ => None,
+        }
     }
 
     /// A member as it is seen through an instance or a class.
