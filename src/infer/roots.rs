@@ -208,22 +208,27 @@ impl Explorer {
         let project = &machine.program.project;
         let mut outcomes: Vec<_> = self.outcomes.into_iter().collect();
         let mut inference = Inference { failures: self.failures, ..Inference::default() };
-        outcomes.iter_mut().for_each(|(_, outcome)| inference.escapes.append(&mut outcome.escapes));
+        let escapes: Vec<_> = outcomes.iter_mut().map(|(root, it)| (*root, std::mem::take(&mut it.escapes))).collect();
         outcomes.retain(|(_, outcome)| !outcome.trace.accesses.is_empty());
         // A caller enters whatever its callees do, so callers come first.
         outcomes.sort_by_key(|(root, outcome)| {
             (std::cmp::Reverse(outcome.entered.len()), project.path(root.file), root.index)
         });
         let mut covered = FxHashSet::default();
+        let mut own = FxHashSet::default();
         let (mut kept, mut called) = (Vec::new(), Vec::new());
         for (root, outcome) in outcomes {
             if covered.contains(&root) && !self.standing.contains(&root) {
                 called.push(outcome.trace);
             } else {
                 covered.extend(outcome.entered.iter().map(|&function| machine.outermost(function)));
+                own.insert(root);
                 kept.push((project.order(machine.item(root).span), outcome.trace));
             }
         }
+        // A caller may know the receiver that a key seemed to escape to.
+        let is_alone = |root: &ItemId| !covered.contains(root) || self.standing.contains(root) || own.contains(root);
+        inference.escapes = escapes.into_iter().filter(|(root, _)| is_alone(root)).flat_map(|(_, keys)| keys).collect();
         kept.sort_by_key(|(place, _)| *place);
         inference.traces = kept.into_iter().map(|(_, trace)| trace).collect();
         add_dormant(&mut inference.traces, called);
