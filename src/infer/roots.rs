@@ -242,9 +242,14 @@ fn add_dormant(traces: &mut Vec<Trace>, called: Vec<Trace>) {
     for access in traces.iter().flat_map(|trace| &trace.accesses) {
         seen.entry(access.call.site).or_default().insert(access.key.identity());
     }
+    // Where callers take other keys to a call and not one that they use, the call is not for that key.
+    let live: FxHashSet<_> = seen.values().flatten().cloned().collect();
     for mut trace in called {
         let is_new = |access: &super::Access| match seen.get(&access.call.site) {
-            Some(patterns) => !access.is_open && access.key.has_text() && !patterns.contains(&access.key.identity()),
+            Some(patterns) => {
+                let identity = access.key.identity();
+                !access.is_open && access.key.has_text() && !patterns.contains(&identity) && !live.contains(&identity)
+            }
             None => true,
         };
         trace.accesses.retain(is_new);
