@@ -1,6 +1,8 @@
 //! What each Redis command does to its keys.
 
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
@@ -20,7 +22,7 @@ pub(crate) enum DataType {
 #[derive(Debug)]
 pub(crate) struct Command {
     pub name: &'static str,
-    /// None for commands that work on any type.
+    /// None for commands that work on any type, or on one that has no model.
     pub data_type: Option<DataType>,
     /// What happens to the keys in its `key` and `keys` slots.
     pub effect: Effect,
@@ -64,6 +66,8 @@ pub(crate) enum Slot {
     KeyCount,
     /// Keys and values in turn.
     KeyPairs,
+    /// A key, a path and a value in turn.
+    Documents,
     /// Keys, then as many stream ids.
     Streams,
     Glob,
@@ -217,6 +221,7 @@ impl Slot {
             "target" => Slot::OtherKey(Effect::Receive),
             "numkeys" => Slot::KeyCount,
             "keypairs" => Slot::KeyPairs,
+            "documents" => Slot::Documents,
             "streams" => Slot::Streams,
             "glob" => Slot::Glob,
             "field" => Slot::Field,
@@ -248,6 +253,6 @@ impl Slot {
     }
 
     pub fn holds_keys(self) -> bool {
-        matches!(self, Slot::Key | Slot::OtherKey(_) | Slot::KeyPairs | Slot::Streams | Slot::Glob)
+        matches!(self, Slot::Key | Slot::OtherKey(_) | Slot::KeyPairs | Slot::Documents | Slot::Streams | Slot::Glob)
     }
 }
