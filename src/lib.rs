@@ -14,6 +14,8 @@ mod cost;
 mod error;
 mod finding;
 mod fix;
+#[cfg(test)]
+mod fuzz;
 mod infer;
 mod init;
 mod ir;

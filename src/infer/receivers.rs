@@ -261,8 +261,8 @@ impl Machine<'_> {
             return Some(client.clone());
         }
 
-        let is_property = |machine: &Self, it: ItemId| machine.binding_of(it) == Binding::Property;
-        let property = self.method_named(name).filter(|&it| is_property(self, it)).map(|it| self.parent(it));
+        let is_python = self.language() == Language::Python;
+        let property = self.method_named(name).filter(|_| is_python).map(|it| self.parent(it));
         let class = property
             .or_else(|| (makes_key && symbol.foreign_path().is_none()).then(|| self.class_with_field(name))?)?;
         let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));

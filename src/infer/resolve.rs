@@ -27,6 +27,11 @@ impl Machine<'_> {
 
     /// The same, but a declared class stays a symbol.
     pub fn peek(&mut self, value: &Value) -> Value {
+        const FIELDS_IN_A_ROW: usize = 3;
+        self.peek_through(value, FIELDS_IN_A_ROW)
+    }
+
+    fn peek_through(&mut self, value: &Value, fields: usize) -> Value {
         self.map_symbols(value, |machine, symbol| {
             let Origin::Field(classes, name) = &symbol.origin else { return None };
             let stored = machine.stored_in(classes, name);
@@ -36,12 +41,10 @@ impl Machine<'_> {
                 }
                 other => !is_placeholder(other),
             };
-            if !stored.alternatives().iter().any(is_telling) || machine.surveys.resolving >= MAX_HOPS {
+            if !stored.alternatives().iter().any(is_telling) {
                 return None;
             }
-            machine.surveys.resolving += 1;
-            let deeper = machine.peek(&stored);
-            machine.surveys.resolving -= 1;
+            let deeper = if fields > 1 { machine.peek_through(&stored, fields - 1) } else { stored };
             Some(adopt(&deeper, symbol))
         })
     }
@@ -224,7 +227,9 @@ fn within(value: &Value, outer: &Symbol) -> Value {
         literal => literal.clone(),
     };
     match value {
-        Value::Text(parts) => Value::Text(parts.iter().map(part).collect()),
+        Value::Text(parts) if outer.owner.is_some() && parts.iter().any(|it| matches!(it, TextPart::Value(..))) => {
+            Value::Text(parts.iter().map(part).collect())
+        }
         Value::Symbol(inner) => held(inner, outer).into(),
         Value::Choice(alternatives) => Value::Choice(alternatives.iter().map(|value| within(value, outer)).collect()),
         Value::Int(number, Unit::Unknown) => Value::Int(*number, outer.unit),

@@ -18,7 +18,8 @@ const MAX_SOURCES: usize = 32;
 pub(super) struct Memory {
     /// None while the survey is under way.
     notes: FxHashMap<(ItemId, Option<ItemId>), Option<Rc<Notes>>>,
-    fields: FxHashMap<(ItemId, Name), Value>,
+    /// Each with whether it is complete.
+    fields: FxHashMap<(ItemId, Name), (Value, bool)>,
     storers: FxHashMap<(ItemId, Name), Rc<[ItemId]>>,
     /// Each with whether it is complete.
     pub resolved: FxHashMap<u64, (Value, bool)>,
@@ -204,10 +205,14 @@ impl Machine<'_> {
     /// Everything that is stored in a field of a class. Parameters in it are still symbols.
     pub fn field_value(&mut self, class: ItemId, field: &Name) -> Value {
         let key = (class, field.clone());
-        if let Some(known) = self.surveys.fields.get(&key) {
+        let is_for_root = !self.run.is_muted;
+        if let Some((known, is_complete)) =
+            self.surveys.fields.get(&key).filter(|(_, is_complete)| *is_complete || !is_for_root)
+        {
+            self.surveys.interruptions += u64::from(!is_complete);
             return known.clone();
         }
-        self.surveys.fields.insert(key.clone(), Value::Never);
+        self.surveys.fields.insert(key.clone(), (Value::Never, false));
         let interruptions = self.surveys.interruptions;
         let value = match self.module(class).language {
             Language::Rust => self.struct_field(class, field),
@@ -218,10 +223,7 @@ impl Machine<'_> {
             .iter()
             .any(|it| !it.is_absent() && it.as_symbol().is_none_or(|it| it.declared.is_some()));
         let value = if !is_known && self.is_used_as_client(class, field) { self.guessed_client() } else { value };
-        match self.surveys.interruptions == interruptions {
-            true => self.surveys.fields.insert(key, value.clone()),
-            false => self.surveys.fields.remove(&key),
-        };
+        self.surveys.fields.insert(key, (value.clone(), is_for_root || self.surveys.interruptions == interruptions));
         value
     }
 
