@@ -30,6 +30,7 @@ fn every_kind_of_change_saves_what_a_server_saves() {
     assert_agrees_with_a_server(&repository("fixtures/cost"));
 }
 
+#[expect(clippy::print_stdout, reason = "docs/cost.md quotes these figures")]
 fn assert_agrees_with_a_server(project: &Path) {
     let cost = report(project, &["cost", "--server", &installed_server()]);
     let stores = cost["stores"].as_array().unwrap();
