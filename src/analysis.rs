@@ -136,8 +136,12 @@ fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
     };
     let is_used = |name: &str| {
         let word = words::WordHash::of(name);
+        let is_own = program.has_folder(name)
+            || program.project.files().any(|(_, file)| {
+                file.path == "Cargo.toml" && file.text_or_empty().contains(&format!("name = \"{name}\""))
+            });
         !seeds.is_empty()
-            && !program.has_folder(name)
+            && !is_own
             && program.files().any(|file| program.may_mention(file, word) && is_imported(file, name))
     };
     let mut names: Vec<_> =

@@ -60,5 +60,7 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
     })?;
     let fails =
         !arguments.exit_zero && report::findings(&analyses).any(|(_, finding)| finding.severity >= arguments.fail_on);
+    // The process is about to end, and freeing every module takes a while.
+    std::mem::forget(analyses);
     Ok(if fails { Outcome::Findings } else { Outcome::Clean })
 }

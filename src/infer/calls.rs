@@ -236,7 +236,7 @@ impl Machine<'_> {
         }
         let is_recursive = closure.item.is_some() && self.run.frames.iter().any(|frame| frame.function == closure.item);
         let is_cut_off = self.run.frames.len() > MAX_CALL_DEPTH
-            || (self.is_out_of_steps() && self.run.frames.len() > 1 && closure.item.is_some());
+            || (self.is_far_out_of_steps() && self.run.frames.len() > 1 && closure.item.is_some());
         match self.code_of(closure).filter(|_| !is_recursive && !is_cut_off) {
             Some(function) => self.enter(closure, &function, arguments, site),
             None => {

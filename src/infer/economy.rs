@@ -53,6 +53,9 @@ impl Machine<'_> {
         if !self.may_matter(item, arguments, site) {
             return Verdict::PassOver;
         }
+        if self.is_out_of_steps() && !self.hot.contains(&item) && !super::naming::may_make_data(&self.item(item).name) {
+            return Verdict::PassOver;
+        }
         let Some(summary) = self.economy.summaries.get_mut(&item).filter(|summary| summary.steps > LIGHT_STEPS) else {
             return Verdict::Follow;
         };
@@ -115,6 +118,9 @@ impl Machine<'_> {
         if helpers > MAX_HELPER_DEPTH || text.len() > MAX_HELPER_BYTES * if is_constructor { 4 } else { 1 } {
             return false;
         }
+        if !self.may_make_data(item, arguments) {
+            return false;
+        }
         match self.economy.summaries.get(&item) {
             _ if may_change_argument || is_constructor => true,
             Some(summary) => site.is_used && !summary.is_uninformative,
@@ -125,6 +131,28 @@ impl Machine<'_> {
                         || words::mentions(text, "yield"))
             }
         }
+    }
+
+    /// Whether a Python helper could give a key, a TTL or a stored value. Parsing the others is most of the cost.
+    fn may_make_data(&self, item: ItemId, arguments: &[Argument]) -> bool {
+        const TINY_BYTES: usize = 240;
+        const NEAR_BYTES: usize = 1200;
+        let (name, bytes) = (&self.item(item).name, self.text_of(item).len());
+        let is_near =
+            self.program.is_seed(item.file) || self.run.frames.first().is_some_and(|root| root.home.file == item.file);
+        let is_key =
+            |argument: &Argument| matches!(&argument.value, Value::Text(parts) if super::foreign::may_be_key(parts));
+        let named = if name == "__init__" { &self.item(self.parent(item)).name } else { name };
+        self.module(item).language != Language::Python
+            || bytes <= if is_near { NEAR_BYTES } else { TINY_BYTES }
+            || super::naming::may_make_data(named)
+            || arguments.iter().any(is_key)
+            || (name == "__init__"
+                && (is_near
+                    || self.hot_names.contains(named)
+                    || self.run.frames.len() > 1
+                        && self.frame().function.is_some_and(|it| self.item(it).name == "__init__")))
+            || (bytes <= NEAR_BYTES && super::naming::spells_key(self.text_of(item)))
     }
 
     /// What a result has in common with those of other calls: its classes and its clients.

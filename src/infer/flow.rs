@@ -314,7 +314,7 @@ impl Machine<'_> {
     /// The turns of a loop over `items`: one for each known item, or one for them all.
     pub fn turns(&mut self, items: &Value) -> Vec<Entry> {
         let entries = self.entries(items);
-        if entries.len() <= 1 || (entries.len() <= MAX_UNROLLED && !self.is_out_of_steps()) {
+        if entries.len() <= 1 || (entries.len() <= MAX_UNROLLED && !self.is_far_out_of_steps()) {
             return entries;
         }
         let turns = entries.iter().all(|entry| entry.presence == Presence::Once).then_some(entries.len() as u64);

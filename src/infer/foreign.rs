@@ -335,7 +335,9 @@ impl Machine<'_> {
         result.name = subject.as_symbol().map_or("document".into(), |symbol| symbol.name.clone());
         if !is_writer {
             result.taint = result.taint.map(|taint| Taint { is_parsed: true, ..taint });
-        } else if numbers::kind_of(subject) == Kind::Unknown {
+        } else if numbers::kind_of(subject) == Kind::Unknown
+            || subject.as_symbol().is_some_and(|it| it.format.is_some())
+        {
             let is_rebuilt = subject.alternatives().iter().any(|it| match it {
                 Value::Object(object) => object.created.is_some() && it.taint().is_some(),
                 Value::List(_) | Value::Map(_) => it.taint().is_some(),

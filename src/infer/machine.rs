@@ -13,10 +13,12 @@ use crate::ir::{Item, ItemKind, Language, Module, Name};
 use crate::lang::Program;
 use crate::source::Span;
 
-/// After this many steps in one root, no further call is followed.
-const ROOT_STEPS: u64 = 30_000;
+/// After this many steps in one root, only calls that reach Redis or make keys are followed.
+const ROOT_STEPS: u64 = 4_000;
+/// After this many times as many, none is.
+const FAR_OUT: u64 = 5;
 /// The same for a run that only looks for a value.
-const SURVEY_STEPS: u64 = 3_000;
+const SURVEY_STEPS: u64 = 400;
 /// After this many, the root is abandoned.
 pub(super) const MAX_STEPS: u64 = 2_000_000;
 /// How deep runs that look for a value may nest.
@@ -261,6 +263,10 @@ impl<'p> Machine<'p> {
 
     pub fn is_out_of_steps(&self) -> bool {
         self.run.steps > if self.run.is_muted { SURVEY_STEPS } else { ROOT_STEPS }
+    }
+
+    pub fn is_far_out_of_steps(&self) -> bool {
+        self.run.steps / FAR_OUT > if self.run.is_muted { SURVEY_STEPS } else { ROOT_STEPS }
     }
 
     pub fn push_frame(&mut self, home: ItemId, language: Language) {

@@ -241,7 +241,8 @@ impl<'p> Machine<'p> {
         if submodule.is_some() && language == Language::Rust {
             return submodule;
         }
-        let mut loaded = files.into_iter().filter(|&file| self.program.module(file).is_some());
+        let program = self.program;
+        let mut loaded = files.into_iter().filter(|&file| program.module(file).is_some());
         let member = loaded.find_map(|file| self.member(ItemId { file, index: 0 }, name));
         // A module called `redis` hides the crate of that name, which code then reaches as `::redis`.
         let hidden = || {

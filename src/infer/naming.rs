@@ -117,6 +117,34 @@ pub(super) fn may_make_key(name: &str) -> bool {
     ["key", "Key", "KEY", "prefix", "format", "namespace"].iter().any(|word| name.contains(word))
 }
 
+/// Whether a function or class of this name may give a key, a TTL or a stored value.
+pub(super) fn may_make_data(name: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "key",
+        "prefix",
+        "namespace",
+        "ttl",
+        "expir",
+        "serial",
+        "dump",
+        "loads",
+        "json",
+        "pack",
+        "to_dict",
+        "as_dict",
+        "script",
+        "lua",
+        "redis",
+    ];
+    let name = name.to_ascii_lowercase();
+    WORDS.iter().any(|word| name.contains(word))
+}
+
+/// Whether source text has a colon between a placeholder and other text, or a string that is one.
+pub(super) fn spells_key(source: &str) -> bool {
+    [":{", "}:", ":%", "%s:", ":\"", ":'"].iter().any(|mark| source.contains(mark))
+}
+
 /// The name that an expression gives to a placeholder; empty if it has none.
 pub(super) fn of_expr(expr: &Expr) -> Name {
     match &expr.kind {

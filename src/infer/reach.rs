@@ -92,7 +92,10 @@ impl Reach {
             let mut offsets: Vec<_> =
                 client_words(text).chain(likely.flat_map(|(name, _)| method_calls(text, name))).collect();
             offsets.sort_unstable();
-            offsets.into_iter().filter(|&at| !is_in_comment(text, at)).for_each(|at| self.visit(machine, file, at, 0));
+            offsets
+                .into_iter()
+                .filter(|&at| !is_in_comment(text, at) && !super::search::is_in_prose(text, at))
+                .for_each(|at| self.visit(machine, file, at, 0));
             // Rust is parsed whole in any case, and a trait's import lets any function use it.
             if module.language != Language::Python {
                 self.everything_in(machine, ItemId { file, index: 0 }, 0);
@@ -142,8 +145,11 @@ impl Reach {
 
     fn mention(&mut self, machine: &mut Machine, file: FileId, word: &str, hops: u8, is_member: bool) {
         let text = machine.program.project.file(file).text_or_empty();
-        let fits =
-            |at: &usize| !is_in_comment(text, *at) && (!is_member || text[..*at].ends_with(['.', ':', '"', '\'']));
+        let fits = |at: &usize| {
+            !is_in_comment(text, *at)
+                && !super::search::is_in_prose(text, *at)
+                && (!is_member || text[..*at].ends_with(['.', ':', '"', '\'']))
+        };
         words::occurrences(text, word).filter(fits).for_each(|at| self.visit(machine, file, at, hops));
     }
 

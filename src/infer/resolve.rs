@@ -34,6 +34,9 @@ impl Machine<'_> {
     fn peek_through(&mut self, value: &Value, fields: usize) -> Value {
         self.map_symbols(value, |machine, symbol| {
             let Origin::Field(classes, name) = &symbol.origin else { return None };
+            if !machine.is_near(classes) {
+                return None;
+            }
             let stored = machine.stored_in(classes, name);
             let is_telling = |value: &Value| match value {
                 Value::Symbol(inner) => {
@@ -89,6 +92,18 @@ impl Machine<'_> {
             }
             single => one(single),
         }
+    }
+
+    /// Whether a class has to do with Redis. The fields of the others are looked into only by `resolve`.
+    fn is_near(&self, classes: &[ItemId]) -> bool {
+        let root = self.run.frames.first().map(|root| root.home.file);
+        classes.iter().take(4).any(|&class| {
+            let is_python = self.module(class).language == crate::ir::Language::Python;
+            !is_python
+                || Some(class.file) == root
+                || self.program.is_seed(class.file)
+                || self.hot_names.contains(&self.item(class).name)
+        })
     }
 
     fn stored_in(&mut self, classes: &[ItemId], name: &Name) -> Value {

@@ -19,6 +19,7 @@ pub(super) type Unit = (Language, Name);
 #[derive(Default)]
 pub(super) struct Memory {
     layout: Option<Rc<Layout>>,
+    spreads: FxHashMap<(Unit, Name), usize>,
     viewers: FxHashMap<(Unit, Name), Rc<[FileId]>>,
     /// By the address of a list of viewers, and the hash of the words.
     found: FxHashMap<(usize, u64), Vec<FileId>>,
@@ -135,9 +136,13 @@ impl Machine<'_> {
 
     /// About how many files of the same unit hold a word.
     pub fn spread_of(&mut self, file: FileId, word: &str) -> usize {
+        let key = (self.unit_of(file), Name::from(word));
+        if let Some(&known) = self.search.spreads.get(&key) {
+            return known;
+        }
         let (layout, hash) = (self.layout(), WordHash::of(word));
         let files = layout.files.get(&self.unit_of(file)).into_iter().flatten();
-        files.filter(|&&other| self.program.may_mention(other, hash)).count()
+        *self.search.spreads.entry(key).or_insert(files.filter(|&&other| self.program.may_mention(other, hash)).count())
     }
 
     /// The outermost functions and statements in which `word` stands in a place that `fits`, given the text on each side.
@@ -167,4 +172,20 @@ pub(super) fn is_in_comment(text: &str, offset: usize) -> bool {
     let before = &text.as_bytes()[offset.saturating_sub(LOOK_BACK)..offset];
     let line = memchr::memrchr(b'\n', before).map(|end| before[end + 1..].trim_ascii_start());
     line.is_some_and(|line| line.starts_with(b"# ") || line.starts_with(b"//"))
+}
+
+/// Whether the word here follows another that is no keyword, which happens only in messages and documentation.
+pub(super) fn is_in_prose(text: &str, offset: usize) -> bool {
+    const KEYWORDS: &[&str] = &[
+        "and", "as", "assert", "await", "case", "class", "const", "def", "del", "dyn", "elif", "else", "enum",
+        "except", "fn", "for", "from", "global", "if", "impl", "import", "in", "is", "lambda", "let", "match", "mod",
+        "mut", "not", "or", "pub", "raise", "ref", "return", "static", "struct", "trait", "type", "use", "where",
+        "while", "with", "yield",
+    ];
+    let before = text.get(..offset).unwrap_or_default();
+    let start = before.len() - words::last_word(before).len();
+    let Some(earlier) = before[..start].strip_suffix(' ') else { return before[..start].ends_with('`') };
+    let previous = words::last_word(earlier);
+    let is_lifetime = earlier[..earlier.len() - previous.len()].ends_with("&'");
+    !previous.is_empty() && !is_lifetime && !KEYWORDS.contains(&previous)
 }

@@ -88,7 +88,7 @@ impl Machine<'_> {
             result = self.call_closure(&Closure { code: Some(function), ..closure }, arguments, &site);
         }
         let mut next = 0;
-        while let Some(closure) = self.run.closures.get(next).cloned().filter(|_| !self.is_out_of_steps()) {
+        while let Some(closure) = self.run.closures.get(next).cloned().filter(|_| !self.is_far_out_of_steps()) {
             if !closure.was_called.get() {
                 self.maybe(None, |machine| machine.call_back(&closure.into(), Vec::new(), site.whole));
             }

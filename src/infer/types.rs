@@ -104,11 +104,33 @@ impl Machine<'_> {
             return value;
         }
         let refined = value.alternatives().iter().map(|alternative| match alternative {
+            Value::Symbol(symbol) if self.module(home).language == Language::Python && self.can_wait(declared) => {
+                Symbol { declared: Some(Rc::new((declared.clone(), home))), ..Symbol::clone(symbol) }.into()
+            }
             Value::Symbol(symbol) if symbol.is_traceable() => self.deferred(declared, home, symbol),
             Value::Symbol(symbol) => self.typed(declared, home, symbol),
             other => other.clone(),
         });
         Value::any_of(refined.collect::<Vec<_>>())
+    }
+
+    /// Whether a type is a class that need not be loaded until something is asked of the value.
+    fn can_wait(&self, declared: &Type) -> bool {
+        const CLIENT_WORDS: &[&str] =
+            &["redis", "valkey", "pipe", "conn", "client", "db", "script", "time", "uuid", "literal", "none"];
+        match (shape_of(declared), declared.arguments.as_slice()) {
+            (Shape::Named, []) => {
+                let name = declared.name().to_ascii_lowercase();
+                !self.hot_names.contains(declared.name())
+                    && !CLIENT_WORDS.iter().any(|word| name.contains(word))
+                    && name.len() > 2
+            }
+            (Shape::Optional | Shape::Union, members) => {
+                let mut classes = members.iter().filter(|member| member.name() != "None");
+                classes.next().is_some_and(|class| self.can_wait(class)) && classes.next().is_none()
+            }
+            _ => false,
+        }
     }
 
     /// The same for an argument, which the declaration's `Option` does not make optional if it was not.

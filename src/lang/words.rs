@@ -15,6 +15,7 @@ const IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+#[inline]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
     IS_WORD_BYTE[byte as usize]
 }
@@ -50,7 +51,9 @@ pub(crate) fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Ite
 }
 
 pub(crate) fn mentions(text: &str, word: &str) -> bool {
-    occurrences(text, word).next().is_some()
+    // Setting up the vectorised search costs more than a plain one over a line or two.
+    const SHORT_BYTES: usize = 1024;
+    (text.len() > SHORT_BYTES || text.contains(word)) && occurrences(text, word).next().is_some()
 }
 
 /// The word that `text` starts with; empty if there is none.
