@@ -124,15 +124,12 @@ impl Analysis {
 
 fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
     let is_imported = |file: FileId, name: &str| {
-        let text = program.project.file(file).text_or_empty();
         let is_own = program.project.path(file).split('/').any(|part| part.trim_end_matches(".py") == name);
-        !is_own
-            && words::occurrences(text, name).any(|at| {
-                ["import ", "from ", "use "].iter().any(|verb| {
-                    text[..at].ends_with(verb) && text[..at - verb.len()].trim_end_matches(' ').ends_with('\n')
-                        || text[..at] == **verb
-                })
-            })
+        let starts_line = |before: &str| {
+            matches!(before.rsplit('\n').next().map(str::trim_start), Some("import " | "from " | "use "))
+        };
+        let imports = |text: &str| words::occurrences(text, name).any(|at| starts_line(&text[..at]));
+        !is_own && program.project.file(file).peek(imports) == Ok(true)
     };
     let is_used = |name: &str| {
         let word = words::WordHash::of(name);

@@ -111,8 +111,9 @@ impl Machine<'_> {
             return Value::Never;
         }
         let callee = self.callable(callee, &arguments);
+        let (is_single, mut arguments) = (callee.alternatives().len() == 1, arguments);
         self.for_each(&callee, |machine, callee| {
-            let arguments = arguments.clone();
+            let arguments = if is_single { std::mem::take(&mut arguments) } else { arguments.clone() };
             match callee {
                 Value::Function(callable) => match &**callable {
                     Callable::Closure(closure) => machine.call_closure(closure, arguments, site),
@@ -290,7 +291,8 @@ impl Machine<'_> {
     fn enter(&mut self, closure: &Closure, function: &Function, arguments: Vec<Argument>, site: &Site) -> Value {
         let (guards, cut_offs, steps) = (self.run.guards.len(), self.run.cut_offs.len(), self.run.steps);
         self.push_frame(closure.home, closure.language);
-        self.frame_mut().locals.0 = closure.captured.to_vec();
+        self.frame_mut().locals.0.reserve(closure.captured.len() + function.parameters.len() + 4);
+        self.frame_mut().locals.0.extend_from_slice(&closure.captured);
         let values = self.match_arguments(function, &arguments);
         for (parameter, value) in function.parameters.iter().zip(values) {
             let value = match &parameter.annotation {

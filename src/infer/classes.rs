@@ -12,7 +12,7 @@ use crate::lang::words;
 
 /// A class with more descendants than this is taken alone.
 const MAX_FAMILY: usize = 32;
-const MAX_FILES_WITH_SUBCLASSES: usize = 48;
+const MAX_FILES_WITH_SUBCLASSES: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -136,10 +136,16 @@ impl<'p> Machine<'p> {
                 self.blocks_naming(class).into_iter().filter(|&block| self.item(block).name != *name).collect();
             blocks.into_iter().filter_map(|block| self.extended(block)).collect()
         } else {
-            let mut files = self.files_with(class.file, &[name]);
-            if files.len() > MAX_FILES_WITH_SUBCLASSES {
-                files.retain(|&file| file == class.file || self.program.is_seed(file));
-            }
+            // A class that much of the project mentions is searched for only where that is cheap or telling.
+            let is_popular = self.spread_of(class.file, name) > MAX_FILES_WITH_SUBCLASSES;
+            let files = match is_popular {
+                true if !self.program.is_seed(class.file) && !self.hot_names.contains(name) => vec![class.file],
+                _ => self
+                    .files_with(class.file, &[name])
+                    .into_iter()
+                    .filter(|&file| !is_popular || file == class.file || self.program.is_seed(file))
+                    .collect(),
+            };
             let is_base = |before: &str, _: &str| {
                 let header =
                     before.bytes().rev().take(300).position(|byte| byte == b':').map_or(0, |back| before.len() - back);

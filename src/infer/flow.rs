@@ -148,6 +148,11 @@ impl Machine<'_> {
         if let Some(truth) = self.truth(&tested).filter(|_| !self.is_in_root() || is_plain(condition)) {
             return self.eval(if truth { then } else { otherwise });
         }
+        // A guard that only raises needs no second state.
+        if is_only_raise(then) && matches!(otherwise.kind, ExprKind::None) {
+            self.narrow(condition, false);
+            return Value::None;
+        }
         let branch = Branch { reply: tested.taint().map(|taint| taint.call), ..Branch::default() };
         self.fork(2, branch, |machine, arm| {
             machine.narrow(condition, arm == 0);
@@ -349,4 +354,10 @@ fn is_plain(condition: &Expr) -> bool {
         ExprKind::Call(_) | ExprKind::Attribute(..) | ExprKind::Index(..) => false,
         _ => true,
     }
+}
+
+fn is_only_raise(body: &Expr) -> bool {
+    let is_bare =
+        |statement: &Expr| matches!(&statement.kind, ExprKind::Raise(error) if matches!(error.kind, ExprKind::None));
+    matches!(&body.kind, ExprKind::Block(statements) if matches!(statements.as_slice(), [only] if is_bare(only)))
 }

@@ -478,6 +478,9 @@ fn duration<'v>(terms: impl IntoIterator<Item = (i64, &'v Value)>) -> Value {
 }
 
 fn digest(owner: &str, name: &str, subject: Option<&Value>) -> Option<Value> {
+    if owner.is_empty() && name != "hash" {
+        return None;
+    }
     let path = format!("{owner}.{name}").to_lowercase();
     let known = DIGESTS.iter().find(|(algorithm, _)| path.contains(algorithm));
     let is_digest = known.is_some()

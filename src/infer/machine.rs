@@ -296,9 +296,6 @@ impl<'p> Machine<'p> {
         self.push_frame(home, self.module(home).language);
         let result = work(self);
         self.nested_runs -= 1;
-        if is_muted && std::env::var_os("KDEBUG").is_some() {
-            eprintln!("MUTE {} {} {}", self.run.steps, self.program.project.path(home.file), self.item(home).name);
-        }
         (result, std::mem::replace(&mut self.run, outer))
     }
 

@@ -99,15 +99,6 @@ impl Explorer {
                 None => {}
             }
         }
-        if std::env::var_os("KDEBUG").is_some() {
-            eprintln!(
-                "ROOT {} {} {} hops={hops} acc={}",
-                run.steps,
-                machine.program.project.path(root.file),
-                machine.item(root).name,
-                run.trace.accesses.len()
-            );
-        }
         let Run { mut trace, mut entered, effective, passed_over, cut_offs, steps, is_open, .. } = run;
         if steps > MAX_STEPS {
             self.failures
@@ -242,13 +233,16 @@ fn add_dormant(traces: &mut Vec<Trace>, called: Vec<Trace>) {
     for access in traces.iter().flat_map(|trace| &trace.accesses) {
         seen.entry(access.call.site).or_default().insert(access.key.identity());
     }
-    // Where callers take other keys to a call and not one that they use, the call is not for that key.
+    // Where callers take other keys to a call and not one that they use, its TTL is not for that key.
     let live: FxHashSet<_> = seen.values().flatten().cloned().collect();
     for mut trace in called {
         let is_new = |access: &super::Access| match seen.get(&access.call.site) {
             Some(patterns) => {
                 let identity = access.key.identity();
-                !access.is_open && access.key.has_text() && !patterns.contains(&identity) && !live.contains(&identity)
+                !access.is_open
+                    && access.key.has_text()
+                    && !patterns.contains(&identity)
+                    && !(access.sets_first_ttl() && live.contains(&identity))
             }
             None => true,
         };

@@ -12,7 +12,7 @@ use crate::ir::{self, Binding, Function, ItemKind, Language, Name, ParameterKind
 use crate::lang::words;
 
 /// With more callers or constructions than this, a value is taken to be anything.
-const MAX_SOURCES: usize = 32;
+const MAX_SOURCES: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -42,7 +42,7 @@ pub(super) struct Notes {
 
 impl Machine<'_> {
     pub fn note_call(&mut self, callee: ItemId, arguments: &[Argument]) {
-        if self.run.is_muted {
+        if self.run.is_muted && self.run.frames.iter().filter(|frame| frame.function.is_some()).count() <= 2 {
             self.run.notes.calls.push((callee, arguments.to_vec()));
         }
     }
@@ -298,7 +298,11 @@ impl Machine<'_> {
 
     /// The items, in the files that can see `definition`, that use a word in a way that fits.
     fn users(&mut self, definition: ItemId, word: &str, fits: impl Fn(&str, &str) -> bool) -> Vec<ItemId> {
-        let files = self.files_with(definition.file, &[word]).into_iter().take(MAX_SOURCES * 4);
+        const MAX_FILES: usize = 120;
+        if self.spread_of(definition.file, word) > MAX_FILES {
+            return vec![definition; MAX_SOURCES + 1];
+        }
+        let files = self.files_with(definition.file, &[word]).into_iter();
         files.flat_map(|file| self.items_with(file, word, &fits)).take(MAX_SOURCES + 1).collect()
     }
 

@@ -72,19 +72,18 @@ impl Symbol {
     /// The result of a pure operation. It keeps what its operands depend on.
     pub fn derived<'v>(operation: &str, operands: impl IntoIterator<Item = &'v Value>) -> Self {
         let mut symbol = Symbol::new(hash(operation), operation);
-        let mut natures = Vec::new();
+        let (mut is_fresh, mut shared) = (None, None);
         for operand in operands {
             symbol.id = hash((symbol.id, operand.identity()));
             symbol.is_input |= operand.is_input();
             symbol.taint = symbol.taint.or_else(|| operand.taint());
-            natures.extend(operand.nature());
+            if let Some(nature) = operand.nature() {
+                is_fresh = is_fresh.or(matches!(nature, Nature::Random | Nature::Clock).then_some(nature));
+                shared = Some(if shared.is_none_or(|shared| shared == nature) { nature } else { Nature::Varying });
+            }
         }
-        let lasting = [Nature::Random, Nature::Clock, Nature::Config, Nature::RecordField];
-        let inherited = lasting.into_iter().find(|nature| match nature {
-            Nature::Random | Nature::Clock => natures.contains(nature),
-            _ => !natures.is_empty() && natures.iter().all(|other| other == nature),
-        });
-        Symbol { nature: inherited.unwrap_or_default(), ..symbol }
+        let lasting = shared.filter(|nature| matches!(nature, Nature::Config | Nature::RecordField));
+        Symbol { nature: is_fresh.or(lasting).unwrap_or_default(), ..symbol }
     }
 
     /// Something reached through this symbol, such as an attribute or an item.

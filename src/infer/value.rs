@@ -231,6 +231,8 @@ impl Value {
             (Value::Symbol(a), Value::Symbol(b)) => a.id == b.id,
             (Value::Text(a), Value::Text(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Choice(a), Value::Choice(b)) if Rc::ptr_eq(a, b) => true,
+            (Value::Object(a), Value::Object(b)) if Rc::ptr_eq(a, b) => true,
+            (Value::Function(a), Value::Function(b)) if Rc::ptr_eq(a, b) => true,
             _ => self.identity() == other.identity(),
         }
     }

@@ -20,6 +20,8 @@ const MAX_RUST_BYTES: usize = 1 << 20;
 pub(crate) struct Program {
     pub project: Project,
     entries: Vec<Arc<Entry>>,
+    /// Each entry's filter again, since a search reads them all and should not chase two pointers for each.
+    filters: Vec<WordFilter>,
     folders: FxHashSet<String>,
 }
 
@@ -41,7 +43,8 @@ impl Program {
                 .cloned()
                 .unwrap_or_else(|| Arc::new(Entry::read(file, is_seed)))
         };
-        let entries = files.par_iter().map(entry).collect();
+        let entries: Vec<_> = files.par_iter().map(entry).collect();
+        let filters = entries.iter().map(|entry| entry.words.clone()).collect();
         let mut folders = FxHashSet::default();
         for (_, file) in files.iter().filter(|(_, file)| file.language.is_some()) {
             for folder in project::ancestors(project::folder_of(&file.path)) {
@@ -51,7 +54,7 @@ impl Program {
                 folders.insert(folder.to_owned());
             }
         }
-        Self { project, entries, folders }
+        Self { project, entries, filters, folders }
     }
 
     fn entry(&self, file: FileId) -> &Entry {
@@ -75,7 +78,7 @@ impl Program {
     }
 
     pub fn may_mention(&self, file: FileId, word: WordHash) -> bool {
-        self.entry(file).words.may_hold(word)
+        self.filters[file.0 as usize].may_hold(word)
     }
 
     pub fn mentions(&self, file: FileId, word: &str) -> bool {
@@ -107,8 +110,7 @@ impl Entry {
             return entry;
         }
         let read = file.peek(|text| {
-            let mut filter = WordFilter::for_text(text.len());
-            words::each_word(text, |word, _| filter.insert(WordHash::of(word)));
+            let filter = WordFilter::of(text);
             let is_seed = file.language == Some(Language::Transcript) || is_seed(text, &filter);
             (filter, is_seed)
         });

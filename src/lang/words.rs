@@ -100,20 +100,23 @@ impl WordHash {
 }
 
 /// A Bloom filter of a file's words: it may claim a word that is absent, and never denies one that is present.
-#[derive(Default)]
-pub(crate) struct WordFilter(Box<[u64]>);
+#[derive(Clone, Default)]
+pub(crate) struct WordFilter(std::sync::Arc<[u64]>);
 
 impl WordFilter {
-    const TEXT_BYTES_PER_SLOT: usize = 128;
+    const TEXT_BYTES_PER_SLOT: usize = 256;
 
-    pub fn for_text(bytes: usize) -> Self {
-        Self(vec![0; (bytes / Self::TEXT_BYTES_PER_SLOT + 8).next_power_of_two()].into())
+    pub fn of(text: &str) -> Self {
+        let mut slots = vec![0; (text.len() / Self::TEXT_BYTES_PER_SLOT + 12).next_power_of_two()];
+        let mask = slots.len() - 1;
+        each_word(text, |word, _| {
+            let word = WordHash::of(word);
+            slots[(word.0 >> 16) as usize & mask] |= word.bits();
+        });
+        Self(slots.into())
     }
 
-    pub fn insert(&mut self, word: WordHash) {
-        self.0[(word.0 >> 16) as usize & (self.0.len() - 1)] |= word.bits();
-    }
-
+    #[inline]
     pub fn may_hold(&self, word: WordHash) -> bool {
         let slot = self.0.get((word.0 >> 16) as usize & self.0.len().wrapping_sub(1));
         slot.is_some_and(|slot| slot & word.bits() == word.bits())

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use super::lines::Scanner;
 use crate::ir::{ItemKind, Module};
+use crate::lang::words::last_word;
 use crate::source::{FileId, Span};
 
 /// A nested definition is replaced by this name and its index.
@@ -42,6 +43,9 @@ impl Chunk {
                 scanner.at = scanner.at.max(module.item(nested).span.end as usize);
             } else if line.is_lone_string {
                 chunk.text.push_str("pass");
+            } else if let Some(stand_in) = stand_in(&module.text[line.code.clone()]) {
+                chunk.runs.push((chunk.text.len() as u32, line.code.start as u32));
+                chunk.text.push_str(stand_in);
             } else {
                 for (position, run) in scanner.runs.iter().enumerate() {
                     chunk.text.push_str(if position == 0 { "" } else { " " });
@@ -64,4 +68,17 @@ impl Chunk {
         let run = self.runs.partition_point(|&(start, _)| start as usize <= at).checked_sub(1);
         run.map_or(0, |run| self.runs[run].1 + (at as u32 - self.runs[run].0)).min(self.file_end)
     }
+}
+
+/// What a log call or a `raise` can be replaced by, if its message calls no method.
+fn stand_in(statement: &str) -> Option<&'static str> {
+    const LEVELS: [&str; 6] = [".debug", ".info", ".warning", ".error", ".exception", ".critical"];
+    let (head, message) = statement.split_once('(')?;
+    let is_log = LEVELS.iter().any(|level| head.ends_with(level)) && head.contains("log") && !head.contains([' ', '=']);
+    let stand_in = if head.starts_with("raise ") { "raise" } else { is_log.then_some("pass")? };
+    let calls_method = |at: usize| {
+        let name = last_word(&message[..at]);
+        name != "format" && message[..at - name.len()].ends_with('.')
+    };
+    (!message.contains(';') && !message.match_indices('(').any(|(at, _)| calls_method(at))).then_some(stand_in)
 }
