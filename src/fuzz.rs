@@ -76,8 +76,8 @@ fn mutants(ending: &'static str) -> impl Strategy<Value = String> {
                 let own = stem(&words[at]);
                 match kind {
                     0 => words[at] = other,
-                    1 => words[at].insert_str(0, with.get(NOISE)),
-                    2 => words[at].replace_range(..own, with.get(NOISE)),
+                    1 => words[at].insert_str(0, NOISE[with.index(NOISE.len())]),
+                    2 => words[at].replace_range(..own, NOISE[with.index(NOISE.len())]),
                     _ => words[at].replace_range(..own, &other[..stem(&other)]),
                 }
             }
