@@ -21,6 +21,7 @@ mod init;
 mod ir;
 mod keyspace;
 mod lang;
+mod lsp;
 mod pattern;
 mod plan;
 mod project;

@@ -6,6 +6,7 @@ mod explain;
 mod fix;
 mod init;
 mod keys;
+mod lsp;
 mod progress;
 mod shared;
 
@@ -44,6 +45,8 @@ enum Command {
     Init(init::Arguments),
     /// Print the JSON Schema of keylint.toml, for an editor
     JsonSchema,
+    /// Run the language server on stdin and stdout
+    Lsp(lsp::Arguments),
 }
 
 /// Runs keylint with the arguments of this process.
@@ -68,5 +71,6 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::Explain(arguments) => explain::run(&arguments, terminal),
         Command::Init(arguments) => init::run(&arguments, terminal),
         Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
+        Command::Lsp(_) => lsp::run(),
     }
 }

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use regex::bytes::Regex;
 pub(crate) use roots::{CONFIG_NAME, Root, find_roots, normalise};
 use rustc_hash::FxHashMap;
-pub(crate) use walk::walk;
+pub(crate) use walk::{is_walked, walk};
 
 use crate::ir::Language;
 use crate::source::{FileId, Lines, Span};
@@ -56,6 +56,11 @@ impl Project {
     pub fn set_text(&mut self, location: &Path, text: &str) -> FileId {
         let text = OnceLock::from(Ok(text.strip_prefix('\u{feff}').unwrap_or(text).into()));
         self.put(File { text, ..self.unread(location) })
+    }
+
+    /// Forgets a file's text, so that it is taken from the disk when next needed.
+    pub fn reread(&mut self, location: &Path) {
+        self.put(self.unread(location));
     }
 
     fn unread(&self, location: &Path) -> File {
@@ -117,6 +122,10 @@ impl File {
             .get_or_init(|| self.with_bytes(|bytes| decode(bytes, self.language).into()))
             .as_ref()
             .map_err(String::as_str)
+    }
+
+    pub fn text_if_read(&self) -> Option<&str> {
+        self.text.get()?.as_deref().ok()
     }
 
     pub fn text_or_empty(&self) -> &str {

@@ -58,6 +58,12 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
     found
 }
 
+/// Whether a walk would take a file at this path from the root, as far as names alone tell.
+pub(crate) fn is_walked(path: &str) -> bool {
+    path.split('/').all(|part| !part.starts_with('.') && !SKIPPED_FOLDERS.contains(&part))
+        && is_wanted(super::file_name(path))
+}
+
 fn is_wanted(name: &str) -> bool {
     let is_test = SKIPPED_FILES.contains(&name)
         || SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending))

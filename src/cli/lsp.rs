@@ -1,0 +1,22 @@
+//! `keylint lsp`.
+
+use clap::Args;
+
+use super::shared::Outcome;
+use crate::error::{Error, Result};
+use crate::lsp::{self, Ending};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Accepted because some clients always pass it; stdio is the only transport
+    #[arg(long = "stdio", hide = true)]
+    _stdio: bool,
+}
+
+pub(super) fn run() -> Result<Outcome> {
+    match lsp::serve().map_err(|error| Error::new(format!("cannot talk to the editor: {error}")))? {
+        Ending::AfterShutdown => Ok(Outcome::Clean),
+        // The protocol asks for exit code 1 here.
+        Ending::Abrupt => Ok(Outcome::Findings),
+    }
+}

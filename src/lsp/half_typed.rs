@@ -1,0 +1,60 @@
+//! Tells an edit that is under way from one that is ready to be analysed.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::buffers::without_mark;
+use super::drift::shared_ends;
+use crate::ir::Language;
+use crate::lang::{Program, lua};
+use crate::project::{Project, language_of};
+use crate::source::Span;
+
+/// How Python and Rust open and close the strings that hold scripts.
+const SCRIPT_QUOTES: &[(&str, &str)] = &[("\"\"\"", "\"\"\""), ("'''", "'''"), ("r#\"", "\"#"), ("r\"", "\"")];
+
+/// Whether the edit from `before` to `after` leaves a syntax error in the code that it touches.
+pub(super) fn is_broken(location: &Path, before: &str, after: &str) -> bool {
+    let (before, after) = (without_mark(before), without_mark(after));
+    let (head, tail) = shared_ends(before, after);
+    let changed = head..after.len() - tail;
+    match language_of(&location.to_string_lossy()) {
+        Some(Language::Python | Language::Rust) => {
+            let breaks_script = script_around(after, changed.clone()).is_some_and(|script| !is_lua(script))
+                && script_around(before, head..before.len() - tail).is_some_and(is_lua);
+            breaks_script || has_syntax_error(location, after, changed)
+        }
+        Some(Language::Lua) => !is_lua(after),
+        Some(Language::Transcript) | None => false,
+    }
+}
+
+fn has_syntax_error(location: &Path, text: &str, changed: Range<usize>) -> bool {
+    let mut project = Project::default();
+    let file = project.set_text(location, text);
+    let program = Program::load(project, None, |_, _| false);
+    // Python is parsed an item at a time, and only when asked for.
+    if let Some(module) = program.module(file) {
+        for (index, item) in (0..).zip(&module.items) {
+            if item.span.start as usize <= changed.end + 1 && changed.start <= item.span.end as usize + 1 {
+                module.code(index);
+            }
+        }
+    }
+    program.problem(file).is_some()
+}
+
+fn script_around(text: &str, inside: Range<usize>) -> Option<&str> {
+    SCRIPT_QUOTES.iter().find_map(|(open, close)| {
+        let start = text[..inside.start].rfind(open)? + open.len();
+        let end = start + text[start..].find(close)?;
+        let calls_redis = |script: &&str| script.contains("redis.call") || script.contains("redis.pcall");
+        Some(&text[start..end]).filter(calls_redis).filter(|_| inside.end <= end)
+    })
+}
+
+fn is_lua(text: &str) -> bool {
+    let mut script = lua::Script::default();
+    script.push_text(text, Span::new(Default::default(), 0..text.len()));
+    script.lower().is_some()
+}

@@ -1,0 +1,50 @@
+//! The projects that the editor's folders and buffers belong to, found as `check` finds them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::buffers::Buffers;
+use super::open_project::OpenProject;
+use crate::project::{self, CONFIG_NAME};
+
+#[derive(Default)]
+pub(super) struct Projects {
+    pub folders: Vec<PathBuf>,
+    pub by_root: BTreeMap<PathBuf, OpenProject>,
+}
+
+impl Projects {
+    pub fn scan(&mut self, buffers: &Buffers) {
+        let mut known = std::mem::take(&mut self.by_root);
+        // A library file that the user only looks at must not set off the analysis of its whole tree.
+        let stray = buffers.keys().filter(|location| {
+            self.folders.is_empty() || location.ancestors().any(|folder| folder.join(CONFIG_NAME).exists())
+        });
+        let mut roots: Vec<_> = self.folders.iter().chain(stray).filter_map(|path| root_of(path)).collect();
+        while let Some(root) = roots.pop() {
+            if self.by_root.contains_key(&root) {
+                continue;
+            }
+            let mut project = known.remove(&root).unwrap_or_else(|| OpenProject::new(root.clone()));
+            project.scan(buffers);
+            let is_in_view = |nested: &&PathBuf| self.folders.iter().any(|folder| nested.starts_with(folder));
+            roots.extend(project.nested.iter().filter(is_in_view).cloned());
+            self.by_root.insert(root, project);
+        }
+    }
+
+    /// Where workspace folders overlap, a file is in several projects; the innermost speaks for it.
+    pub fn owner(&self, location: &Path) -> Option<&OpenProject> {
+        location.ancestors().find_map(|folder| self.by_root.get(folder))
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.by_root.values().any(|project| project.is_stale)
+    }
+}
+
+fn root_of(path: &Path) -> Option<PathBuf> {
+    // A file that was never saved has the root of its folder.
+    let on_disk = Some(path).filter(|it| it.exists()).or(path.parent().filter(|_| path.extension().is_some()))?;
+    Some(project::find_roots(&[on_disk.to_owned()]).ok()?.pop()?.folder)
+}
