@@ -63,12 +63,17 @@ impl OpenProject {
         let Some(Workspace { project, .. }) = &mut self.workspace else { return };
         if find(project, location).is_some() {
             self.is_stale |= set_text(project, location, text);
+            self.stamps.remove(location);
         }
     }
 
-    /// Makes the next scan read a file again, whatever its stamp says.
-    pub fn distrust(&mut self, location: &Path) {
-        self.stamps.remove(location);
+    /// Makes the next scan read a file again, whatever its stamp says. Returns whether a scan is called for,
+    /// which it is not for each thing that a build writes.
+    pub fn note_change_on_disk(&mut self, location: &Path) -> bool {
+        self.stamps.remove(location).is_some()
+            || location.ends_with(CONFIG_NAME)
+            || location.ends_with(".gitignore")
+            || !project::is_out_of_reach(&project::relative_path(location, &self.root))
     }
 
     /// Takes in whatever changed on disk or in a buffer.

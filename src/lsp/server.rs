@@ -26,7 +26,8 @@ use crate::project::language_of;
 const SHORTEST_POLL: Duration = Duration::from_secs(2);
 const POLL_PER_SCAN: u32 = 100;
 
-const LOG_ERROR: u8 = 1;
+/// The protocol's `MessageType.Error`.
+const ERROR_MESSAGE: u8 = 1;
 
 struct Server {
     client: Client,
@@ -132,7 +133,7 @@ impl Server {
             Ok(sent) => sent,
             Err(error) => {
                 let message = format!("ignored a malformed `{method}`: {error}");
-                transport::notify("window/logMessage", json!({ "type": LOG_ERROR, "message": message }))
+                transport::notify("window/logMessage", json!({ "type": ERROR_MESSAGE, "message": message }))
             }
         }
     }
@@ -163,8 +164,11 @@ impl Server {
             "workspace/didChangeWatchedFiles" => {
                 let DidChangeWatchedFilesParams { changes } = from_value(params)?;
                 for location in changes.iter().filter_map(|change| location_of(&change.uri)) {
-                    self.projects.by_root.values_mut().for_each(|project| project.distrust(&location));
+                    for project in self.projects.by_root.values_mut() {
+                        self.needs_scan |= project.note_change_on_disk(&location);
+                    }
                 }
+                return Ok(Ok(()));
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let DidChangeWorkspaceFoldersParams { event } = from_value(params)?;
@@ -210,7 +214,7 @@ impl Server {
         if let Some(project) = self.projects.by_root.values_mut().find(|project| project.is_stale) {
             self.needs_new_hints = true;
             return project.analyse(is_cancelled).or_else(|message| {
-                transport::notify("window/showMessage", json!({ "type": LOG_ERROR, "message": message }))
+                transport::notify("window/showMessage", json!({ "type": ERROR_MESSAGE, "message": message }))
             });
         }
         let snapshot = Snapshot::new(&self.client, &self.buffers, &self.projects);

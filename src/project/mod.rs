@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use regex::bytes::Regex;
 pub(crate) use roots::{CONFIG_NAME, Root, find_roots, normalise};
 use rustc_hash::FxHashMap;
-pub(crate) use walk::{is_walked, walk};
+pub(crate) use walk::{is_out_of_reach, is_walked, walk};
 
 use crate::ir::Language;
 use crate::source::{FileId, Lines, Span};

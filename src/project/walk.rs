@@ -60,8 +60,12 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
 
 /// Whether a walk would take a file at this path from the root, as far as names alone tell.
 pub(crate) fn is_walked(path: &str) -> bool {
-    path.split('/').all(|part| !part.starts_with('.') && !SKIPPED_FOLDERS.contains(&part))
-        && is_wanted(super::file_name(path))
+    !is_out_of_reach(path) && is_wanted(super::file_name(path))
+}
+
+/// Whether a path from the root is, or lies under, something hidden or a folder that is always skipped.
+pub(crate) fn is_out_of_reach(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with('.') || SKIPPED_FOLDERS.contains(&part))
 }
 
 fn is_wanted(name: &str) -> bool {

@@ -1,8 +1,9 @@
 //! Code actions: safe fixes, suppressions and declarations.
 
+use std::path::Path;
+
 use gen_lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Range, TextDocumentPositionParams, TextEdit};
 use serde_json::{Value, json};
-use std::path::Path;
 
 use super::{declare, diagnostics, mentions, suppress};
 use crate::finding::{Edit, Finding};
