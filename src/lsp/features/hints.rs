@@ -49,7 +49,8 @@ fn places(key: &Key) -> impl Iterator<Item = Span> {
 /// The pattern is left out where the code already spells it.
 fn label(analysis: &Analysis, key: &Key, span: Span) -> Option<String> {
     let pattern = key.pattern.to_string();
-    let pattern = (!analysis.project().snippet(span).contains(&format!("\"{pattern}\""))).then(|| printable(&pattern));
+    let is_spelled = analysis.project().snippet(span).split(['"', '\'']).skip(1).any(|quoted| quoted == pattern);
+    let pattern = (!is_spelled).then(|| printable(&pattern));
     let parts: Vec<_> = pattern.into_iter().chain(KeyCost::of(analysis, key).map(|cost| cost.per_key())).collect();
     (!parts.is_empty()).then(|| parts.join(" · "))
 }

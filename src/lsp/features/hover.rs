@@ -61,7 +61,9 @@ fn explanations(mention: &Mention, quote: fn(&str) -> String) -> Vec<String> {
     let reported = RULES.iter().filter(|rule| here().any(|finding| finding.rule == rule.name));
     let explained = reported.filter_map(|rule| {
         let paragraph = rule.page.split_once("## Why it matters")?.1.trim_start().split("\n\n").next()?;
-        Some(format!("{}: {}", quote(rule.name), paragraph.replace('\n', " ")))
+        let paragraph = paragraph.replace('\n', " ");
+        // Its last sentence may only lead in to a table.
+        Some(format!("{}: {}", quote(rule.name), &paragraph[..=paragraph.rfind('.')?]))
     });
     explained.collect()
 }
