@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::buffers::without_mark;
 use super::drift::shared_ends;
@@ -19,6 +22,7 @@ pub(super) fn is_broken(location: &Path, before: &str, after: &str) -> bool {
     let (head, tail) = shared_ends(before, after);
     let changed = head..after.len() - tail;
     match language_of(&location.to_string_lossy()) {
+        Some(Language::Python) if has_open_docstring(after) && !has_open_docstring(before) => true,
         Some(Language::Python | Language::Rust) => {
             let breaks_script = script_around(after, changed.clone()).is_some_and(|script| !is_lua(script))
                 && script_around(before, head..before.len() - tail).is_some_and(is_lua);
@@ -42,6 +46,16 @@ fn has_syntax_error(location: &Path, text: &str, changed: Range<usize>) -> bool 
         }
     }
     program.problem(file).is_some()
+}
+
+/// The Python front end passes over docstrings, so it sees no error in one that swallows the code below it.
+fn has_open_docstring(text: &str) -> bool {
+    static STRING_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+        let closed_long = r#""""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''"#;
+        let others = r#""""|'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*"#;
+        Regex::new(&format!("(?s){closed_long}|{others}")).expect("the expression is valid")
+    });
+    STRING_OR_COMMENT.find_iter(text).any(|found| matches!(found.as_str(), "\"\"\"" | "'''"))
 }
 
 fn script_around(text: &str, inside: Range<usize>) -> Option<&str> {

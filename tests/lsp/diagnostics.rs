@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::editor::{Editor, full_capabilities};
 use crate::{EXPIRY, LEAK, MISSING_TTL, NOTHING, RUST_LEAK, common};
 
-pub const SCRIPT: &str = "local name = 'visit:' .. ARGV[1]\nredis.call('SET', name, ARGV[2])\n";
+const SCRIPT: &str = "local name = 'visit:' .. ARGV[1]\nredis.call('SET', name, ARGV[2])\n";
 const SCRIPT_LOADER: &str = r#"use redis::{Connection, RedisResult, Script};
 
 pub fn visit(con: &mut Connection, id: u64) -> RedisResult<()> {
@@ -84,6 +84,8 @@ fn a_buffer_that_was_never_saved_counts_unless_it_is_a_test() {
 fn half_typed_code_keeps_its_warnings_in_place() {
     let cases = [
         ("app.py", LEAK, "    db.set", "    log(user, [\n"),
+        ("app.py", LEAK, "    db.set", "    \"\"\"Signs in\n"),
+        ("app.py", EMBEDDED_SCRIPT, "    db.eval", "    \"\"\"Counts\n"),
         ("src/lib.rs", RUST_LEAK, "    con.set", "    let x = log(user, [\n"),
         ("src/visit.lua", SCRIPT, "redis.call", "if log(name, {\n"),
         ("app.py", EMBEDDED_SCRIPT, "        redis.call", "        if log(name, {\n"),
@@ -162,7 +164,7 @@ fn watched_files_are_read_again() {
     assert_eq!(editor.heard[0]["method"], "client/registerCapability");
     editor.write("app.py", LEAK);
     assert_eq!(rules_after(&mut editor, "app.py"), MISSING_TTL);
-    editor.write("jobs/touch.py", &EXPIRY.replace("expire(f\"session:{sid}\", 60)", "expire(f\"session:{sid}\", 9)"));
+    editor.write("jobs/touch.py", EXPIRY);
     assert!(!rules_after(&mut editor, "jobs/touch.py").contains(&"missing-ttl".to_owned()));
     std::fs::remove_dir_all(editor.folder.path().join("jobs")).unwrap();
     assert_eq!(rules_after(&mut editor, "jobs"), MISSING_TTL);
