@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use similar::{DiffOp, TextDiff};
+use similar::TextDiff;
 
 /// Past this the diff is coarser, which only makes places less exact.
 const DIFF_TIME_LIMIT: Duration = Duration::from_millis(50);
@@ -26,16 +26,19 @@ impl Drift {
         let diff = TextDiff::configure().timeout(DIFF_TIME_LIMIT).diff_lines(old, new);
         let (mut old_at, mut new_at) = (0, 0);
         for operation in diff.ops() {
-            let old_length: usize = operation.old_range().filter_map(|it| diff.old_slice(it)).map(str::len).sum();
-            let new_length: usize = operation.new_range().filter_map(|it| diff.new_slice(it)).map(str::len).sum();
-            let (old_end, new_end) = (old_at + old_length, new_at + new_length);
-            let (head, tail) = match operation {
-                DiffOp::Equal { .. } => (old_length, 0),
-                _ => shared_ends(&old[old_at..old_end], &new[new_at..new_end]),
-            };
-            drift.share(old_at, new_at, head);
-            drift.share(old_end - tail, new_end - tail, tail);
-            (old_at, new_at) = (old_end, new_end);
+            let mut before: Vec<_> = operation.old_range().filter_map(|it| diff.old_slice(it)).map(str::len).collect();
+            let mut after: Vec<_> = operation.new_range().filter_map(|it| diff.new_slice(it)).map(str::len).collect();
+            // Lines can be compared one with one only if none was added or removed.
+            if before.len() != after.len() {
+                (before, after) = (vec![before.iter().sum()], vec![after.iter().sum()]);
+            }
+            for (old_length, new_length) in before.into_iter().zip(after) {
+                let (old_end, new_end) = (old_at + old_length, new_at + new_length);
+                let (head, tail) = shared_ends(&old[old_at..old_end], &new[new_at..new_end]);
+                drift.share(old_at, new_at, head);
+                drift.share(old_end - tail, new_end - tail, tail);
+                (old_at, new_at) = (old_end, new_end);
+            }
         }
         drift
     }
