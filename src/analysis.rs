@@ -66,8 +66,14 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 /// Analyses the projects that these paths belong to, and the projects nested under them.
 pub(crate) fn analyse_paths(paths: &[PathBuf], options: &Options) -> Result<Vec<Analysis>> {
-    let mut roots = project::find_roots(paths)
-        .map_err(|(path, error)| Error::new(format!("cannot open {}: {error}", path.display())))?;
+    analyse_roots(roots_of(paths)?, options)
+}
+
+pub(crate) fn roots_of(paths: &[PathBuf]) -> Result<Vec<Root>> {
+    project::find_roots(paths).map_err(|(path, error)| Error::new(format!("cannot open {}: {error}", path.display())))
+}
+
+pub(crate) fn analyse_roots(mut roots: Vec<Root>, options: &Options) -> Result<Vec<Analysis>> {
     let mut analyses = Vec::new();
     while let Some(root) = roots.get(analyses.len()) {
         let workspace = Workspace::open(Project::new(root.folder.clone()), root, options)?;

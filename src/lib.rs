@@ -5,6 +5,8 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used))]
 
 mod analysis;
+mod baseline;
+mod change;
 mod cli;
 mod clients;
 mod commands;
@@ -16,6 +18,7 @@ mod finding;
 mod fix;
 #[cfg(test)]
 mod fuzz;
+mod identity;
 mod infer;
 mod init;
 mod ir;

@@ -1,66 +1,54 @@
 //! `keylint check`.
 
-use clap::{Args, ValueEnum};
+use std::path::Path;
+
+use clap::Args;
 
 use super::shared::{Outcome, ProjectArguments, Terminal};
-use crate::analysis::Options;
+use super::{baseline, diff, fix, reporting};
+use crate::analysis;
 use crate::error::Result;
-use crate::finding::Severity;
-use crate::report::{self, View};
-use crate::rules::Selection;
+use crate::project::relative_path;
 
 #[derive(Args)]
 #[group(id = "check")]
 pub(super) struct Arguments {
     #[command(flatten)]
     project: ProjectArguments,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Run only these rules, or `all`
-    #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    select: Vec<String>,
-    /// Do not run these rules
-    #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    ignore: Vec<String>,
-    /// List findings of this severity and above; count the rest
-    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "warning")]
-    min_severity: Severity,
-    /// Exit with 1 on a finding of this severity or above
-    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "warning")]
-    fail_on: Severity,
-    /// Exit with 0 even if there are findings
-    #[arg(long)]
-    exit_zero: bool,
     #[command(flatten)]
-    fixing: super::fix::Arguments,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Concise,
-    Json,
+    reporting: reporting::Arguments,
+    /// Report only the findings that this git revision lacks. `main...` is the point where HEAD left main
+    #[arg(long, value_name = "REV", conflicts_with = "fixing")]
+    since: Option<String>,
+    #[command(flatten)]
+    baseline: baseline::Arguments,
+    #[command(flatten)]
+    fixing: fix::Arguments,
 }
 
 pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
-    let options = Options {
-        selection: Selection::new(&arguments.select, &arguments.ignore)?,
-        ..arguments.project.settings.options()
-    };
-    if let Some(outcome) = super::fix::run(&arguments.fixing, &arguments.project.paths, &options, terminal)? {
-        return Ok(if arguments.exit_zero { Outcome::Clean } else { outcome });
+    let Arguments { project, reporting, .. } = arguments;
+    let options = reporting.options(project)?;
+    if let Some(outcome) = fix::run(&arguments.fixing, &project.paths, &options, terminal)? {
+        return Ok(if reporting.exit_zero { Outcome::Clean } else { outcome });
     }
-    let analyses = terminal.analyse(&arguments.project.paths, &options)?;
-    let view = View { min_severity: arguments.min_severity.min(arguments.fail_on), ..terminal.view() };
-    terminal.print(&match arguments.format {
-        Format::Human => report::human::render(&analyses, &view),
-        Format::Concise => report::concise::render(&analyses, &view),
-        Format::Json => report::json::render(&analyses, &view),
-    })?;
-    let fails =
-        !arguments.exit_zero && report::findings(&analyses).any(|(_, finding)| finding.severity >= arguments.fail_on);
+    let mut analyses = terminal.analyse(&project.paths, &options)?;
+
+    let roots = analysis::roots_of(&project.paths)?;
+    let covers = |rule: &str, location: &Path| {
+        let holders = analyses.iter().filter(|it| location.starts_with(&it.project().root));
+        roots.iter().any(|root| root.targets.iter().any(|target| location.starts_with(target)))
+            && holders.max_by_key(|it| &it.project().root).is_some_and(|it| {
+                it.skipped.iter().all(|skipped| !location.starts_with(&skipped.location))
+                    && reporting.runs(rule, it.config.level(rule, &relative_path(location, &it.project().root)))
+            })
+    };
+    let change = arguments.since.as_ref().map(|since| diff::compare(since, project, &analyses, &options, terminal));
+    let is_old = change.transpose()?.map(|change| change.is_old).unwrap_or_default();
+    let is_accepted = arguments.baseline.apply(&analyses, &covers, terminal)?;
+    reporting::leave_out(&mut analyses, &[&is_old, &is_accepted]);
+    let outcome = reporting.report(&analyses, None, terminal);
     // The process is about to end, and freeing every module takes a while.
     std::mem::forget(analyses);
-    Ok(if fails { Outcome::Findings } else { Outcome::Clean })
+    outcome
 }

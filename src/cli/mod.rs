@@ -1,12 +1,16 @@
 //! The command line.
 
+mod baseline;
 mod check;
+mod completions;
 mod cost;
+mod diff;
 mod explain;
 mod fix;
 mod init;
 mod keys;
 mod progress;
+mod reporting;
 mod shared;
 
 use std::process::ExitCode;
@@ -44,6 +48,10 @@ enum Command {
     Init(init::Arguments),
     /// Print the JSON Schema of keylint.toml, for an editor
     JsonSchema,
+    /// Show what the working tree changes against a git revision: keys, cost, new and fixed findings
+    Diff(diff::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
 }
 
 /// Runs keylint with the arguments of this process.
@@ -68,5 +76,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::Explain(arguments) => explain::run(&arguments, terminal),
         Command::Init(arguments) => init::run(&arguments, terminal),
         Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
+        Command::Diff(arguments) => diff::run(&arguments, terminal),
+        Command::Completions(arguments) => completions::run(&arguments, terminal),
     }
 }

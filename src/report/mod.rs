@@ -1,11 +1,18 @@
 //! Output formats. Each turns analyses into text, and none does any IO.
 
+pub(crate) mod change;
 pub(crate) mod concise;
 pub(crate) mod cost;
+pub(crate) mod github;
+pub(crate) mod gitlab;
 pub(crate) mod human;
 pub(crate) mod json;
 pub(crate) mod keys;
+pub(crate) mod markdown;
 pub(crate) mod markup;
+pub(crate) mod rdjson;
+mod review;
+pub(crate) mod sarif;
 mod snippet;
 mod summary;
 

@@ -1,0 +1,161 @@
+//! The stored keys of two trees, priced and subtracted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::analysis::Analysis;
+use crate::commands::DataType;
+use crate::cost::{Model, Price, Shape};
+use crate::identity::{Pairing, without_names};
+use crate::keyspace::estimate::Estimate;
+use crate::keyspace::{Key, Lifetime};
+use crate::pattern::Pattern;
+use crate::plan::Capacity;
+use crate::project::CONFIG_NAME;
+use crate::report::keys::lifetime;
+use crate::wording::{listed, number};
+
+#[derive(Clone)]
+pub(crate) struct KeyState {
+    pub pattern: Pattern,
+    pub data_type: Option<DataType>,
+    pub lifetime: Lifetime,
+    pub ttl_millis: Option<u64>,
+    pub estimate: Estimate,
+    /// None if it is too large for a server.
+    pub price: Option<Price>,
+    /// For a month, with replicas and headroom. None if its store has no price.
+    pub money: Option<f64>,
+    /// The file and line of its first write or its declaration.
+    pub home: (PathBuf, usize),
+    pub(super) home_code: String,
+    /// Like `project`, in terms that are the same for both trees.
+    pub(super) home_file: PathBuf,
+    project: PathBuf,
+    pub(super) store: String,
+    model: Model,
+    lifetime_text: String,
+    /// By their names without placeholder names.
+    fields: BTreeMap<String, String>,
+}
+
+pub(crate) struct KeyChanges {
+    pub added: Vec<KeyState>,
+    pub removed: Vec<KeyState>,
+    /// Before and after.
+    pub changed: Vec<(KeyState, KeyState)>,
+    /// Over all keys. It includes the key tables of the database, which grow in steps.
+    pub delta_bytes: i128,
+    pub delta_money: Option<f64>,
+}
+
+impl KeyChanges {
+    pub(super) fn between(old: &[KeyState], new: &[KeyState]) -> Self {
+        let pairing = Pairing::new(old, new)
+            .by(|it| (it.pattern.identity(), &it.project, &it.store))
+            .by(|it| (it.pattern.identity(), &it.project))
+            .by(|it| (it.pattern.identity(), &it.home_file));
+        let kept = pairing.pairs().filter_map(|(old, new)| Some((old?, new)));
+        let changed = kept.filter(|(old, new)| !new.differences(old).is_empty());
+        let bytes = |keys: &[KeyState]| keys.iter().map(KeyState::bytes).sum::<i128>();
+        let money = |keys: &[KeyState]| keys.iter().filter_map(|it| it.money).reduce(|a, b| a + b);
+        Self {
+            added: pairing.pairs().filter(|(old, _)| old.is_none()).map(|(_, new)| new.clone()).collect(),
+            removed: pairing.gone().map(|(_, old)| old.clone()).collect(),
+            changed: changed.map(|(old, new)| (old.clone(), new.clone())).collect(),
+            delta_bytes: bytes(new) - bytes(old),
+            delta_money: match (money(old), money(new)) {
+                (Some(old), Some(new)) => Some(new - old),
+                (None, new) if old.is_empty() => new,
+                (old, None) if new.is_empty() => old.map(|old| -old),
+                // Setting or dropping the price changes no bill.
+                _ => None,
+            },
+        }
+    }
+}
+
+impl KeyState {
+    pub fn bytes(&self) -> i128 {
+        self.price.map_or(0, |price| price.total().into())
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        self.data_type.map_or("unknown type", DataType::name)
+    }
+
+    /// Such as `hash, TTL 30d`.
+    pub fn description(&self) -> String {
+        format!("{}, {}", self.type_name(), self.lifetime_text)
+    }
+
+    /// What has changed since `old`, in phrases.
+    pub fn differences(&self, old: &Self) -> Vec<String> {
+        let facts = |it: &Self| {
+            let count = format!("count {}", number(it.estimate.shape.count));
+            [it.type_name().to_owned(), it.lifetime_text.clone(), count, it.store.clone(), it.model.server.to_string()]
+        };
+        let changed = facts(old).into_iter().zip(facts(self)).filter(|(old, new)| old != new);
+        let mut phrases: Vec<_> = changed.map(|(old, new)| format!("{old} → {new}")).collect();
+        for (verb, has, lacks) in [("gains", self, old), ("loses", old, self)] {
+            let own = has.fields.iter().filter(|(identity, _)| !lacks.fields.contains_key(*identity));
+            let names: Vec<_> = own.map(|(_, name)| format!("`{name}`")).collect();
+            phrases.extend((!names.is_empty()).then(|| format!("{verb} {}", listed(&names))));
+        }
+        // Priced alone, since a key's share of the database's tables moves with every other key.
+        let alone = |it: &Self| it.model.price_one(&it.estimate.shape).ok();
+        match (alone(old), alone(self)) {
+            (Some(old), Some(new)) if old.encoding != new.encoding && phrases.is_empty() => {
+                phrases.push(format!("{} → {}", old.encoding, new.encoding));
+            }
+            (old, new) if old.map(|it| it.total()) != new.map(|it| it.total()) && phrases.is_empty() => {
+                phrases.push("the size of its contents".to_owned());
+            }
+            _ => {}
+        }
+        phrases
+    }
+}
+
+/// `comparable` turns a location into one that is the same in both trees.
+pub(super) fn states(analyses: &[Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Vec<KeyState> {
+    let mut states = Vec::new();
+    for analysis in analyses {
+        let stored = || analysis.keyspace.keys.iter().filter(|key| key.is_stored());
+        for store in stored().map(|key| key.store).collect::<BTreeSet<_>>() {
+            let keys: Vec<_> = stored().filter(|key| key.store == store).collect();
+            let shapes: Vec<Shape> = keys.iter().map(|key| key.estimate(&analysis.schema).shape).collect();
+            let model = analysis.config.stores[store].model;
+            let together = model.price(&shapes).ok();
+            states.extend(keys.iter().zip(&shapes).enumerate().map(|(position, (key, shape))| {
+                let price = together.as_ref().map(|prices| prices[position]).or_else(|| model.price_one(shape).ok());
+                state(analysis, key, price, comparable)
+            }));
+        }
+    }
+    states
+}
+
+fn state(analysis: &Analysis, key: &Key, price: Option<Price>, comparable: &dyn Fn(&Path) -> PathBuf) -> KeyState {
+    let (project, store, home) = (analysis.project(), &analysis.config.stores[key.store], key.home());
+    let location = project.file(home.file).location();
+    let database = key.database.as_ref().map(|number| format!(", database {number}")).unwrap_or_default();
+    let fields = key.fields.iter().map(|field| field.name.to_string());
+    KeyState {
+        pattern: key.pattern.clone(),
+        data_type: key.data_type,
+        lifetime: key.lifetime,
+        ttl_millis: key.ttl_millis,
+        estimate: key.estimate(&analysis.schema),
+        price,
+        money: Capacity::of(store, price.map_or(0, |it| it.total())).money_per_month,
+        home: (location.to_owned(), project.start(home).line),
+        home_code: project.snippet(home).to_owned(),
+        home_file: comparable(location),
+        project: comparable(&project.root.join(CONFIG_NAME)),
+        store: format!("store `{}`{database}", store.name),
+        model: store.model,
+        lifetime_text: lifetime(key),
+        fields: fields.map(|name| (without_names(&name), name)).collect(),
+    }
+}

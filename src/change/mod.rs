@@ -1,0 +1,70 @@
+//! What the working tree changes against a git revision. Both are analysed whole, and one is subtracted from the other.
+
+mod base;
+mod git;
+mod hazards;
+mod keys;
+mod snapshot;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::base::Base;
+pub(crate) use self::hazards::Hazard;
+pub(crate) use self::keys::{KeyChanges, KeyState};
+use crate::analysis::Analysis;
+use crate::finding::{Finding, Severity};
+use crate::identity::{self, Identity, Pairing};
+use crate::project::Project;
+use crate::report;
+
+pub(crate) struct Change {
+    pub base: Base,
+    /// For each finding of the working tree, whether the revision has it too.
+    pub is_old: Vec<bool>,
+    pub keys: KeyChanges,
+    pub hazards: Vec<Hazard>,
+    /// For each finding of the revision, whether it is gone.
+    is_fixed: Vec<bool>,
+}
+
+struct Sighting {
+    identity: Identity,
+    file: PathBuf,
+    code: String,
+    severity: Severity,
+}
+
+impl Change {
+    pub fn between(base: Base, present: &[Analysis]) -> Self {
+        let (renamed, mirrored) = (|it: &Path| base.renamed(it), |it: &Path| base.mirror(it));
+        let (old, new) = (sightings(&base.analyses, &renamed), sightings(present, &mirrored));
+        let pairing = Pairing::new(&old, &new)
+            .by(|it| (&it.identity, &it.file, &it.code))
+            .by(|it| (&it.identity, &it.file))
+            .by(|it| &it.identity)
+            .by(|it| (&it.identity.rule, &it.identity.key, &it.identity.field, &it.file));
+        // A finding that has become more severe is news.
+        let is_old = pairing.pairs().map(|(old, new)| old.is_some_and(|old| old.severity >= new.severity)).collect();
+        let mut is_fixed = vec![false; old.len()];
+        for (position, sighting) in pairing.gone() {
+            is_fixed[position] = base.is_target(&sighting.file);
+        }
+        let keys = KeyChanges::between(&keys::states(&base.analyses, &renamed), &keys::states(present, &mirrored));
+        Self { hazards: hazards::find(&keys), keys, is_old, is_fixed, base }
+    }
+
+    /// Findings of the revision, at the places that they had there.
+    pub fn fixed(&self) -> impl Iterator<Item = (&Project, &Finding)> {
+        report::findings(&self.base.analyses).zip(&self.is_fixed).filter(|(_, is_fixed)| **is_fixed).map(|(it, _)| it)
+    }
+}
+
+fn sightings(analyses: &[Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Vec<Sighting> {
+    let sighting = |(project, finding): (&Project, &Finding)| Sighting {
+        identity: Identity::of(project, finding),
+        file: comparable(project.file(finding.span.file).location()),
+        code: identity::code_digest(project, finding),
+        severity: finding.severity,
+    };
+    report::findings(analyses).map(sighting).collect()
+}

@@ -1,0 +1,110 @@
+//! A temporary copy of what analysis reads from a commit, so that both trees are walked by the same rules.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use super::git::{EntryKind, Repository, TreeEntry};
+use crate::error::{Error, Result};
+use crate::project::{CONFIG_NAME, file_name, language_of, normalise};
+
+/// Files that are not analysed but decide what is.
+const STEERING_FILES: &[&str] = &[".gitignore", "pyvenv.cfg"];
+
+pub(super) struct Snapshot {
+    folder: TempDir,
+    /// Each with its target. They are made last, so that no file is written through one.
+    links: Vec<(PathBuf, PathBuf)>,
+    /// Submodules whose commit is not at hand.
+    pub missing: Vec<String>,
+}
+
+impl Snapshot {
+    /// `config` is a settings file of another name than the usual.
+    pub fn take(repository: &Repository, commit: &str, config: Option<&Path>) -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("keylint-").tempdir().map_err(cannot_copy)?;
+        let mut snapshot = Self { folder, links: Vec::new(), missing: Vec::new() };
+        let config = config.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        snapshot.copy(repository, commit, &config)?;
+        #[cfg(unix)]
+        for (link, target) in &snapshot.links {
+            // A crafted tree can put one link under another, which could lead out of the copy.
+            if !link.ancestors().take_while(|it| *it != snapshot.folder.path()).any(Path::is_symlink) && !link.exists()
+            {
+                std::os::unix::fs::symlink(target, link).map_err(cannot_copy)?;
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// Where the copy of a canonical path is. The whole path is repeated, so relative paths are alike in both trees.
+    pub fn mirror(&self, location: &Path) -> PathBuf {
+        let parts = location.components().filter(|part| matches!(part, Component::Normal(_)));
+        self.folder.path().join(parts.collect::<PathBuf>())
+    }
+
+    fn copy(&mut self, repository: &Repository, commit: &str, config: &str) -> Result<()> {
+        let top = self.mirror(&repository.top);
+        // Ignore files count only inside a repository.
+        let excludes = repository.top.join(repository.line(&["rev-parse", "--git-path", "info/exclude"])?);
+        write(&top.join(".git/info/exclude"), &fs::read(excludes).unwrap_or_default()).map_err(cannot_copy)?;
+
+        let mut rest = repository.tree(commit)?;
+        let submodules: Vec<_> = rest.extract_if(.., |entry| entry.kind == EntryKind::Submodule).collect();
+        // A redis.conf may have any name and include others, so whatever the settings mention is copied too.
+        let mut mentions = format!("{CONFIG_NAME} {config}");
+        while !mentions.is_empty() {
+            let mentioned = std::mem::take(&mut mentions);
+            let is_mentioned = |entry: &TreeEntry| mentioned.contains(file_name(&entry.path));
+            let wanted: Vec<_> = rest.extract_if(.., |entry| is_read(&entry.path) || is_mentioned(entry)).collect();
+            let take = |entry: &TreeEntry, content: Vec<u8>| {
+                if is_mentioned(entry) || entry.kind == EntryKind::Link {
+                    mentions += &String::from_utf8_lossy(&content);
+                }
+                match entry.kind {
+                    EntryKind::Link => self.plan_link(repository, &entry.path, &String::from_utf8_lossy(&content)),
+                    _ => write(&top.join(&entry.path), &content),
+                }
+            };
+            repository.read(&wanted, take).map_err(cannot_copy)?;
+        }
+
+        for TreeEntry { path, object, .. } in submodules {
+            let submodule = Repository { top: repository.top.join(&path) };
+            match submodule.top.join(".git").exists() {
+                true if submodule.resolve(&object).is_ok() => self.copy(&submodule, &object, config)?,
+                true => self.missing.push(path),
+                false => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn plan_link(&mut self, repository: &Repository, path: &str, target: &str) -> io::Result<()> {
+        let link = repository.top.join(path);
+        let target = normalise(&link.with_file_name(target));
+        let target = if target.starts_with(&repository.top) { self.mirror(&target) } else { target };
+        let link = self.mirror(&link);
+        link.parent().map_or(Ok(()), fs::create_dir_all)?;
+        self.links.push((link, target));
+        Ok(())
+    }
+}
+
+fn is_read(path: &str) -> bool {
+    language_of(path).is_some() || path.ends_with(".toml") || STEERING_FILES.contains(&file_name(path))
+}
+
+/// Replaces a link rather than what it points to.
+pub(super) fn write(file: &Path, content: &[u8]) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if file.is_symlink() {
+        fs::remove_file(file)?;
+    }
+    fs::write(file, content)
+}
+
+pub(super) fn cannot_copy(error: io::Error) -> Error {
+    Error::new(format!("cannot copy the revision to a temporary folder: {error}"))
+}

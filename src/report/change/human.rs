@@ -1,0 +1,33 @@
+//! What `diff` prints before the new findings.
+
+use std::fmt::Write;
+
+use super::{base_view, rows, signed, total};
+use crate::change::Change;
+use crate::finding::Severity;
+use crate::report::{BOLD, DIM, View, style_of};
+use crate::wording::printable;
+
+pub(crate) fn render(change: &Change, view: &View) -> String {
+    let revision = printable(&change.base.revision);
+    let mut text = format!("{}\n", view.paint(BOLD, &format!("Keys against {revision}:")));
+    for row in rows(&change.keys) {
+        let what = printable(&format!("{:<7} `{}`: {}", row.verb, row.pattern, row.detail));
+        let grounds = view.paint(DIM, &format!("({})", row.grounds));
+        _ = writeln!(text, "  {:>9}  {what} {grounds}", signed(row.delta_bytes));
+    }
+    _ = writeln!(text, "{}\n", total(&change.keys));
+    for hazard in &change.hazards {
+        let heading = view.paint(style_of(Severity::Warning), &format!("live data[{}]", hazard.kind));
+        _ = writeln!(text, "{heading}: {}\n", printable(&hazard.message));
+    }
+    let old_view = base_view(change, view);
+    let fixed = change.fixed().filter(|(_, finding)| finding.severity >= view.min_severity).map(|(project, it)| {
+        format!("  {}: {}: {}\n", old_view.line(project, it.span), it.rule, printable(&it.message))
+    });
+    let fixed: String = fixed.collect();
+    if !fixed.is_empty() {
+        _ = writeln!(text, "{}\n{fixed}", view.paint(BOLD, "Fixed:"));
+    }
+    text + &view.paint(BOLD, &format!("New since {revision}:")) + "\n"
+}

@@ -1,0 +1,43 @@
+//! `check --format markdown`. Each table row is one line, so a report can be cut between any two.
+
+use super::markup::{code, text};
+use super::{View, review};
+use crate::analysis::Analysis;
+use crate::wording::counted;
+
+pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
+    let headline = match view.listed(analyses).count() {
+        0 => "no findings".to_owned(),
+        count => counted(count as u64, "finding"),
+    };
+    format!("### keylint: {headline}\n{}{}", findings_table(analyses, view), skipped_table(analyses, view))
+}
+
+pub(super) fn findings_table(analyses: &[Analysis], view: &View) -> String {
+    let rows = review::worst_first(analyses, view).into_iter().map(|(project, finding)| {
+        let lines: Vec<_> = review::lines(finding).iter().map(|line| prose(line)).collect();
+        let rule = format!("{} {}", finding.severity.name(), code(finding.rule));
+        [lines.join("<br>"), rule, code(&view.line(project, finding.span))]
+    });
+    table(["Finding", "Rule", "Where"], rows)
+}
+
+pub(super) fn skipped_table(analyses: &[Analysis], view: &View) -> String {
+    let skipped = analyses.iter().flat_map(|analysis| &analysis.skipped);
+    table(["Not analysed", "Why"], skipped.map(|it| [code(&view.path(&it.location)), prose(&it.reason)]))
+}
+
+/// Nothing if there are no rows.
+pub(super) fn table<const COLUMNS: usize>(
+    headings: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> String {
+    let body: String = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
+    if body.is_empty() { body } else { format!("\n| {} |\n|{}\n{body}", headings.join(" | "), "---|".repeat(COLUMNS)) }
+}
+
+/// A message for a table cell, with its backticks as code. A backtick in a key only shifts which part is code.
+pub(super) fn prose(message: &str) -> String {
+    let parts = message.split('`').enumerate().filter(|(_, part)| !part.is_empty());
+    parts.map(|(position, part)| if position % 2 == 0 { text(part) } else { code(part) }).collect()
+}

@@ -1,0 +1,43 @@
+//! reviewdog's diagnostic format.
+
+use serde_json::{Value, json};
+
+use super::markdown::prose;
+use super::{View, json, review};
+use crate::analysis::Analysis;
+use crate::project::Project;
+use crate::source::Span;
+
+pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
+    let diagnostics = view.listed(analyses).map(|(project, finding)| {
+        let edits = finding.fix.iter().flat_map(|fix| &fix.edits).filter(|edit| edit.span.file == finding.span.file);
+        let suggestions = edits.map(|edit| json!({ "range": range(project, edit.span), "text": edit.text }));
+        let lines: Vec<_> = review::lines(finding).iter().map(|line| inline(line)).collect();
+        json!({
+            "message": lines.join("\n"),
+            "location": { "path": view.place(project, finding.span).path, "range": range(project, finding.span) },
+            "severity": finding.severity.name().to_uppercase(),
+            "code": { "value": finding.rule },
+            "suggestions": Value::from_iter(suggestions),
+        })
+    });
+    json::document(&json!({ "source": { "name": "keylint" }, "diagnostics": Value::from_iter(diagnostics) }))
+}
+
+/// reviewdog posts a message as Markdown but also logs it, so it is escaped only if a key could have broken out of its backticks.
+fn inline(line: &str) -> String {
+    let has_markup = line.split('`').step_by(2).any(|outside| outside.contains(['@', '<', '[']));
+    let is_balanced = line.matches('`').count().is_multiple_of(2) && !line.contains("``") && !line.contains("\\`");
+    if is_balanced && !has_markup { line.to_owned() } else { prose(line) }
+}
+
+/// Columns count UTF-8 bytes.
+fn range(project: &Project, span: Span) -> Value {
+    let file = project.file(span.file);
+    let position = |offset: u32| {
+        let line = file.lines().line_of(offset);
+        let line_start = file.lines().range(line, file.text_or_empty()).start;
+        json!({ "line": line + 1, "column": offset as usize - line_start + 1 })
+    };
+    json!({ "start": position(span.start), "end": position(span.end) })
+}
