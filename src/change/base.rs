@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::git::Repository;
-use super::snapshot::{self, Snapshot};
+use super::snapshot::Snapshot;
 use crate::analysis::{self, Analysis, Options};
 use crate::error::{Error, Result};
 use crate::project::Root;
@@ -98,7 +98,7 @@ impl Base {
         let files = present.iter().flat_map(|analysis| analysis.project().files());
         for (_, file) in files.filter(|(_, file)| file.language.is_none()) {
             if let Ok(text) = file.text() {
-                snapshot::write(&self.mirror(file.location()), text.as_bytes()).map_err(snapshot::cannot_copy)?;
+                self.snapshot.replace(&canonical(file.location()), text.as_bytes())?;
             }
         }
         Ok(())

@@ -46,8 +46,10 @@ impl Change {
         // A finding that has become more severe is news.
         let is_old = pairing.pairs().map(|(old, new)| old.is_some_and(|old| old.severity >= new.severity)).collect();
         let mut is_fixed = vec![false; old.len()];
+        // A file that no longer parses has not been mended.
+        let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| mirrored(&it.location)).collect();
         for (position, sighting) in pairing.gone() {
-            is_fixed[position] = base.is_target(&sighting.file);
+            is_fixed[position] = base.is_target(&sighting.file) && !skipped.contains(&sighting.file);
         }
         let keys = KeyChanges::between(&keys::states(&base.analyses, &renamed), &keys::states(present, &mirrored));
         Self { hazards: hazards::find(&keys), keys, is_old, is_fixed, base }

@@ -29,9 +29,7 @@ impl Snapshot {
         snapshot.copy(repository, commit, &config)?;
         #[cfg(unix)]
         for (link, target) in &snapshot.links {
-            // A crafted tree can put one link under another, which could lead out of the copy.
-            if !link.ancestors().take_while(|it| *it != snapshot.folder.path()).any(Path::is_symlink) && !link.exists()
-            {
+            if !snapshot.is_behind_link(link) && link.symlink_metadata().is_err() {
                 std::os::unix::fs::symlink(target, link).map_err(cannot_copy)?;
             }
         }
@@ -42,6 +40,23 @@ impl Snapshot {
     pub fn mirror(&self, location: &Path) -> PathBuf {
         let parts = location.components().filter(|part| matches!(part, Component::Normal(_)));
         self.folder.path().join(parts.collect::<PathBuf>())
+    }
+
+    /// Gives the copy of a canonical path other content.
+    pub fn replace(&self, location: &Path, content: &[u8]) -> Result<()> {
+        let file = self.mirror(location);
+        if self.is_behind_link(&file) {
+            return Ok(());
+        }
+        if file.is_symlink() {
+            fs::remove_file(&file).map_err(cannot_copy)?;
+        }
+        write(&file, content).map_err(cannot_copy)
+    }
+
+    /// Writing there could change something outside the copy.
+    fn is_behind_link(&self, file: &Path) -> bool {
+        file.ancestors().skip(1).take_while(|folder| *folder != self.folder.path()).any(Path::is_symlink)
     }
 
     fn copy(&mut self, repository: &Repository, commit: &str, config: &str) -> Result<()> {
@@ -96,15 +111,11 @@ fn is_read(path: &str) -> bool {
     language_of(path).is_some() || path.ends_with(".toml") || STEERING_FILES.contains(&file_name(path))
 }
 
-/// Replaces a link rather than what it points to.
-pub(super) fn write(file: &Path, content: &[u8]) -> io::Result<()> {
+fn write(file: &Path, content: &[u8]) -> io::Result<()> {
     file.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if file.is_symlink() {
-        fs::remove_file(file)?;
-    }
     fs::write(file, content)
 }
 
-pub(super) fn cannot_copy(error: io::Error) -> Error {
+fn cannot_copy(error: io::Error) -> Error {
     Error::new(format!("cannot copy the revision to a temporary folder: {error}"))
 }

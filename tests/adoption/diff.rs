@@ -1,0 +1,184 @@
+use serde_json::{Value, json};
+
+use crate::common;
+use crate::scratch::{Repository, column, expiring, leak, python, write_and_expire};
+
+const PRICED: &str = "[deployment]\nreplicas = 1\nheadroom = 0.5\nprice-per-gb-month = 10\n\
+                      [placeholders]\nuid = { count = 2_000_000, bytes = 7 }\n";
+
+#[track_caller]
+fn assert_no_change(report: &Value) {
+    for list in ["findings", "fixed", "added_keys", "removed_keys", "changed_keys", "warnings"] {
+        assert_eq!(report[list], json!([]), "{list}");
+    }
+    assert_eq!(report["delta_bytes"], 0);
+}
+
+#[test]
+fn removing_an_expire_reports_the_untouched_write_and_touches_nothing() {
+    let repository = write_and_expire();
+    repository.write("old.py", &leak("old"));
+    repository.commit();
+    std::fs::remove_file(repository.path().join("touch.py")).unwrap();
+    let state = || {
+        (
+            repository.git(&["--no-optional-locks", "status", "-s"]),
+            std::fs::read(repository.path().join(".git/index")).unwrap(),
+        )
+    };
+    let before = state();
+
+    let report = repository.report("diff HEAD");
+    assert_eq!(column(&report["findings"], "path"), ["cart.py"]);
+    assert_eq!(column(&report["changed_keys"], "ttl"), ["never"]);
+    assert_eq!(repository.report("check --since HEAD")["findings"], report["findings"]);
+    let ran = repository.keylint("diff HEAD");
+    assert!(ran.code == 1 && ran.stdout.contains("grow without limit"), "{}", ran.stdout);
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_fix_is_listed_at_its_old_place() {
+    let repository = Repository::with(&[("app/cart.py", &leak("cart"))]);
+    repository.write("app/cart.py", &expiring("cart"));
+    assert_eq!(column(&repository.report("diff HEAD")["fixed"], "path"), ["app/cart.py"]);
+    assert_eq!(
+        column(&common::report(&repository.path().join("app"), &["diff", "HEAD"])["fixed"], "path"),
+        ["cart.py"]
+    );
+    assert_eq!(repository.keylint("diff HEAD").code, 0);
+}
+
+#[test]
+fn a_file_that_no_longer_parses_is_not_a_fix() {
+    let code = "fn all(con: &mut redis::Connection, glob: &str) { redis::cmd(\"KEYS\").arg(glob).exec(con); }";
+    let repository = Repository::with(&[("all.rs", code)]);
+    assert_eq!(column(&repository.report("check")["findings"], "rule"), ["keys-command"]);
+    repository.write("all.rs", &format!("{code} fn ("));
+    let report = repository.report("diff HEAD");
+    assert_eq!((column(&report["skipped"], "path"), &report["fixed"]), (vec!["all.rs"], &json!([])));
+}
+
+#[test]
+fn added_and_removed_keys_are_priced_in_memory_and_money() {
+    let repository = Repository::with(&[("keylint.toml", PRICED)]);
+    repository.write("cart.py", &leak("cart"));
+    let added = repository.report("diff HEAD");
+    let bytes = added["findings"][0]["cost"]["bytes"].as_i64().unwrap();
+    assert_eq!(
+        (&added["added_keys"][0]["count"], &added["added_keys"][0]["bytes"]),
+        (&json!(2_000_000), &json!(bytes))
+    );
+    assert_eq!(added["delta_bytes"], bytes);
+    let money = bytes as f64 / 1e9 * 2.0 * 1.5 * 10.0;
+    assert!((added["delta_price_per_month"].as_f64().unwrap() - money).abs() < 1e-6);
+
+    repository.commit();
+    repository.git(&["rm", "cart.py"]);
+    let removed = repository.report("diff HEAD");
+    assert_eq!(removed["delta_bytes"], -bytes);
+    assert_eq!(column(&removed["warnings"], "kind"), ["abandoned"]);
+}
+
+#[test]
+fn renamed_files_and_variables_change_nothing() {
+    let files = [("cart.py", leak("cart")), ("all.py", python("all", "r.keys(uid)"))];
+    let repository = Repository::with(&[(files[0].0, &files[0].1), (files[1].0, &files[1].1)]);
+    std::fs::rename(repository.path().join("cart.py"), repository.path().join("untracked.py")).unwrap();
+    repository.git(&["mv", "all.py", "every.py"]);
+    repository.write("every.py", &files[1].1.replace("(uid)\n", "(pattern=uid)\n"));
+    repository.write("untracked.py", &format!("\n{}", files[0].1.replace("uid", "pid")));
+    assert_no_change(&repository.report("diff HEAD"));
+}
+
+#[test]
+fn a_renamed_project_is_followed() {
+    let repository = Repository::with(&[("old/keylint.toml", PRICED), ("old/cart.py", &leak("cart"))]);
+    repository.git(&["mv", "old", "new"]);
+    assert_no_change(&repository.report("diff HEAD"));
+    assert_no_change(&repository.report("diff HEAD new"));
+}
+
+#[test]
+fn the_revision_is_read_by_the_same_rules_as_the_working_tree() {
+    let settings = "exclude = [\"scripts\"]\n[deployment]\nredis-conf = \"deploy/server\"\n";
+    let repository = Repository::with(&[
+        ("keylint.toml", settings),
+        ("deploy/real", "include limits\n"),
+        ("deploy/limits", "hash-max-listpack-entries 0\n"),
+        ("user.py", &python("save", r#"r.hset(f"user:{uid}", "name", "x")"#)),
+        ("scripts/a.py", &leak("a")),
+        ("tests/b.py", &leak("b")),
+        (".hidden/c.py", &leak("c")),
+        ("ignored.py", &leak("d")),
+        ("inner/keylint.toml", ""),
+        ("inner/e.py", &leak("e")),
+    ]);
+    let library = Repository::with(&[("f.py", &leak("f"))]);
+    repository.git(&["-c", "protocol.file.allow=always", "submodule", "add", &library.url(), "library"]);
+    std::os::unix::fs::symlink("real", repository.path().join("deploy/server")).unwrap();
+    repository.write(".gitignore", "ignored.py\n");
+    repository.commit();
+    let leaks = repository.report("check --select missing-ttl");
+    assert_eq!(column(&leaks["findings"], "path"), ["library/f.py", "user.py", "inner/e.py"]);
+    assert_no_change(&repository.report("diff HEAD"));
+    assert_eq!(repository.keylint("diff HEAD").stderr, "");
+}
+
+#[test]
+fn a_new_name_or_type_warns_of_live_data() {
+    let repository = Repository::with(&[("cart.py", &expiring("cart"))]);
+    for (code, kind, phrase) in [
+        (expiring("basket"), "rename", "`cart:{uid}` seems to be renamed to `basket:{uid}`"),
+        (python("save", r#"r.hset(f"cart:{uid}", "a", 1)"#), "type-change", "from string to hash"),
+    ] {
+        repository.write("cart.py", &code);
+        let warnings = &repository.report("diff HEAD")["warnings"];
+        assert_eq!(column(warnings, "kind"), [kind]);
+        let message = column(warnings, "message")[0];
+        assert!(message.contains(phrase) && message.contains("for up to 1h"), "{message}");
+    }
+    repository.write("cart.py", "");
+    repository.write("other.py", &expiring("other"));
+    assert_eq!(repository.report("diff HEAD")["warnings"], json!([]));
+}
+
+#[test]
+fn three_dots_leave_out_what_the_target_did_meanwhile() {
+    let repository = Repository::with(&[("cart.py", &leak("cart"))]);
+    repository.git(&["branch", "topic"]);
+    repository.write("cart.py", &expiring("cart"));
+    repository.commit();
+    repository.git(&["checkout", "topic"]);
+    assert_eq!([repository.keylint("diff main").code, repository.keylint("diff main...").code], [1, 0]);
+}
+
+#[test]
+fn before_the_first_commit_everything_is_new() {
+    let repository = Repository::empty();
+    repository.write("cart.py", &leak("cart"));
+    assert_eq!(column(&repository.report("check --since HEAD")["findings"], "key"), ["cart:{uid}"]);
+}
+
+#[test]
+fn mending_broken_settings_passes() {
+    let repository = Repository::with(&[("keylint.toml", "sever = 1\n"), ("cart.py", &leak("cart"))]);
+    repository.write("keylint.toml", "");
+    let ran = repository.keylint("diff HEAD");
+    assert!(ran.code == 0 && ran.stderr.contains("Using the present settings"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_revision_that_cannot_be_read_gets_advice() {
+    let repository = write_and_expire();
+    repository.commit();
+    let plain = common::project(&[]);
+    for (ran, advice) in [
+        (repository.keylint("diff mian"), "git knows no commit `mian`"),
+        (repository.keylint("check --since=--all"), "git knows no commit `--all`"),
+        (repository.shallow_clone().keylint("diff HEAD~1"), "git fetch --unshallow"),
+        (common::keylint(plain.path(), &["diff", "HEAD"]), "needs git and a checkout"),
+    ] {
+        assert!(ran.code == 2 && ran.stderr.contains(advice), "{}", ran.stderr);
+    }
+}

@@ -1,0 +1,12 @@
+//! Baselines, comparison with a revision, the formats for code hosts, the hooks, the action and the installations.
+
+mod action;
+mod baseline;
+#[path = "../common/mod.rs"]
+mod common;
+mod diff;
+mod formats;
+mod github_api;
+mod install;
+mod recipes;
+mod scratch;
