@@ -1,13 +1,17 @@
 //! The command line.
 
+mod baseline;
 mod check;
+mod completions;
 mod cost;
+mod diff;
 mod explain;
 mod fix;
 mod init;
 mod keys;
 mod lsp;
 mod progress;
+mod reporting;
 mod shared;
 
 use std::process::ExitCode;
@@ -47,6 +51,10 @@ enum Command {
     JsonSchema,
     /// Run the language server on stdin and stdout
     Lsp(lsp::Arguments),
+    /// Show what the working tree changes against a git revision: keys, cost, new and fixed findings
+    Diff(diff::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
 }
 
 /// Runs keylint with the arguments of this process.
@@ -72,5 +80,7 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::Init(arguments) => init::run(&arguments, terminal),
         Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
         Command::Lsp(_) => lsp::run(),
+        Command::Diff(arguments) => diff::run(&arguments, terminal),
+        Command::Completions(arguments) => completions::run(&arguments, terminal),
     }
 }
