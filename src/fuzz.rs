@@ -92,7 +92,10 @@ fn survives(name: &str, text: &str) -> Result<(), TestCaseError> {
     let view = View { folder: "/project".into(), has_color: false, min_severity: Severity::Info };
     let workspace = match Workspace::of_project(project, &options) {
         Ok(workspace) => workspace,
-        Err(error) => return Ok(prop_assert!(report::human::error(&error, &view).starts_with("error: "))),
+        Err(error) => {
+            prop_assert!(report::human::error(&error, &view).starts_with("error: "));
+            return Ok(());
+        }
     };
     let analyses = [analysis::on_large_stack(|| Analysis::run(workspace, &options, None, &|| false))];
     prop_assert!(analyses[0].skipped.iter().all(|skipped| !skipped.reason.contains("bug")));

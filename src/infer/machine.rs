@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
 use super::symbol::{Symbol, hash};
-use super::value::{Argument, Closure, Entry, ItemId, Presence, Sequence, Value};
+use super::value::{Argument, Closure, Entry, Fields, ItemId, Presence, Sequence, Value};
 use super::{Guard, Settings, Trace, caches, classes, names, receivers, script, search, survey};
 use crate::ir::{Item, ItemKind, Language, Module, Name};
 use crate::lang::Program;
@@ -43,7 +43,7 @@ pub(super) struct Machine<'p> {
     clock: u64,
     nested_runs: usize,
     /// Instances can hold each other, so their fields are cleared when the machine is dropped.
-    instances: Vec<Weak<RefCell<Vec<(Name, Value)>>>>,
+    instances: Vec<Weak<Fields>>,
 }
 
 #[derive(Default)]
@@ -241,7 +241,7 @@ impl<'p> Machine<'p> {
         Value::List(self.sequence(vec![Entry::item(item, Presence::Many(None))]))
     }
 
-    pub fn new_fields(&mut self) -> Rc<RefCell<Vec<(Name, Value)>>> {
+    pub fn new_fields(&mut self) -> Rc<Fields> {
         let fields = Rc::default();
         if self.instances.len() == self.instances.capacity() {
             self.instances.retain(|instance| instance.strong_count() > 0);

@@ -12,7 +12,7 @@ use super::search::Unit;
 use super::symbol::Symbol;
 use super::value::{Argument, ItemId, Value};
 use crate::clients::{self, Library};
-use crate::ir::{Binding, ItemKind, Language, Name};
+use crate::ir::{Binding, Language, Name};
 use crate::lang::words;
 use crate::source::{FileId, Span};
 
@@ -210,8 +210,7 @@ impl Machine<'_> {
                 .for_each(|it| self.index_method(it));
         }
         let known = self.receivers.methods.get(&key)?.clone();
-        let classes: Vec<_> =
-            known.iter().filter_map(|&method| Some((method, self.extended(self.parent(method))))).collect();
+        let classes: Vec<_> = known.iter().map(|&method| (method, self.extended(self.parent(method)))).collect();
         let is_base_of_all = |machine: &mut Self, base: Option<ItemId>| {
             classes.iter().all(|(_, class)| {
                 class == &base

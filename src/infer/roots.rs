@@ -239,10 +239,8 @@ fn add_dormant(traces: &mut Vec<Trace>, called: Vec<Trace>) {
         let is_new = |access: &super::Access| match seen.get(&access.call.site) {
             Some(patterns) => {
                 let identity = access.key.identity();
-                !access.is_open
-                    && access.key.has_text()
-                    && !patterns.contains(&identity)
-                    && !(access.sets_first_ttl() && live.contains(&identity))
+                let is_others_ttl = access.sets_first_ttl() && live.contains(&identity);
+                !access.is_open && access.key.has_text() && !patterns.contains(&identity) && !is_others_ttl
             }
             None => true,
         };

@@ -267,9 +267,10 @@ impl Machine<'_> {
 }
 
 /// Where the next field starts and ends, with its name and style; or where an escaped character does.
-type FindField = dyn Fn(&str) -> Option<(usize, usize, Option<(&str, Style)>)>;
+type Found<'t> = (usize, usize, Option<(&'t str, Style)>);
+type FindField = dyn Fn(&str) -> Option<Found<'_>>;
 
-fn percent_field(text: &str) -> Option<(usize, usize, Option<(&str, Style)>)> {
+fn percent_field(text: &str) -> Option<Found<'_>> {
     let start = text.find('%')?;
     let rest = &text[start + 1..];
     if rest.starts_with('%') {
@@ -280,7 +281,7 @@ fn percent_field(text: &str) -> Option<(usize, usize, Option<(&str, Style)>)> {
     Some((start, text.len() - rest.len() + length, Some((name, Style::parse(&rest[..length])))))
 }
 
-fn brace_field(text: &str) -> Option<(usize, usize, Option<(&str, Style)>)> {
+fn brace_field(text: &str) -> Option<Found<'_>> {
     let start = text.find(['{', '}'])?;
     let rest = &text[start..];
     if rest.starts_with("{{") || rest.starts_with('}') {

@@ -84,6 +84,8 @@ pub(super) enum Presence {
     Many(Option<u64>),
 }
 
+pub(super) type Fields = RefCell<Vec<(Name, Value)>>;
+
 pub(super) struct Object {
     pub id: u64,
     pub class: ItemId,
@@ -91,7 +93,7 @@ pub(super) struct Object {
     pub among: Option<Rc<[ItemId]>>,
     /// When its construction was seen. An instance that is not in hand has none.
     pub created: Option<u64>,
-    pub fields: Rc<RefCell<Vec<(Name, Value)>>>,
+    pub fields: Rc<Fields>,
     pub is_input: bool,
     pub taint: Option<Taint>,
 }

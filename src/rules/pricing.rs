@@ -45,7 +45,7 @@ impl Context<'_> {
             | Data::Stream { entries: count, .. } => *count = ASSUMED_KEYS,
             Data::Hash(fields) => {
                 let growing = key.fields.iter().position(|field| field.is_unbounded()).unwrap_or(0);
-                *fields = vec![crate::cost::Field { count: ASSUMED_KEYS, ..fields.get(growing)?.clone() }];
+                *fields = vec![crate::cost::Field { count: ASSUMED_KEYS, ..*fields.get(growing)? }];
             }
             Data::String(_) | Data::Json { .. } => return None,
         }

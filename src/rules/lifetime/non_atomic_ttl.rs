@@ -3,7 +3,6 @@ use crate::finding::Finding;
 use crate::infer::Access;
 use crate::keyspace::Use;
 use crate::rules::context::Context;
-use crate::rules::evidence::go_together;
 use crate::rules::lifetime::ttl_dropped::dropped_ttl;
 use crate::rules::{fixes, remedy};
 
@@ -46,7 +45,6 @@ fn separate_expire(write: &Use) -> Option<&Access> {
         .after(write)
         .find(|later| later.sets_first_ttl() || later.effect != Effect::Read && later.effect != Effect::Write)?;
     // Two pipelines that came in as parameters may well be one.
-    let is_apart =
-        !go_together(&write.call, &expire.call) && !(write.call.batch.is_some() && expire.call.batch.is_some());
+    let is_apart = write.call.batch.is_none() || expire.call.batch.is_none();
     (expire.effect == Effect::Expire && expire.sets_first_ttl() && is_apart).then_some(expire)
 }
