@@ -103,7 +103,7 @@ impl Machine<'_> {
         let name = path.rsplit('.').next()?;
         let is_named_so = language == Language::Python && (name.ends_with("Redis") || name == "RedisCluster");
         let library = Library::of_path(language, path).or(is_named_so.then_some(Library::RedisPy))?;
-        let client = Client::new(library);
+        let client = Rc::new(Client { is_clustered: name.contains("Cluster"), ..Client::clone(&Client::new(library)) });
         match library.export(name)? {
             Export::Client => Some(Value::Client(client)),
             // Whether a pipeline from elsewhere is atomic is not known, and rules stay silent on an atomic one.
