@@ -58,6 +58,8 @@ pub(crate) struct Access {
     pub key_span: Span,
     /// Whether the key depends on a parameter of the root.
     pub is_open: bool,
+    /// The call whose reply the key is made from.
+    pub reply: Option<u32>,
     /// Whether the key can have no other pattern here.
     pub is_certain: bool,
     /// No caller in the project gets here. Such an access can excuse a fault, and is never one.

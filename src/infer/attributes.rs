@@ -268,6 +268,10 @@ impl Machine<'_> {
                     _ => self.call(&Value::Function(callable.clone()), arguments, site),
                 };
             }
+            let is_forwarded = |it: &Value| matches!(it.as_symbol().map(|it| &it.origin), Some(Origin::Attribute(_, own)) if own == name);
+            if let Some(forwarded) = callee.alternatives().iter().find(|it| is_forwarded(it)) {
+                return self.call(forwarded, arguments, site);
+            }
         }
         self.guess(&receiver, name, &arguments, site)
             .unwrap_or_else(|| self.plain_method(&receiver, name, arguments, site))

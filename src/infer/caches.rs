@@ -16,7 +16,8 @@ use crate::clients::Library;
 use crate::commands::{Command, Effect, TtlForm};
 use crate::ir::{Name, Style};
 use crate::pattern::Nature;
-use crate::source::Span;
+use crate::project::folder_of;
+use crate::source::{FileId, Span};
 
 /// Both frameworks' default.
 const DEFAULT_TIMEOUT_SECONDS: i64 = 300;
@@ -27,6 +28,7 @@ const WRAP: &str = "<wrap>";
 pub(super) struct Memory {
     django: FxHashMap<Name, Option<Value>>,
     flask: Option<Option<Value>>,
+    settings_files: Option<Rc<[FileId]>>,
 }
 
 pub(super) struct CacheSettings {
@@ -57,6 +59,33 @@ impl Machine<'_> {
         });
         self.caches.django.insert(alias.into(), cache.clone());
         cache
+    }
+
+    /// A setting that names a key or holds a client, as the project's settings modules give it.
+    pub fn django_setting(&mut self, name: &str) -> Option<Value> {
+        if name.contains(|c: char| c.is_lowercase() || c == '.')
+            || !["KEY", "PREFIX", "REDIS", "STREAM", "QUEUE"].iter().any(|word| name.contains(word))
+        {
+            return None;
+        }
+        let program = self.program;
+        let mut files = self.settings_files().to_vec();
+        files.retain(|&file| program.mentions(file, name) && program.module(file).is_some());
+        let found = files.into_iter().find_map(|file| self.member(ItemId { file, index: 0 }, &name.into()))?;
+        match found {
+            Value::Text(_) if !name.contains("SECRET") => Some(super::foreign::setting(name, Some(&found))),
+            Value::Client(_) => Some(found),
+            _ => None,
+        }
+    }
+
+    fn settings_files(&mut self) -> Rc<[FileId]> {
+        if self.caches.settings_files.is_none() {
+            let is_settings = |path: &str| path.ends_with("settings.py") || folder_of(path).ends_with("settings");
+            let files = self.sources().into_iter().filter(|&file| is_settings(self.program.project.path(file)));
+            self.caches.settings_files = Some(files.collect());
+        }
+        self.caches.settings_files.clone().unwrap_or_default()
     }
 
     fn read_django_settings(&mut self, scope: ItemId, alias: &str) -> Option<Value> {

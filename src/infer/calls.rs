@@ -130,9 +130,22 @@ impl Machine<'_> {
                 Value::Symbol(symbol) if let super::symbol::Origin::Attribute(parent, name) = &symbol.origin => {
                     machine.method(&Value::Symbol(parent.clone()), name, arguments, site)
                 }
-                other => machine.dispatch(other, &"__call__".into(), arguments, site),
+                other => {
+                    if other.as_symbol().is_some_and(|symbol| symbol.is_input && symbol.owner.is_none()) {
+                        arguments.iter().for_each(|argument| machine.note_lending(&argument.value));
+                    }
+                    machine.dispatch(other, &"__call__".into(), arguments, site)
+                }
             }
         })
+    }
+
+    /// Notes that the root's callers decide what is done with a client, by passing a function or a method's name.
+    pub fn note_lending(&mut self, value: &Value) {
+        if !self.run.is_muted && self.peek(value).alternatives().iter().any(|it| matches!(it, Value::Client(_))) {
+            self.run.is_open = true;
+            self.run.effective.extend(self.run.frames.iter().filter_map(|frame| frame.function));
+        }
     }
 
     fn callable(&mut self, callee: &Value, arguments: &[Argument]) -> Value {
@@ -263,7 +276,7 @@ impl Machine<'_> {
     fn unfollowed(&mut self, closure: &Closure, arguments: &[Argument], site: &Site) -> Value {
         let name = closure.item.map(|item| self.item(item).name.clone()).unwrap_or_default();
         for argument in arguments {
-            if !site.is_used {
+            if !site.is_used && !super::receivers::is_common(&name) {
                 self.note_change(&argument.value);
             }
             if let Value::List(sequence) | Value::Map(sequence) = &argument.value
@@ -459,6 +472,12 @@ fn last_name(expr: &Expr) -> Name {
         ExprKind::Name(name) | ExprKind::Attribute(_, name) => ir::written_name(name).into(),
         ExprKind::Call(call) => last_name(&call.callee),
         ExprKind::Unwrap(inner) => last_name(inner),
+        ExprKind::Index(_, key)
+            if let ExprKind::Template(pieces) = &key.kind
+                && let [ir::Piece::Literal(name, _)] = &pieces[..] =>
+        {
+            name.clone()
+        }
         _ => Name::default(),
     }
 }

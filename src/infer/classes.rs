@@ -155,7 +155,12 @@ impl<'p> Machine<'p> {
             let items: Vec<_> = files.into_iter().flat_map(|file| self.items_with(file, name, is_base)).collect();
             items.into_iter().filter(|&item| self.item(item).kind == ItemKind::Class).collect()
         };
-        candidates.into_iter().filter(|&other| other != class && self.lineage(other).classes.contains(&class)).collect()
+        let mut found: Vec<_> = candidates
+            .into_iter()
+            .filter(|&other| other != class && self.lineage(other).classes.contains(&class))
+            .collect();
+        found.extend(self.adapters(class));
+        found
     }
 
     /// The classes that an instance of a class can be of.

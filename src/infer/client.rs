@@ -87,6 +87,9 @@ impl Machine<'_> {
         {
             return cache;
         }
+        if let Some(setting) = path.strip_prefix("django.conf.settings.").and_then(|name| self.django_setting(name)) {
+            return setting;
+        }
         let (owner, variant) = path.rsplit_once('.').unwrap_or_default();
         if variant.starts_with(char::is_uppercase) && clients::is_option_type(owner.rsplit('.').next().unwrap_or(owner))
         {
@@ -264,7 +267,12 @@ impl Machine<'_> {
             .map(crate::lang::words::first_word)
             .is_some_and(|next| next == "execute" || clients::may_send(Language::Python, next));
         let gives_reply = self.language() == Language::Python && command.effect.reads() && !is_chained;
-        if gives_reply || command.effect == commands::Effect::Glob { reply } else { Value::Client(client.clone()) }
+        match gives_reply || command.effect == commands::Effect::Glob {
+            true => reply,
+            // coredis gives a promise of the reply.
+            false if client.library == Library::Coredis && !is_chained => reply,
+            false => Value::Client(client.clone()),
+        }
     }
 
     /// Some methods choose their command by their arguments.

@@ -118,6 +118,9 @@ impl Machine<'_> {
 
     pub fn symbol_item(&mut self, symbol: &Rc<Symbol>, key: &Value) -> Value {
         let name = key.as_literal().filter(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        if let Some(client) = name.as_ref().and_then(|name| self.loose_client(name)) {
+            return client;
+        }
         let label = name.as_ref().map_or(symbol.name.clone(), |name| naming::of_attribute(&symbol.name, name));
         let mut item =
             Symbol { is_named: name.is_some(), is_wide: symbol.is_wide, ..symbol.part(key.identity(), &label) };

@@ -27,6 +27,13 @@ impl Machine<'_> {
         if self.is_enum_member(class) {
             return self.instance_for(&Symbol::derived("member", arguments.iter().map(|it| &it.value)), class.class);
         }
+        if let [only] = arguments.as_slice()
+            && only.keyword.as_deref() == Some("")
+            && only.value.taint().is_some()
+            && self.find_member(class.class, "__init__").is_none()
+        {
+            return self.instance_for(&Symbol::derived("record", [&only.value]), class.class);
+        }
         let made = self.members(class, "__init__").into_iter().map(|(constructor, classes)| {
             let id = self.fresh("").id;
             let instance = self.new_instance(classes.first().copied().unwrap_or(class.class), id).narrowed(classes);

@@ -3,7 +3,7 @@
 //! A light function is always followed. A heavy one is followed only with arguments that it has not seen and that
 //! could change its keys; otherwise it stands as a root of its own, and the caller's trace is marked as partial.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::calls::Site;
 use super::machine::Machine;
@@ -23,7 +23,8 @@ const MAX_HELPER_BYTES: usize = 5000;
 #[derive(Default)]
 pub(super) struct Memory {
     summaries: FxHashMap<ItemId, Summary>,
-    contexts: FxHashSet<(ItemId, u64)>,
+    /// The root that followed a function with these arguments, and when its run began.
+    contexts: FxHashMap<(ItemId, u64), (ItemId, u64)>,
 }
 
 #[derive(Default)]
@@ -50,20 +51,24 @@ impl Machine<'_> {
         if self.run.frames.len() == 1 && self.frame().home == item {
             return Verdict::Follow;
         }
-        if !self.may_matter(item, arguments, site) {
+        if !self.may_matter(item, arguments, site) || self.is_shown_off(item, self.run.frames[0].home.file) {
             return Verdict::PassOver;
         }
         if self.is_out_of_steps() && !self.hot.contains(&item) && !super::naming::may_make_data(&self.item(item).name) {
             return Verdict::PassOver;
         }
-        let Some(summary) = self.economy.summaries.get_mut(&item).filter(|summary| summary.steps > LIGHT_STEPS) else {
+        if self.economy.summaries.get(&item).is_none_or(|summary| summary.steps <= LIGHT_STEPS) {
             return Verdict::Follow;
+        }
+        let told = arguments.iter().filter_map(|argument| telling(&self.peek(&argument.value), 2));
+        let context = told.fold(0, |sum, own| hash((sum, own)));
+        let (root, run) = (self.run.frames[0].home, self.run.started);
+        let summary = self.economy.summaries.entry(item).or_default();
+        let is_new = context != 0 && summary.contexts < MAX_CONTEXTS && {
+            // A root that runs again replaces its earlier trace, so the context is still its own.
+            let first = self.economy.contexts.entry((item, hash((context, self.run.is_muted)))).or_insert((root, 0));
+            first.0 == root && std::mem::replace(&mut first.1, run) != run
         };
-        let context =
-            arguments.iter().fold(0, |sum, argument| telling(&argument.value, 2).map_or(sum, |own| hash((sum, own))));
-        let is_new = context != 0
-            && summary.contexts < MAX_CONTEXTS
-            && self.economy.contexts.insert((item, hash((context, self.run.is_muted))));
         summary.contexts += u32::from(is_new);
         if is_new || (summary.makes_text && site.is_used && !self.hot.contains(&item)) {
             return Verdict::Follow;

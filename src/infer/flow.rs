@@ -334,7 +334,9 @@ impl Machine<'_> {
         let widened = match &value {
             Value::List(_) | Value::Map(_) => return None,
             Value::Text(parts) => {
-                let rest = Symbol { nature: Nature::Joined, is_wide: true, ..unknown };
+                // A text that starts empty is more often respelt, a character at a time, than made of a list.
+                let nature = if value.truth() == Some(true) { Nature::Joined } else { Nature::Varying };
+                let rest = Symbol { nature, is_wide: true, ..unknown };
                 let rest = TextPart::Value(rest.into(), Style::default(), Name::default());
                 Value::Text(parts.iter().cloned().chain([rest]).collect())
             }

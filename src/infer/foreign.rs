@@ -58,6 +58,7 @@ impl Machine<'_> {
             arguments.iter().filter(|argument| argument.keyword.is_none()).map(|it| it.value.clone()).collect();
         let known = self
             .configured_wrapper(path, &arguments, site)
+            .or_else(|| self.run_elsewhere(name, &arguments, site))
             .or_else(|| self.call_library(path, &arguments, site))
             .or_else(|| self.built_in(owner, name, &values, &arguments, site.whole))
             .or_else(|| self.container(owner, name, &values, site.whole))
@@ -78,6 +79,18 @@ impl Machine<'_> {
                 .filter(|value| matches!(value, Value::Client(_) | Value::Script(..)))
                 .join(naming::with_unit_of(name, result.into()))
         })
+    }
+
+    /// A call that a thread makes, as in `to_thread(client.get, key)`.
+    pub fn run_elsewhere(&mut self, runner: &str, arguments: &[Argument], site: &Site) -> Option<Value> {
+        let position = match runner {
+            "to_thread" | "run_sync" | "run_in_threadpool" | "submit" => 0,
+            "run_in_executor" => 1,
+            _ => return None,
+        };
+        let (function, rest) = arguments.get(position..)?.split_first()?;
+        let is_known = function.value.alternatives().iter().all(|it| matches!(it, Value::Function(_)));
+        is_known.then(|| self.call(&function.value, rest.to_vec(), site))
     }
 
     /// Unknown code may call the functions that it is given, and may do anything to the keys.
@@ -159,6 +172,14 @@ impl Machine<'_> {
             ("", "isinstance") => flag(self.is_instance(first?, values.get(1)?), first?),
             ("", "callable") => flag(agreed(first?.alternatives().iter().map(is_callable)), first?),
             ("", "getattr") => self.reflect(first?, values.get(1)?, values.get(2), span),
+            ("", "setattr") => {
+                self.note_change(first?);
+                Value::None
+            }
+            ("dataclasses", "replace") | ("attrs" | "attr", "evolve") => {
+                self.note_change(first?);
+                return None;
+            }
             ("", "type") if let Value::Object(object) = first? => Value::Class(object.clone()),
             ("", "dict") | (_, "OrderedDict") => {
                 let entries = self.map_entries(arguments);
@@ -349,7 +370,9 @@ impl Machine<'_> {
             (result.nature, result.format, result.kind) =
                 (Nature::Document, format().or(Some("a serialised value")), Kind::Text);
             // An item of an unknown map may well be a scalar.
-            if subject.nature() == Some(Nature::RecordField) || is_record_value(subject) {
+            if !matches!(subject, Value::Map(_)) && subject.nature() == Some(Nature::RecordField)
+                || is_record_value(subject)
+            {
                 result.format = None;
             }
         }
@@ -383,7 +406,12 @@ impl Machine<'_> {
     fn reflect(&mut self, base: &Value, name: &Value, default: Option<&Value>, span: Span) -> Value {
         let found = self.for_each(name, |machine, name| match name.as_literal() {
             Some(name) => machine.attribute(base, &name, span),
-            None => Symbol::derived("value", [base, name]).into(),
+            None => {
+                if name.is_input() {
+                    machine.note_lending(base);
+                }
+                Symbol::derived("value", [base, name]).into()
+            }
         });
         match (found, default) {
             (Value::External(path), Some(default)) => setting(path.rsplit('.').next().unwrap_or(&path), Some(default)),
@@ -429,7 +457,7 @@ pub(super) fn external_symbol(path: &Name) -> Symbol {
     }
 }
 
-fn setting(name: &str, default: Option<&Value>) -> Value {
+pub(super) fn setting(name: &str, default: Option<&Value>) -> Value {
     let default = default
         .filter(|default| !default.is_absent())
         .map(|it| it.as_symbol().and_then(|it| it.default.clone()).unwrap_or_else(|| it.clone()));

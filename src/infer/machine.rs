@@ -40,6 +40,8 @@ pub(super) struct Machine<'p> {
     pub hot: FxHashSet<ItemId>,
     /// The names of the functions that do, and of their classes.
     pub hot_names: FxHashSet<Name>,
+    /// The names of the fields that hold a client.
+    pub hot_fields: FxHashSet<Name>,
     clock: u64,
     nested_runs: usize,
     /// Instances can hold each other, so their fields are cleared when the machine is dropped.
@@ -162,6 +164,7 @@ impl<'p> Machine<'p> {
             economy: Default::default(),
             hot: FxHashSet::default(),
             hot_names: FxHashSet::default(),
+            hot_fields: FxHashSet::default(),
             clock: 0,
             nested_runs: 0,
             instances: Vec::new(),

@@ -136,6 +136,9 @@ impl Machine<'_> {
     }
 
     pub fn plain_method(&mut self, receiver: &Value, name: &str, arguments: Vec<Argument>, site: &Site) -> Value {
+        if matches!(name, "model_copy" | "copy" | "_replace") && arguments.iter().any(|it| it.keyword.is_some()) {
+            self.note_change(receiver);
+        }
         let known = match receiver {
             Value::Text(_) if self.is_lua_file(receiver) && name.starts_with(['r', 'o', '_']) && name != "replace" => {
                 Some(receiver.clone())
@@ -157,6 +160,9 @@ impl Machine<'_> {
 
     fn unknown_method(&mut self, receiver: &Value, name: &str, arguments: &[Argument], site: &Site) -> Value {
         if let Some(result) = self.coded(name, "", arguments.first().map_or(receiver, |argument| &argument.value)) {
+            return result;
+        }
+        if let Some(result) = self.run_elsewhere(name, arguments, site) {
             return result;
         }
         let path = receiver.as_symbol().and_then(|symbol| symbol.foreign_path());

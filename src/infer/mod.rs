@@ -21,6 +21,7 @@ mod names;
 mod naming;
 mod numbers;
 mod options;
+mod protocols;
 mod reach;
 mod receivers;
 mod record;

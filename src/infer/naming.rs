@@ -1,7 +1,7 @@
 //! What the names in a program say about its values.
 
 use super::Unit;
-use super::symbol::Symbol;
+use super::symbol::{Origin, Symbol};
 use super::value::Value;
 use crate::ir::{Expr, ExprKind, Name, written_name};
 use crate::lang::words::name_parts;
@@ -84,6 +84,19 @@ pub(crate) fn is_config(name: &str) -> bool {
 
 pub(super) fn is_id(name: &str) -> bool {
     ends_in(name, &["id", "ids", "pk", "uid", "uuid", "email", "token", "user", "request"])
+}
+
+pub(super) fn is_lifetime(name: &str) -> bool {
+    ends_in(name, &["ttl", "lifetime"])
+}
+
+/// Whether a value that has no default is named as a date: `expires_at`, or the `exp` claim of a token.
+pub(super) fn is_deadline(symbol: &Symbol) -> bool {
+    let is_claim = matches!(&symbol.origin, Origin::Attribute(token, name) if name == "exp" && ends_in(&token.name, &["payload", "claims", "decoded", "jwt"]));
+    let is_named_so =
+        symbol.is_named && ends_in(&symbol.name, &["at"]) && symbol.name.to_ascii_lowercase().contains("expir");
+    symbol.default.is_none()
+        && (is_claim || is_named_so && !matches!(symbol.origin, Origin::Unknown if !symbol.is_input))
 }
 
 pub(super) fn is_category(name: &str) -> bool {

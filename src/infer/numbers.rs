@@ -27,7 +27,11 @@ impl Machine<'_> {
                 let entries = [self.entries(a), self.entries(b)].concat();
                 Value::List(self.sequence(entries))
             }
-            Operator::Add if has(a, is_text) || has(b, is_text) || (may_be_text(a) && may_be_text(b)) => {
+            Operator::Add
+                if has(a, is_text)
+                    || has(b, is_text)
+                    || may_be_text(a) && (may_be_text(b) || has(&self.peek(a), is_text)) =>
+            {
                 let part = |(value, expr): (&Value, &Expr)| {
                     TextPart::Value(value.clone(), Style::default(), naming::of_expr(expr))
                 };
@@ -154,7 +158,10 @@ pub(super) fn kind_of(value: &Value) -> Kind {
 }
 
 pub(super) fn unit_of(value: &Value) -> Unit {
-    let units = value.alternatives().iter().filter(|value| !value.is_absent()).map(|value| match value {
+    // A bare constant beside a value is its fallback, in the same unit.
+    let is_silent =
+        |value: &Value| value.is_absent() || matches!(value, Value::Int(_, Unit::Unknown) | Value::External(_));
+    let units = value.alternatives().iter().filter(|value| !is_silent(value)).map(|value| match value {
         Value::Int(_, unit) => Some(*unit),
         Value::Symbol(symbol) => Some(symbol.unit),
         _ => None,
@@ -206,6 +213,9 @@ pub(super) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Value {
     }
     let (ranges, divisor) = (range_of(a).zip(range_of(b)), b.as_int().filter(|&divisor| divisor > 0));
     match operator {
+        Operator::BitOr => {
+            (symbol.taint, symbol.count) = (symbol.taint.map(|taint| Taint { is_changed: true, ..taint }), None);
+        }
         Operator::Add | Operator::Subtract => {
             symbol.taint = symbol.taint.map(|taint| Taint { is_changed: true, ..taint });
             symbol.range = ranges.and_then(|((a_low, a_high), (b_low, b_high))| match operator {
@@ -267,6 +277,15 @@ fn fold(operator: Operator, a: &Value, b: &Value, unit: Unit) -> Option<Value> {
     })
 }
 
+/// Whether a thousand times this value is meant as milliseconds: it is whole minutes, or is named as a lifetime.
+fn counts_seconds(value: &Value) -> bool {
+    match value {
+        Value::Int(number, _) => (60..=31 * 86_400).contains(number) && number % 60 == 0,
+        Value::Symbol(symbol) => naming::is_lifetime(&symbol.name),
+        _ => false,
+    }
+}
+
 fn unit_after(operator: Operator, a: &Value, b: &Value) -> Unit {
     use Unit::{AtMillis, AtSeconds, Duration, Millis, Moment, Seconds, Unknown};
     let is_thousand =
@@ -296,6 +315,11 @@ fn unit_after(operator: Operator, a: &Value, b: &Value) -> Unit {
                 AtSeconds => AtMillis,
                 _ => Unknown,
             }
+        }
+        (Operator::Multiply, Unknown, Unknown)
+            if is_thousand(a) && counts_seconds(b) || is_thousand(b) && counts_seconds(a) =>
+        {
+            Millis
         }
         (Operator::Divide | Operator::DivideExactly, unit, _) if is_thousand(b) => match unit {
             Millis => Seconds,

@@ -91,6 +91,9 @@ impl Reach {
             let likely = DISTINCTIVE.iter().filter(|(_, hash)| program.may_mention(file, *hash));
             let mut offsets: Vec<_> =
                 client_words(text).chain(likely.flat_map(|(name, _)| method_calls(text, name))).collect();
+            if module.language == Language::Python {
+                offsets.extend(receivers::sibling_calls(text));
+            }
             offsets.sort_unstable();
             offsets
                 .into_iter()
@@ -209,6 +212,11 @@ impl Reach {
                 Callable::Closure(closure) => closure.item.filter(|item| self.carriers.contains_key(item)).map(|_| 0),
                 Callable::Method(receiver, ..) | Callable::Partial(receiver, ..) => is_client(receiver).map(|()| 0),
             },
+            Value::Symbol(symbol)
+                if symbol.is_input && symbol.declared.is_none() && receivers::names_client(&symbol.name) =>
+            {
+                Some(0)
+            }
             Value::Symbol(symbol) if machine.is_deferred(symbol) => match machine.force(value) {
                 Value::Symbol(_) => None,
                 forced => self.distance(machine, &forced.filter(|it| it.as_symbol().is_none())),
@@ -317,6 +325,9 @@ impl Reach {
             let (start, text) = (machine.item(relative).span.start as usize, machine.text_of(relative));
             words::occurrences(text, name).for_each(|at| self.visit(machine, relative.file, start + at, hops));
         }
+        if machine.find_member(class, "__getattr__").is_some() {
+            self.expose_item(machine, class, hops);
+        }
         let limit = if hops < LAST_HOPS && name.len() >= 8 && name.trim_start_matches('_').contains('_') {
             SPECIFIC_FILES
         } else {
@@ -344,6 +355,9 @@ impl Reach {
                     .for_each(|file| self.mention(machine, file, name, hops, true));
             }
             return;
+        }
+        for port in machine.ports(class, name) {
+            self.expose_item(machine, port, hops + 1);
         }
         // Callers usually know the class by a base or a trait.
         let is_declared_above = |machine: &Machine, base: ItemId| {
@@ -373,8 +387,9 @@ impl Reach {
         }
         machine.receivers.loose.insert(key, value.present());
         let files = machine.files_with(file, &[name]).into_iter();
-        let readers: Vec<_> =
-            files.flat_map(|other| machine.items_with(other, name, |before, _| before.ends_with('.'))).collect();
+        let readers: Vec<_> = files
+            .flat_map(|other| machine.items_with(other, name, |before, _| before.ends_with(['.', '"', '\''])))
+            .collect();
         readers.into_iter().filter(|&item| machine.item(item).kind == ItemKind::Function).collect()
     }
 }

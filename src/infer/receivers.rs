@@ -9,7 +9,7 @@ use super::client::Client;
 use super::machine::Machine;
 use super::naming;
 use super::search::Unit;
-use super::symbol::Symbol;
+use super::symbol::{Origin, Symbol};
 use super::value::{Argument, ItemId, Value};
 use crate::clients::{self, Library};
 use crate::ir::{Binding, Language, Name};
@@ -40,6 +40,11 @@ pub(super) struct Memory {
 
 pub(super) fn is_common(method: &str) -> bool {
     COMMON_METHODS.contains(&method) || method.starts_with("__")
+}
+
+pub(super) fn names_client(name: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    CLIENT_NAMES.iter().any(|known| known.eq_ignore_ascii_case(name.strip_prefix("get_").unwrap_or(name)))
 }
 
 impl Machine<'_> {
@@ -92,9 +97,13 @@ impl Machine<'_> {
         if fits
             && (has_evidence
                 || self.has_sibling(receiver, site)
-                || self.is_named_as_client(receiver, method, arguments, site))
+                || self.is_named_as_client(receiver, method, arguments, site)
+                || self.is_imported_command(receiver, method, site))
         {
             return Some(self.client_method(&client, method, arguments.to_vec(), site));
+        }
+        if fits && let Some(client) = self.client_in_attribute(receiver.as_symbol()?) {
+            return Some(self.method(&client, method, arguments.to_vec(), site));
         }
         self.by_method_name(receiver.as_symbol()?, method, arguments, site)
     }
@@ -126,24 +135,77 @@ impl Machine<'_> {
             .entry(file)
             .or_insert_with(|| Rc::new(client_receivers(text).into_iter().map(Name::from).collect()));
         let is_field = receiver.as_symbol().is_some_and(|symbol| {
-            matches!(symbol.origin, super::symbol::Origin::Field(..) | super::symbol::Origin::Parameter(..))
-                && symbol.owner.is_some()
+            matches!(symbol.origin, Origin::Field(..) | Origin::Parameter(..)) && symbol.owner.is_some()
         });
         !is_settled && !is_field && !matches!(receiver, Value::Object(_)) && siblings.contains(&site.receiver)
     }
 
     /// A name is evidence only beside a second sign: a key with fixed text, or a method that a map lacks.
-    fn is_named_as_client(&self, receiver: &Value, method: &str, arguments: &[Argument], site: &Site) -> bool {
-        let name = site.receiver.trim_start_matches('_').to_lowercase();
+    fn is_named_as_client(&mut self, receiver: &Value, method: &str, arguments: &[Argument], site: &Site) -> bool {
         let is_key = arguments
             .first()
             .is_some_and(|first| matches!(&first.value, Value::Text(parts) if super::foreign::may_be_key(parts)));
         let is_typed = receiver.as_symbol().is_some_and(|symbol| symbol.declared.is_some());
-        let is_named = CLIENT_NAMES.contains(&name.strip_prefix("get_").unwrap_or(&name));
+        let is_named =
+            names_client(&site.receiver) || receiver.as_symbol().is_some_and(|it| self.holds_named_client(it));
         let is_command = is_key
             || !matches!(method, "get" | "keys" | "append" | "copy" | "sort")
             || arguments.first().is_some_and(|first| first.value.as_literal().is_none());
         is_named && is_command && !is_typed && !matches!(receiver, Value::Object(_))
+    }
+
+    /// Whether a field is filled from a parameter that is named as a client.
+    fn holds_named_client(&mut self, symbol: &Symbol) -> bool {
+        let Origin::Field(classes, name) = &symbol.origin else { return false };
+        let is_named = |value: &Value| value.as_symbol().is_some_and(|it| names_client(&it.name));
+        self.is_near(classes) && self.stored_in(classes, name).alternatives().iter().any(is_named)
+    }
+
+    /// The client in an attribute of something unknown, if only one class has an attribute of that name.
+    fn client_in_attribute(&mut self, symbol: &Symbol) -> Option<Value> {
+        let Origin::Attribute(parent, name) = &symbol.origin else { return None };
+        let file = self.frame().home.file;
+        if self.run.is_muted || !self.hot_fields.contains(name) || parent.foreign_path().is_some() {
+            return None;
+        }
+        let class = self.class_with_field(name)?;
+        let assigns =
+            |before: &str, after: &str| before.ends_with('.') && (after.starts_with(" = ") || after.starts_with(": "));
+        let stores: Vec<_> = self
+            .files_with(file, &[name])
+            .into_iter()
+            .flat_map(|other| self.items_with(other, name, assigns))
+            .collect();
+        let is_alone = stores.iter().all(|&store| self.owner(store) == Some(class));
+        Some(self.field_value(class, name).filter(|it| matches!(it, Value::Client(_))))
+            .filter(|it| is_alone && !matches!(it, Value::Never))
+    }
+
+    /// A Rust file imports a client's commands only to call them, on receivers that frameworks often hide.
+    fn is_imported_command(&mut self, receiver: &Value, method: &Name, site: &Site) -> bool {
+        const TRAITS: &[&str] = &["Commands", "AsyncCommands", "TypedCommands", "AsyncTypedCommands", "KeysInterface"];
+        const METHODS: &[&str] =
+            &["set", "del", "unlink", "incr", "decr", "expire", "ttl", "mget", "mset", "get", "exists", "keys"];
+        let (file, program) = (site.whole.file, self.program);
+        let Some(symbol) =
+            receiver.as_symbol().filter(|_| self.language() == Language::Rust && METHODS.contains(&method.as_str()))
+        else {
+            return false;
+        };
+        let after = program.project.file(file).text_or_empty().get(site.whole.end as usize..).unwrap_or_default();
+        let is_awaited = after.trim_start().starts_with(".await");
+        // In-process caches have a `get` too.
+        let may_be_cache =
+            method == "get" && symbol.foreign_path().is_some_and(|path| path.to_lowercase().contains("cache"));
+        let defines = |before: &str, _: &str| before.ends_with("fn ");
+        is_awaited
+            && !may_be_cache
+            && program.is_seed(file)
+            && TRAITS.iter().any(|name| program.mentions(file, name))
+            && self
+                .files_with(file, &[method])
+                .into_iter()
+                .all(|other| !program.is_seed(other) || self.items_with(other, method, defines).is_empty())
     }
 
     pub fn is_used_as_client(&mut self, class: ItemId, field: &Name) -> bool {
@@ -249,21 +311,33 @@ impl Machine<'_> {
         only
     }
 
-    /// An attribute of an unknown value that can be told by its name alone.
-    pub fn attribute_by_name(&mut self, symbol: &Symbol, name: &Name) -> Option<Value> {
-        let makes_key = name.ends_with("_key") || name.ends_with("_prefix");
-        if self.receivers.loose.is_empty() && !makes_key {
+    pub fn loose_client(&mut self, name: &Name) -> Option<Value> {
+        if self.receivers.loose.is_empty() {
             return None;
         }
         let unit = self.unit_of(self.frame().home.file);
-        if let Some(client) = self.receivers.loose.get(&(unit, name.clone())) {
-            return Some(client.clone());
-        }
+        self.receivers.loose.get(&(unit, name.clone())).cloned()
+    }
 
+    /// An attribute of an unknown value that can be told by its name alone.
+    pub fn attribute_by_name(&mut self, symbol: &Symbol, name: &Name) -> Option<Value> {
+        let makes_key = name.ends_with("_key") || name.ends_with("_prefix");
+        if let Some(client) = self.loose_client(name) {
+            return Some(client);
+        }
+        if self.receivers.loose.is_empty() && !makes_key {
+            return None;
+        }
         let is_python = self.language() == Language::Python;
         let property = self.method_named(name).filter(|_| is_python).map(|it| self.parent(it));
-        let class = property
-            .or_else(|| (makes_key && symbol.foreign_path().is_none()).then(|| self.class_with_field(name))?)?;
+        let class = property.or_else(|| {
+            (makes_key
+                && symbol.foreign_path().is_none()
+                && !(self.run.is_muted
+                    && self.frame().function.is_some_and(|it| self.item(it).name != "__init__")
+                    && self.surveys.resolving > 0))
+                .then(|| self.class_with_field(name))?
+        })?;
         let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
         (!matches!(instance, Value::Never)).then(|| self.attribute(&instance, name, Span::default()))
     }
@@ -283,13 +357,24 @@ fn calls_distinctive(text: &str) -> bool {
     opens_pipeline || (clients::is_distinctive(method) && call[method.len()..].starts_with(['(', ':']))
 }
 
+/// Where a command is called on a name that a Redis-only method is called on too.
+pub(super) fn sibling_calls(text: &str) -> Vec<usize> {
+    let calls_command = |after: &str| {
+        let call = after.strip_prefix("()").unwrap_or(after).strip_prefix('.');
+        call.is_some_and(|call| clients::may_send(Language::Python, words::first_word(call)))
+    };
+    let calls = |name| words::occurrences(text, name).filter(move |at| calls_command(&text[at + name.len()..]));
+    client_receivers(text).into_iter().flat_map(calls).collect()
+}
+
 fn client_receivers(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
-    words::each_word(text, |word, at| {
-        let after = &text[at + word.len()..];
-        if word != "self" && calls_distinctive(after.strip_prefix("()").unwrap_or(after)) {
-            found.push(word);
+    for dot in memchr::memchr_iter(b'.', text.as_bytes()).filter(|&dot| calls_distinctive(&text[dot..])) {
+        let before = text[..dot].trim_end();
+        let name = words::last_word(before.strip_suffix("()").unwrap_or(before));
+        if !matches!(name, "" | "self") && !found.contains(&name) {
+            found.push(name);
         }
-    });
+    }
     found
 }

@@ -171,7 +171,10 @@ impl Machine<'_> {
 
     fn class_and_base(&mut self, function: ItemId) -> Option<(Span, Span)> {
         let class = self.extended(self.owner(function)?)?;
-        let base = *self.lineage(class).classes.last()?;
+        // A mixin belongs to the family that it is mixed into.
+        let is_python = self.module(class).language == Language::Python;
+        let member = if is_python { *self.family(class).last()? } else { class };
+        let base = *self.lineage(member).classes.last()?;
         Some((self.item(class).span, self.item(base).span))
     }
 
@@ -210,7 +213,14 @@ impl Machine<'_> {
             .iter()
             .filter_map(|it| number_of(it).or_else(|| number_of(it.as_symbol()?.default.as_ref()?)))
             .max();
-        let unit = numbers::unit_of(&present);
+        let unit = match numbers::unit_of(&present) {
+            Unit::Unknown
+                if form == TtlForm::Seconds && present.as_symbol().is_some_and(|it| naming::is_deadline(it)) =>
+            {
+                Unit::AtSeconds
+            }
+            unit => unit,
+        };
         let millis = usual.and_then(|usual| u64::try_from(usual).ok()).and_then(|usual| match form {
             _ if unit == Unit::Duration => Some(usual),
             TtlForm::Seconds => usual.checked_mul(1000),
@@ -269,6 +279,7 @@ impl Machine<'_> {
                 sources,
                 key_span: key.span,
                 is_open,
+                reply: key.value.taint().map(|taint| taint.call),
                 is_certain,
                 is_dormant: false,
                 call: call.clone(),

@@ -95,7 +95,7 @@ impl Machine<'_> {
     }
 
     /// Whether a class has to do with Redis. The fields of the others are looked into only by `resolve`.
-    fn is_near(&self, classes: &[ItemId]) -> bool {
+    pub fn is_near(&self, classes: &[ItemId]) -> bool {
         let root = self.run.frames.first().map(|root| root.home.file);
         classes.iter().take(4).any(|&class| {
             let is_python = self.module(class).language == crate::ir::Language::Python;
@@ -106,7 +106,7 @@ impl Machine<'_> {
         })
     }
 
-    fn stored_in(&mut self, classes: &[ItemId], name: &Name) -> Value {
+    pub fn stored_in(&mut self, classes: &[ItemId], name: &Name) -> Value {
         let mut values: Vec<_> = classes.iter().map(|&class| self.field_value(class, name)).collect();
         // A base class often leaves a field empty for its subclasses to fill.
         if values.len() > 1 && values[0].alternatives().iter().all(is_placeholder) {

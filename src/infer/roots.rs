@@ -94,7 +94,10 @@ impl Explorer {
         });
         for (owner, name, distance, value) in carried {
             match owner {
-                Some(owner) => self.reach.expose(machine, owner, &name, hops + distance),
+                Some(owner) => {
+                    machine.hot_fields.extend((distance == 0).then(|| name.clone()));
+                    self.reach.expose(machine, owner, &name, hops + distance);
+                }
                 None if distance == 0 => self.expose_loose(machine, root.file, &name, &value, hops),
                 None => {}
             }

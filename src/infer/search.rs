@@ -161,6 +161,11 @@ impl Machine<'_> {
         Some(self.outermost(item)).filter(|item| item.index != 0)
     }
 
+    /// Whether a caller is only an example of how to use an item, whose real callers pass other values.
+    pub fn is_shown_off(&self, item: ItemId, caller: FileId) -> bool {
+        self.program.is_example(caller) && !self.program.is_example(item.file)
+    }
+
     pub fn outermost(&self, item: ItemId) -> ItemId {
         self.enclosing(item).filter(|&outer| self.item(outer).kind == ItemKind::Function).last().unwrap_or(item)
     }

@@ -302,8 +302,9 @@ impl Machine<'_> {
         if self.spread_of(definition.file, word) > MAX_FILES {
             return vec![definition; MAX_SOURCES + 1];
         }
-        let files = self.files_with(definition.file, &[word]).into_iter();
-        files.flat_map(|file| self.items_with(file, word, &fits)).take(MAX_SOURCES + 1).collect()
+        let mut files = self.files_with(definition.file, &[word]);
+        files.retain(|&file| !self.is_shown_off(definition, file));
+        files.into_iter().flat_map(|file| self.items_with(file, word, &fits)).take(MAX_SOURCES + 1).collect()
     }
 
     pub fn global_stores(&mut self, file: ItemId, name: &Name) -> Value {

@@ -185,7 +185,7 @@ impl Machine<'_> {
                     continue;
                 }
                 is_open = !is_listed;
-                let value = if is_listed { entry.value.clone() } else { joined(items, entry) };
+                let value = if is_listed { entry.value.clone() } else { joined(items, entry, separator) };
                 let separator = (!parts.is_empty()).then(|| separator.clone());
                 parts.extend(
                     separator
@@ -326,13 +326,15 @@ fn nth(items: &[Entry], position: usize) -> Option<Value> {
 }
 
 /// Stands for the items of a run-time list, with separators between them.
-fn joined(list: &Value, entry: &Entry) -> Value {
+fn joined(list: &Value, entry: &Entry, separator: &Value) -> Value {
     let item = Symbol::derived("items", [&entry.value]);
     let name = list.as_symbol().or(entry.value.as_symbol()).map_or(item.name.clone(), |symbol| symbol.name.clone());
     // Optional items and a function's own arguments are as many as the source spells out.
     let is_bounded = entry.presence != Presence::Many(None)
         || entry.value.find(2, &|it| it.as_symbol()?.is_item.then_some(())).is_some();
-    let nature = if item.nature == Nature::Config || is_bounded { item.nature } else { Nature::Joined };
+    // Characters, or the words of a name, make a text no longer than the one that they came from.
+    let is_respelt = separator.truth() == Some(false) || list.as_symbol().is_some_and(|it| it.name == "split");
+    let nature = if item.nature == Nature::Config || is_bounded || is_respelt { item.nature } else { Nature::Joined };
     Symbol { name, nature, is_wide: true, is_named: true, ..item }.of_kind(Kind::Text).into()
 }
 

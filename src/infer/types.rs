@@ -278,9 +278,12 @@ impl Machine<'_> {
                 members.iter().map(|(_, item)| self.attribute(&class, &item.name, item.span)).collect::<Vec<_>>(),
             );
         }
-        if lineage.derives_from("TypedDict") || (lineage.derives_from("Protocol") && self.family(class).len() == 1) {
-            let is_client = self.children(class).any(|(_, item)| clients::is_distinctive(&item.name));
-            return if is_client { self.guessed_client() } else { Symbol { declared: None, ..symbol.clone() }.into() };
+        let is_protocol = self.is_protocol(class);
+        if is_protocol && self.children(class).any(|(_, item)| clients::is_distinctive(&item.name)) {
+            return self.guessed_client();
+        }
+        if lineage.derives_from("TypedDict") || (is_protocol && self.family(class).len() == 1) {
+            return Symbol { declared: None, ..symbol.clone() }.into();
         }
         Value::Object(Rc::new(instance))
     }

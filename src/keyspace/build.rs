@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::infer::{self, Inference};
 use crate::ir::Name;
 use crate::lang::{Program, words};
-use crate::pattern::{Nature, Part, Pattern};
+use crate::pattern::{Hole, Nature, Part, Pattern};
 use crate::project::Project;
 use crate::schema::{Declaration, PlaceholderFormat, Schema};
 use crate::source::FileId;
@@ -65,7 +65,8 @@ impl Keyspace {
         link_neighbours(&mut keys, schema);
         let calls = traces.iter().flat_map(|trace| &trace.accesses).map(|access| &access.call);
         let timed_sites = calls.filter(|call| call.ttl.given().is_some()).map(|call| call.site).collect();
-        let mut keyspace = Keyspace { keys, unresolved, timed_sites };
+        let nameless = nameless_keys(&unresolved, project, config, schema);
+        let mut keyspace = Keyspace { keys, unresolved, nameless, timed_sites };
         keyspace.mark_out_of_sight(inference.escapes, project, unread);
         lifetime::settle(&mut keyspace);
         keyspace
@@ -92,6 +93,22 @@ impl Keyspace {
             self.keys[index].is_out_of_sight = is_in_unread_script || has_escaped || is_in_unread_file;
         }
     }
+}
+
+fn nameless_keys(unresolved: &[Use], project: &Project, config: &Config, schema: &Schema) -> Vec<Key> {
+    let mut positions = rustc_hash::FxHashMap::default();
+    let mut groups: Vec<Group> = Vec::new();
+    for it in unresolved {
+        let instance = (Arc::as_ptr(&it.trace), it.key.holes().map(|hole| hole.id).collect::<Vec<_>>());
+        let position = *positions.entry(instance).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Group::default);
+        groups[position].uses.push(it.clone());
+    }
+    let key = |group: Group| {
+        let store = store_of(&group.uses[0], project, config).unwrap_or(0);
+        key_of(group, store, None, schema)
+    };
+    groups.into_iter().map(key).collect()
 }
 
 /// Words by which a file could refer to a key: its own, and the names of the modules that spell it.
@@ -264,7 +281,8 @@ fn link_neighbours(keys: &mut [Key], schema: &Schema) {
         let length = pattern.parts().len();
         for (position, hole) in pattern.holes_mut().enumerate() {
             let cleaners = key.uses.iter().filter(|it| !it.creates() && it.key.parts().len() == length);
-            hole.is_wide = cleaners.filter_map(|it| it.key.holes().nth(position)).any(|it| it.is_wide);
+            let holds_key = |it: &Hole| it.is_held && it.name.ends_with("key");
+            hole.is_wide = cleaners.filter_map(|it| it.key.holes().nth(position)).any(|it| it.is_wide || holds_key(it));
         }
         pattern
     };

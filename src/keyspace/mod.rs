@@ -25,6 +25,8 @@ pub(crate) struct Keyspace {
     pub keys: Vec<Key>,
     /// Uses of keys that have no known fixed text, in path and line order.
     pub unresolved: Vec<Use>,
+    /// Those uses again, by the value that names the key in one trace. The order of commands can be judged without a name.
+    pub nameless: Vec<Key>,
     /// The client calls that are given a TTL in some context.
     timed_sites: rustc_hash::FxHashSet<Span>,
 }

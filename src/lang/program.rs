@@ -29,6 +29,7 @@ struct Entry {
     file: Arc<File>,
     words: WordFilter,
     is_seed: bool,
+    is_example: bool,
     module: OnceLock<Result<Arc<Module>, String>>,
 }
 
@@ -73,6 +74,10 @@ impl Program {
         self.entry(file).is_seed
     }
 
+    pub fn is_example(&self, file: FileId) -> bool {
+        self.entry(file).is_example
+    }
+
     pub fn has_folder(&self, path: &str) -> bool {
         self.folders.contains(path)
     }
@@ -104,8 +109,14 @@ impl Program {
 
 impl Entry {
     fn read(file: &Arc<File>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
-        let mut entry =
-            Entry { file: file.clone(), words: WordFilter::default(), is_seed: false, module: OnceLock::new() };
+        let is_example = file.path.split('/').any(|folder| folder == "examples");
+        let mut entry = Entry {
+            file: file.clone(),
+            words: WordFilter::default(),
+            is_seed: false,
+            is_example,
+            module: OnceLock::new(),
+        };
         if matches!(file.language, None | Some(Language::Lua)) {
             return entry;
         }

@@ -23,6 +23,11 @@ impl<'a> Context<'a> {
         self.keyspace.keys.iter()
     }
 
+    /// The keys, and those whose names are not known, for rules that need only the commands of one trace.
+    pub fn traced(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
+        self.keys().chain(&self.keyspace.nameless)
+    }
+
     /// The keys that take memory and whose design is the project's to change.
     pub fn stored(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
         self.keys().filter(|key| key.is_stored())

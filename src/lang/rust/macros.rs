@@ -46,6 +46,7 @@ impl Lowering {
         let known = match (name.as_str(), list.as_deref()) {
             ("select" | "select_biased", _) => self.select(invocation.tokens.clone(), span),
             ("json", _) => Some(self.call_named("serde_json", "json", Vec::new(), span)),
+            (_, None) if name.ends_with("map") => self.map_entries(invocation, span),
             (_, Some(list)) => self.known(&name, list, span),
             _ => None,
         };
@@ -56,6 +57,18 @@ impl Lowering {
                 Err(_) => Expr::opaque(span),
             },
         })
+    }
+
+    /// `key => value, ...`, as `phf_map!` and `hashmap!` take them.
+    fn map_entries(&mut self, invocation: &Macro, span: Span) -> Option<Expr> {
+        fn entry(input: ParseStream) -> syn::Result<(syn::Expr, Token![=>], syn::Expr)> {
+            Ok((input.parse()?, input.parse()?, input.parse()?))
+        }
+        let entries = invocation.parse_body_with(|input: ParseStream| input.parse_terminated(entry, Token![,])).ok()?;
+        Some(
+            ExprKind::Map(entries.iter().map(|(key, _, value)| (Some(self.expr(key)), self.expr(value))).collect())
+                .at(span),
+        )
     }
 
     fn known(&mut self, name: &str, list: &[syn::Expr], span: Span) -> Option<Expr> {

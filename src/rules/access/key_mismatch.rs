@@ -1,6 +1,7 @@
 use crate::commands::Effect;
 use crate::finding::Finding;
 use crate::keyspace::Key;
+use crate::pattern::SEPARATORS;
 use crate::rules::context::Context;
 
 /// Short names are all within two edits of each other.
@@ -54,5 +55,14 @@ fn is_near(context: &Context, unwritten: &Key, written: &Key) -> bool {
     is_alike
         && strsim::damerau_levenshtein(&a, &b) as u64 <= context.number("max-edits")
         && without_digits(&a) != without_digits(&b)
+        && !is_other_word(&a, &b)
         && !knows_both()
+}
+
+/// Two edits turn one short word into another, as from `tag` to `team`, which is no slip.
+fn is_other_word(a: &str, b: &str) -> bool {
+    const SHORT_WORD_BYTES: usize = 5;
+    let mut words = a.split(SEPARATORS).zip(b.split(SEPARATORS));
+    words.any(|(a, b)| a.len().max(b.len()) <= SHORT_WORD_BYTES && strsim::damerau_levenshtein(a, b) > 1)
+        && a.split(SEPARATORS).count() == b.split(SEPARATORS).count()
 }

@@ -8,7 +8,7 @@ use crate::rules::context::Context;
 use crate::rules::remedy;
 
 pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
-    let findings = context.keys().filter_map(|key| {
+    let findings = context.traced().filter_map(|key| {
         let (write, read) =
             written_back(key, |value, taint| value.format.is_some() && taint.is_parsed && taint.is_changed)?;
         let finding = context.at(
@@ -24,7 +24,7 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
 }
 
 pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
-    let findings = context.keys().filter_map(|key| {
+    let findings = context.traced().filter_map(|key| {
         let (write, read) = written_back(key, |value, taint| {
             value.format.is_none() && taint.is_changed && !taint.is_parsed && value.kind != crate::infer::Kind::Text
         })?;
@@ -50,9 +50,14 @@ fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use
         let fields = write.call.fields.iter().filter_map(|field| Some((field.value.as_ref()?, Some(&field.name))));
         let read = write.call.values.iter().map(|value| (value, None)).chain(fields).find_map(|(value, field)| {
             let taint = value.taint.filter(|&taint| fits(value, taint))?;
-            let read = write
-                .trace
-                .before(write)
+            // A document that is saved under its own id goes back where it came from.
+            let by_own_id = write.trace.accesses.iter().filter(|read| {
+                write.reply == Some(read.call.order)
+                    && write.key.has_text()
+                    && read.key.identity() == write.key.identity()
+            });
+            let mut reads = write.trace.before(write).chain(by_own_id);
+            let read = reads
                 .find(|read| read.call.order == taint.call && matches!(read.effect, Effect::Read | Effect::ReadAll))?;
             let is_same_place = match field {
                 Some(field) => read.is("HGETALL") || read.call.fields.iter().any(|it| it.name.same_instance(field)),

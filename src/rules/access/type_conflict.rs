@@ -43,7 +43,11 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         && a.sources == b.sources;
     let are_rival_classes = a.call.rivals(&b.call) || is_own_key || !b.is_certain || !a.is_certain;
     let are_alternatives = std::sync::Arc::ptr_eq(&a.trace, &b.trace) && a.trace.excludes(&a.call, &b.call);
+    // Digests of different texts are different keys.
+    let is_digest =
+        a.key.holes().any(|hole| hole.nature == crate::pattern::Nature::Digest) && !a.key.same_instance(&b.key);
     !ends_open
+        && !is_digest
         && !is_generic(a)
         && !is_generic(b)
         && !are_rival_classes

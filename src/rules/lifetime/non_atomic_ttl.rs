@@ -7,7 +7,7 @@ use crate::rules::lifetime::ttl_dropped::dropped_ttl;
 use crate::rules::{fixes, remedy};
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let findings = context.stored().filter(|key| key.is(DataType::String)).filter_map(|key| {
+    let findings = context.traced().filter(|key| key.is(DataType::String)).filter_map(|key| {
         let separate = key.writers().filter_map(|write| Some((write, separate_expire(write)?)));
         let (write, expire) = separate.into_iter().find(|(write, _)| dropped_ttl(context, key, write).is_none())?;
         let library = write.call.library;

@@ -12,7 +12,7 @@ const YEAR_SECONDS: i64 = 366 * 86_400;
 const LATEST_MEANT_SECONDS: i64 = 2_000_000_000;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let findings = context.keys().filter_map(|key| key.live().find_map(|it| report(context, key, it)));
+    let findings = context.traced().filter_map(|key| key.live().find_map(|it| report(context, key, it)));
     findings.collect()
 }
 

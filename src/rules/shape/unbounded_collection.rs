@@ -1,12 +1,12 @@
-use crate::commands::DataType;
+use crate::commands::{DataType, Effect, Flags};
 use crate::finding::Finding;
 use crate::keyspace::{Key, Use};
 use crate::rules::context::Context;
 use crate::rules::remedy::method;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let collections =
-        context.stored().filter(|key| !key.is(DataType::Hash) && context.is_unbounded(key) && !context.is_outbox(key));
+    let named = context.stored().filter(|key| !key.is(DataType::Hash) && !context.is_outbox(key));
+    let collections = named.chain(untrimmed_streams(context)).filter(|key| context.is_unbounded(key));
     let findings = collections.filter_map(|key| {
         let writes = context.growing_writes(key);
         let write = writes.first()?;
@@ -36,4 +36,21 @@ fn help(key: &Key, write: &Use) -> String {
         _ => format!("remove members with {}, or put the day in the key and give it a TTL", method(library, "SREM")),
     };
     format!("{bound}; if it is bounded, declare `elements`")
+}
+
+/// Streams that a setting names, where nothing that has no known key could trim, delete or expire them.
+fn untrimmed_streams<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a Key> + use<'a> {
+    let may_bound = |it: &Use| match it.effect {
+        Effect::Delete | Effect::Expire => true,
+        Effect::Script => !it.call.is_followed,
+        effect => {
+            it.call.command.data_type == Some(DataType::Stream)
+                && (effect == Effect::Shrink
+                    || it.call.flags.intersects(Flags::LIMITED | Flags::UNKNOWN) && it.creates())
+        }
+    };
+    let is_unbounded = !context.keyspace.unresolved.iter().any(may_bound)
+        && !context.keys().filter(|key| key.is(DataType::Stream)).flat_map(|key| &key.uses).any(may_bound);
+    let is_configured = |key: &Key| !key.is_family() && key.uses.iter().all(|it| !it.is_open);
+    context.keyspace.nameless.iter().filter(move |key| is_unbounded && key.is(DataType::Stream) && is_configured(key))
 }

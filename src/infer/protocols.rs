@@ -1,0 +1,58 @@
+//! Python's protocols, which a class fits by having their methods rather than by naming them as a base.
+
+use super::machine::Machine;
+use super::value::ItemId;
+use crate::ir::{ItemKind, Language};
+use crate::lang::words;
+use crate::source::FileId;
+
+impl<'p> Machine<'p> {
+    pub fn is_protocol(&self, class: ItemId) -> bool {
+        let header = self.text_of(class).split(':').next().unwrap_or_default();
+        self.module(class).language == Language::Python && words::mentions(header, "Protocol")
+    }
+
+    /// The classes that fit a protocol, in the files that mention Redis.
+    pub fn adapters(&mut self, protocol: ItemId) -> Vec<ItemId> {
+        let methods = self.is_protocol(protocol).then(|| self.method_names(protocol)).unwrap_or_default();
+        if methods.is_empty() {
+            return Vec::new();
+        }
+        let program = self.program;
+        let files = self.files_with(protocol.file, &methods).into_iter().filter(|&file| program.is_seed(file));
+        files.flat_map(|file| self.classes_in(file)).filter(|&class| self.fits_protocol(class, protocol)).collect()
+    }
+
+    /// The protocols that a class fits.
+    pub fn ports(&mut self, class: ItemId, method: &str) -> Vec<ItemId> {
+        if self.module(class).language != Language::Python || !self.program.is_seed(class.file) {
+            return Vec::new();
+        }
+        let files = self.files_with(class.file, &["Protocol", method]).into_iter();
+        let protocols = files.flat_map(|file| self.classes_in(file)).filter(|&other| self.is_protocol(other));
+        protocols.filter(|&it| self.own_member(it, method).is_some() && self.fits_protocol(class, it)).collect()
+    }
+
+    /// Much has a `get` or a `close`, so a class also has to be named after a protocol that small.
+    fn fits_protocol(&self, class: ItemId, protocol: ItemId) -> bool {
+        const TELLING_METHODS: usize = 3;
+        let methods = self.method_names(protocol);
+        let is_named_after = || {
+            let own = words::name_parts(&self.item(class).name);
+            words::name_parts(&self.item(protocol).name).iter().any(|part| own.contains(part))
+        };
+        !self.is_protocol(class)
+            && methods.iter().all(|name| self.own_member(class, name).is_some())
+            && (methods.len() >= TELLING_METHODS || is_named_after())
+    }
+
+    fn method_names(&self, class: ItemId) -> Vec<&'p str> {
+        let methods = self.children(class).filter(|(_, item)| item.kind == ItemKind::Function && !item.name.is_empty());
+        methods.map(|(_, item)| item.name.as_str()).collect()
+    }
+
+    fn classes_in(&self, file: FileId) -> Vec<ItemId> {
+        let items = self.program.module(file).into_iter().flat_map(|_| self.children(ItemId { file, index: 0 }));
+        items.filter(|(_, item)| item.kind == ItemKind::Class).map(|(class, _)| class).collect()
+    }
+}
