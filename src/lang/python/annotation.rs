@@ -41,7 +41,7 @@ fn single(rest: &mut &str, depth: usize) -> Type {
 }
 
 fn skip_padding(rest: &mut &str) {
-    *rest = rest.trim_start_matches([' ', '"', '\'', '(', ')']);
+    *rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '"', '\'', '(', ')']);
 }
 
 fn eat(rest: &mut &str, expected: char) -> bool {

@@ -2,37 +2,36 @@
 
 use std::sync::Arc;
 
-use tree_sitter::Node;
-
 use super::Lowering;
-use crate::ir::{Argument, Call, Expr, ExprKind, Function, Operator, Passing, Piece, Style, Target};
+use super::shape::Node;
+use crate::ir::{Argument, Call, Expr, ExprKind, Function, Name, Operator, Passing, Piece, Style, Target};
 use crate::lang::literal::{self, Quoting};
-use crate::lang::syntax::children;
 use crate::lang::words;
+use crate::source::Span;
 
-impl<'a> Lowering<'a> {
-    pub(super) fn expr(&mut self, node: Node) -> Expr {
-        self.nested(node, |this| {
+impl Lowering<'_> {
+    pub(super) fn expr(&mut self, node: &Node) -> Expr {
+        self.nested(self.span(node), |this| {
             let kind = this
                 .known_expr(node)
-                .unwrap_or_else(|| ExprKind::Opaque(children(node).into_iter().map(|part| this.expr(part)).collect()));
+                .unwrap_or_else(|| ExprKind::Opaque(node.children.iter().map(|part| this.expr(part)).collect()));
             kind.at(this.span(node))
         })
     }
 
-    fn boxed(&mut self, node: Node) -> Box<Expr> {
+    fn boxed(&mut self, node: &Node) -> Box<Expr> {
         Box::new(self.expr(node))
     }
 
     /// The operator between two operands.
-    pub(super) fn between(&self, left: Node, right: Node) -> &'a str {
-        self.chunk.text.get(left.end_byte()..right.start_byte()).unwrap_or_default().trim()
+    pub(super) fn between(&self, left: &Node, right: &Node) -> &str {
+        self.shape.text.get(left.range.end..right.range.start).unwrap_or_default().trim()
     }
 
-    fn known_expr(&mut self, node: Node) -> Option<ExprKind> {
-        let kind = node.kind();
+    fn known_expr(&mut self, node: &Node) -> Option<ExprKind> {
+        let kind = node.kind;
         Some(match kind {
-            "identifier" => ExprKind::Name(self.comprehensions.resolve(self.text(node))),
+            "identifier" => self.atom(node),
             "none" => ExprKind::None,
             "true" | "false" => ExprKind::Bool(kind == "true"),
             "integer" => ExprKind::Int(integer(self.text(node))?),
@@ -45,86 +44,111 @@ impl<'a> Lowering<'a> {
                 self.comprehension(node)?
             }
             "lambda" => {
-                let parameters = self.parameters(node.child_by_field_name("parameters"));
-                let body = self.expr(node.child_by_field_name("body")?);
+                let parameters = self.parameters(node.children.first().filter(|it| it.kind == "lambda_parameters"));
+                let body = self.expr(node.children.last()?);
                 ExprKind::Closure(Arc::new(Function::anonymous(parameters, body, true, self.span(node))))
             }
             _ => self.composite(node, kind)?,
         })
     }
 
-    fn composite(&mut self, node: Node, kind: &str) -> Option<ExprKind> {
-        let parts = children(node);
+    /// A dotted name or a plain string, which the parser saw as one letter.
+    fn atom(&self, node: &Node) -> ExprKind {
+        let (written, span) = (self.text(node), self.span(node));
+        let first = words::first_word(written);
+        let place =
+            |from: usize, to: usize| Span { start: span.start + from as u32, end: span.start + to as u32, ..span };
+        match written[first.len()..].as_bytes() {
+            rest @ [quote @ (b'"' | b'\''), ..] => {
+                let quotes = if rest.starts_with(&[*quote; 3]) { 3 } else { 1 };
+                let (start, mut pieces) = (first.len() + quotes, Vec::new());
+                let body = written.get(start..written.len() - quotes).unwrap_or_default();
+                let quoting = Quoting { is_raw: first.contains(['r', 'R']), ..Quoting::default() };
+                literal::push_pieces(&mut pieces, body, quoting, |from, to| place(start + from, start + to));
+                ExprKind::Template(pieces)
+            }
+            [b'.', ..] => {
+                let base = Expr::name(self.comprehensions.resolve(first), place(0, first.len()));
+                attributes(base, &written[first.len() + 1..], span.start + first.len() as u32 + 1).kind
+            }
+            _ => ExprKind::Name(self.comprehensions.resolve(first)),
+        }
+    }
+
+    fn composite(&mut self, node: &Node, kind: &str) -> Option<ExprKind> {
+        let parts = &node.children;
         Some(match (kind, parts.as_slice()) {
-            ("attribute", &[base, name]) => ExprKind::Attribute(self.boxed(base), self.text(name).into()),
-            ("call", &[callee, list]) => self.call(callee, list),
-            ("await" | "parenthesized_expression", &[inner]) => self.expr(inner).kind,
-            ("not_operator", &[inner]) => ExprKind::Not(self.boxed(inner)),
-            ("unary_operator", &[inner]) if self.text(node).starts_with('-') => {
+            ("attribute", [base, name]) => attributes(self.expr(base), self.text(name), self.span(name).start).kind,
+            ("call", [callee, list]) => self.call(callee, list),
+            ("await" | "parenthesized_expression", [inner]) => self.expr(inner).kind,
+            ("not_operator", [inner]) => ExprKind::Not(self.boxed(inner)),
+            ("unary_operator", [inner]) if self.text(node).starts_with('-') => {
                 let zero = Box::new(ExprKind::Int(0).at(self.span(node)));
                 ExprKind::Binary(Operator::Subtract, zero, self.boxed(inner))
             }
-            ("binary_operator" | "boolean_operator", &[left, right]) => {
+            ("binary_operator" | "boolean_operator", [left, right]) => {
                 ExprKind::Binary(operator(self.between(left, right)), self.boxed(left), self.boxed(right))
             }
-            ("comparison_operator", &[left, right]) => self.comparison(left, right),
-            ("conditional_expression", &[then, condition, otherwise]) => {
+            ("comparison_operator", [left, right]) => self.comparison(left, right),
+            ("conditional_expression", [then, condition, otherwise]) => {
                 ExprKind::If(self.boxed(condition), self.boxed(then), self.boxed(otherwise))
             }
-            ("named_expression", &[name, value]) => ExprKind::Assign(Box::new(self.target(name)), self.boxed(value)),
-            ("subscript", &[base, slice]) if slice.kind() == "slice" => self.slice(base, slice),
-            ("subscript", &[base, index]) => ExprKind::Index(self.boxed(base), self.boxed(index)),
-            ("subscript", &[base, ref rest @ ..]) => {
-                let items = rest.iter().map(|item| Argument::positional(self.expr(*item))).collect();
+            ("named_expression", [name, value]) => ExprKind::Assign(Box::new(self.target(name)), self.boxed(value)),
+            ("subscript", [base, slice]) if slice.kind == "slice" => self.slice(base, slice),
+            ("subscript", [base, index]) => ExprKind::Index(self.boxed(base), self.boxed(index)),
+            ("subscript", [base, rest @ ..]) => {
+                let items = rest.iter().map(|item| Argument::positional(self.expr(item))).collect();
                 ExprKind::Index(self.boxed(base), Box::new(ExprKind::List(items).at(self.span(node))))
             }
             ("concatenated_string", parts) => {
-                ExprKind::Template(parts.iter().flat_map(|part| self.string(*part)).collect())
+                ExprKind::Template(parts.iter().flat_map(|part| self.string(part)).collect())
             }
-            ("dictionary", entries) => ExprKind::Map(entries.iter().filter_map(|entry| self.entry(*entry)).collect()),
+            ("dictionary", entries) => ExprKind::Map(entries.iter().filter_map(|entry| self.entry(entry)).collect()),
             ("yield", parts) => self.produce(node, parts.first()),
             _ => return None,
         })
     }
 
-    fn call(&mut self, callee: Node, list: Node) -> ExprKind {
+    fn call(&mut self, callee: &Node, list: &Node) -> ExprKind {
         let mut name_span = self.span(callee);
         name_span.start =
             name_span.end.saturating_sub(words::last_word(self.text(callee)).len().max(1) as u32).max(name_span.start);
         let callee = self.expr(callee);
-        let arguments = match list.kind() {
+        let arguments = match list.kind {
             "argument_list" => self.arguments(list),
             _ => vec![Argument::positional(self.expr(list))],
         };
         ExprKind::Call(Box::new(Call { callee, arguments, name_span }))
     }
 
-    pub(super) fn arguments(&mut self, list: Node) -> Vec<Argument> {
-        let argument = |node: Node| {
-            let (passing, value) = match node.kind() {
-                "keyword_argument" => (Passing::Keyword(self.text(node.named_child(0)?).into()), node.named_child(1)?),
-                "list_splat" => (Passing::Spread, node.named_child(0)?),
-                "dictionary_splat" => (Passing::SpreadKeywords, node.named_child(0)?),
+    pub(super) fn arguments(&mut self, list: &Node) -> Vec<Argument> {
+        let argument = |node: &Node| {
+            let (passing, value) = match node.kind {
+                "keyword_argument" => {
+                    (Passing::Keyword(self.text(node.children.first()?).into()), node.children.get(1)?)
+                }
+                "list_splat" => (Passing::Spread, node.children.first()?),
+                "dictionary_splat" => (Passing::SpreadKeywords, node.children.first()?),
                 _ => (Passing::Position, node),
             };
             Some(Argument { passing, value: self.expr(value) })
         };
-        children(list).into_iter().filter_map(argument).collect()
+        list.children.iter().filter_map(argument).collect()
     }
 
-    fn entry(&mut self, node: Node) -> Option<(Option<Expr>, Expr)> {
-        match *children(node).as_slice() {
+    fn entry(&mut self, node: &Node) -> Option<(Option<Expr>, Expr)> {
+        match node.children.as_slice() {
             [key, value] => Some((Some(self.expr(key)), self.expr(value))),
             [spread] => Some((None, self.expr(spread))),
             _ => None,
         }
     }
 
-    fn comparison(&mut self, left: Node, right: Node) -> ExprKind {
-        let written = self.between(left, right);
+    fn comparison(&mut self, left: &Node, right: &Node) -> ExprKind {
+        let written = Name::from(self.between(left, right));
         let span = self.span(left).to(self.span(right));
         let (left, right) = (self.expr(left), self.expr(right));
-        let compared = match written {
+        let compared = match written.as_str() {
             "<" => left.binary(Operator::Less, right, span),
             "<=" => left.binary(Operator::LessOrEqual, right, span),
             ">" => right.binary(Operator::Less, left, span),
@@ -135,20 +159,21 @@ impl<'a> Lowering<'a> {
         if written == "!=" || written.contains("not") { compared.negated().kind } else { compared.kind }
     }
 
-    fn slice(&mut self, base: Node, slice: Node) -> ExprKind {
+    fn slice(&mut self, base: &Node, slice: &Node) -> ExprKind {
         let mut bounds = [None, None, None];
-        let mut position = 0;
-        for part in slice.children(&mut slice.walk()) {
-            match bounds.get_mut(position) {
-                Some(bound) if part.is_named() => *bound = Some(self.boxed(part)),
-                _ => position += 1,
+        let (mut position, mut end) = (0, slice.range.start);
+        for part in &slice.children {
+            position += self.shape.text[end..part.range.start].matches(':').count();
+            end = part.range.end;
+            if let Some(bound) = bounds.get_mut(position) {
+                *bound = Some(self.boxed(part));
             }
         }
         let [start, stop, _] = bounds;
         ExprKind::Slice(self.boxed(base), start, stop)
     }
 
-    fn produce(&mut self, node: Node, value: Option<&Node>) -> ExprKind {
+    fn produce(&mut self, node: &Node, value: Option<&Node>) -> ExprKind {
         let span = self.span(node);
         let value = self.optional(value, span);
         if words::first_word(self.text(node)["yield".len()..].trim_start()) != "from" {
@@ -159,15 +184,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// Becomes a loop that fills a list or a map.
-    fn comprehension(&mut self, node: Node) -> Option<ExprKind> {
+    fn comprehension(&mut self, node: &Node) -> Option<ExprKind> {
         let span = self.span(node);
-        let parts = children(node);
+        let parts = &node.children;
         let (body, clauses) = parts.split_first().filter(|(_, clauses)| clauses.len() <= MAX_CLAUSES)?;
         self.comprehensions.enter();
         let result = Expr::name(self.comprehensions.declare("<items>"), span);
         let mut heads = Vec::new();
         for clause in clauses {
-            match *children(*clause).as_slice() {
+            match clause.children.as_slice() {
                 [target, items, ..] => {
                     let items = self.expr(items);
                     words::each_word(self.text(target), |name, _| drop(self.comprehensions.declare(name)));
@@ -177,11 +202,11 @@ impl<'a> Lowering<'a> {
                 [] => {}
             }
         }
-        let (empty, add) = match (body.kind() == "pair").then(|| self.entry(*body)).flatten() {
+        let (empty, add) = match (body.kind == "pair").then(|| self.entry(body)).flatten() {
             Some((Some(key), value)) => {
                 (ExprKind::Map(Vec::new()), Expr::assign(Target::Index(result.clone(), key), value, span))
             }
-            _ => (ExprKind::List(Vec::new()), result.clone().method("append", vec![self.expr(*body)], span)),
+            _ => (ExprKind::List(Vec::new()), result.clone().method("append", vec![self.expr(body)], span)),
         };
         let start = Expr::assign(Target::Name(self.comprehensions.resolve("<items>")), empty.at(span), span);
         self.comprehensions.leave();
@@ -192,7 +217,7 @@ impl<'a> Lowering<'a> {
         Some(ExprKind::Block(vec![start, fill, result]))
     }
 
-    fn string(&mut self, node: Node) -> Vec<Piece> {
+    fn string(&mut self, node: &Node) -> Vec<Piece> {
         let prefix = words::first_word(self.text(node));
         let quoting = Quoting {
             is_raw: prefix.contains(['r', 'R']),
@@ -200,11 +225,11 @@ impl<'a> Lowering<'a> {
             joins_lines: false,
         };
         let mut pieces = Vec::new();
-        for part in children(node) {
-            match part.kind() {
+        for part in &node.children {
+            match part.kind {
                 "string_content" => {
-                    let start = part.start_byte();
-                    let place = |from, to| self.chunk.span(start + from, start + to);
+                    let Span { file, start, .. } = self.span(part);
+                    let place = |from, to| Span::new(file, start as usize + from..start as usize + to);
                     literal::push_pieces(&mut pieces, self.text(part), quoting, place);
                 }
                 "interpolation" => pieces.extend(self.interpolation(part)),
@@ -214,21 +239,30 @@ impl<'a> Lowering<'a> {
         pieces
     }
 
-    fn interpolation(&mut self, node: Node) -> Option<Piece> {
-        let parts = children(node);
+    fn interpolation(&mut self, node: &Node) -> Option<Piece> {
+        let parts = &node.children;
         let (value, modifiers) = parts.split_first()?;
         let mut style = Style::default();
         for modifier in modifiers {
-            match self.text(*modifier) {
+            match self.text(modifier) {
                 "!s" => {}
                 written => style = Style::parse(written.strip_prefix(':').unwrap_or("?")),
             }
         }
-        Some(Piece::Value(self.expr(*value), style))
+        Some(Piece::Value(self.expr(value), style))
     }
 }
 
 const MAX_CLAUSES: usize = 16;
+
+/// Reads each name of `dotted`, which is written from `start`, in turn.
+fn attributes(base: Expr, dotted: &str, mut start: u32) -> Expr {
+    dotted.split('.').fold(base, |base, name| {
+        let span = Span { end: start + name.len() as u32, ..base.span };
+        start = span.end + 1;
+        base.attribute(name, span)
+    })
+}
 
 pub(super) fn operator(written: &str) -> Operator {
     match written {

@@ -49,7 +49,7 @@ impl<'a> Scanner<'a> {
             match self.bytes.get(self.at) {
                 Some(b'"' | b'\'') => {
                     let opens_line = self.at == start;
-                    self.skip_string();
+                    self.at = string_end(self.bytes, self.at).0;
                     first_string_end = first_string_end.or(opens_line.then_some(self.at));
                 }
                 Some(b'(' | b'[' | b'{') => {
@@ -101,22 +101,23 @@ impl<'a> Scanner<'a> {
             self.at += 1;
         }
     }
+}
 
-    fn skip_string(&mut self) {
-        let quote = self.bytes[self.at];
-        let is_triple = self.bytes[self.at..].starts_with(&[quote; 3]);
-        self.at += if is_triple { 3 } else { 1 };
-        let stop = if is_triple { quote } else { b'\n' };
-        while let Some(offset) = self.bytes.get(self.at..).and_then(|rest| memchr::memchr3(quote, b'\\', stop, rest)) {
-            self.at += offset;
-            let rest = &self.bytes[self.at..];
-            match rest[0] {
-                b'\n' => return,
-                b'\\' => self.at += if rest[1..].starts_with(b"\r\n") { 3 } else { 2 },
-                _ if is_triple && !rest.starts_with(&[quote; 3]) => self.at += 1,
-                _ => return self.at += if is_triple { 3 } else { 1 },
-            }
+/// Where the string that opens at `start` ends, and whether it was closed.
+pub(super) fn string_end(bytes: &[u8], start: usize) -> (usize, bool) {
+    let quote = bytes[start];
+    let is_triple = bytes[start..].starts_with(&[quote; 3]);
+    let (quotes, stop) = if is_triple { (3, quote) } else { (1, b'\n') };
+    let mut at = start + quotes;
+    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr3(quote, b'\\', stop, rest)) {
+        at += offset;
+        let rest = &bytes[at..];
+        match rest[0] {
+            b'\n' => return (at, false),
+            b'\\' => at += if rest[1..].starts_with(b"\r\n") { 3 } else { 2 },
+            _ if is_triple && !rest.starts_with(&[quote; 3]) => at += 1,
+            _ => return (at + quotes, true),
         }
-        self.at = self.bytes.len();
     }
+    (bytes.len(), false)
 }

@@ -1,75 +1,85 @@
-//! Python. A quick scan outlines a file; tree-sitter then parses only the items that inference asks for.
+//! Python. A quick scan outlines a file; tree-sitter then parses the lines of the items that inference asks for.
 
 mod annotation;
-mod chunk;
+mod block;
+mod clauses;
 mod expr;
 pub(crate) mod imports;
 mod lines;
 mod outline;
+mod shape;
 mod statement;
+mod tokens;
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 pub(crate) use outline::{SETTER_SUFFIX, outline};
-use tree_sitter::{Node, Parser};
 
-use self::chunk::Chunk;
+use self::shape::{Node, Shape};
+use self::tokens::Token;
+use super::MAX_EXPRESSION_DEPTH;
 use super::scopes::Scopes;
-use super::{MAX_EXPRESSION_DEPTH, syntax};
 use crate::ir::{Code, Expr, ItemKind, Module};
 use crate::source::Span;
-
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(syntax::parser(&tree_sitter_python::LANGUAGE.into()));
-}
 
 fn lower_item(module: &Module, index: u32) -> Code {
     let item = module.item(index);
     if item.kind == ItemKind::Scope {
         return Code::Nothing;
     }
-    let chunk = Chunk::of(module, index);
-    let Some(tree) = PARSER.with_borrow_mut(|parser| syntax::parse(parser, &chunk.text)) else {
-        module.note_flaw(item.span, "took too long to parse");
-        return Code::Nothing;
-    };
-    let root = tree.root_node();
-    let mut lowering = Lowering { module, chunk: &chunk, depth: 0, comprehensions: Scopes::default() };
-    // The grammar lacks newer syntax for the headers of classes and aliases, where nothing is lost with it.
-    let is_harmless = item.kind == ItemKind::Class || chunk.text.starts_with("type ");
-    if let Some(error) = syntax::first_error(root).filter(|_| !is_harmless) {
-        module.note_flaw(lowering.span(error), "syntax error");
-    }
+    let lines = clauses::lines_of(module, index);
+    let mut lowering = Lowering { module, shape: Shape::default(), depth: 0, comprehensions: Scopes::default() };
     let is_method = module.item(item.parent).kind == ItemKind::Class;
-    let code = match item.kind {
-        ItemKind::Function => lowering.function(root, is_method).map(|function| Code::Function(Arc::new(function))),
-        ItemKind::Class => Some(Code::Class(lowering.class(root))),
-        _ => Some(Code::Statement(lowering.block(root))),
-    };
-    code.unwrap_or(Code::Nothing)
+    match item.kind {
+        ItemKind::Function => {
+            lowering.function(&lines, is_method).map_or(Code::Nothing, |it| Code::Function(Arc::new(it)))
+        }
+        ItemKind::Class => Code::Class(lowering.class(&lines)),
+        _ => Code::Statement(lowering.block(&lines, item.span)),
+    }
 }
 
 struct Lowering<'a> {
     module: &'a Module,
-    chunk: &'a Chunk,
+    /// That of the line which is being lowered.
+    shape: Shape,
     depth: usize,
     comprehensions: Scopes,
 }
 
 impl<'a> Lowering<'a> {
-    fn span(&self, node: Node) -> Span {
-        self.chunk.span(node.start_byte(), node.end_byte())
+    /// Parses tokens between the text that makes a statement of them, and lowers what did parse.
+    fn parsed<T>(
+        &mut self,
+        before: &str,
+        tokens: &[Token],
+        after: &str,
+        lower: impl FnOnce(&mut Self, &Node) -> Option<T>,
+    ) -> Option<T> {
+        let (file, first) = (self.module.file, tokens.first()?);
+        self.shape.set(&self.module.text, before, tokens, after);
+        let Some(tree) = self.shape.tree() else {
+            self.module.note_flaw(Span::new(file, first.range.clone()), "took too long to parse");
+            return None;
+        };
+        if let Some(error) = &tree.error {
+            self.module.note_flaw(Span::new(file, self.shape.place(error)), "syntax error");
+        }
+        lower(self, &tree.root)
     }
 
-    fn text(&self, node: Node) -> &'a str {
-        self.chunk.text.get(node.byte_range()).unwrap_or_default()
+    fn span(&self, node: &Node) -> Span {
+        Span::new(self.module.file, self.shape.place(&node.range))
     }
 
-    fn nested(&mut self, node: Node, lower: impl FnOnce(&mut Self) -> Expr) -> Expr {
+    fn text(&self, node: &Node) -> &'a str {
+        self.module.text.get(self.shape.place(&node.range)).unwrap_or_default()
+    }
+
+    fn nested(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Expr) -> Expr {
         if self.depth == MAX_EXPRESSION_DEPTH {
-            self.module.note_flaw(self.span(node), format!("nested more than {MAX_EXPRESSION_DEPTH} deep"));
-            return Expr::opaque(self.span(node));
+            self.module.note_flaw(span, format!("nested more than {MAX_EXPRESSION_DEPTH} deep"));
+            return Expr::opaque(span);
         }
         self.depth += 1;
         let lowered = lower(self);

@@ -7,7 +7,7 @@ use crate::ir::{Item, ItemKind, Language, Module, Name};
 use crate::lang::words::first_word;
 use crate::source::{FileId, Span};
 
-/// CPython's own limits. tree-sitter aborts the process at 520 levels of indentation.
+/// CPython's own limits.
 const MAX_INDENT_LEVELS: usize = 100;
 const MAX_BRACKET_DEPTH: usize = 200;
 
