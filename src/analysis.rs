@@ -16,6 +16,7 @@ use crate::project::{self, Project, Root};
 use crate::rules::{self, Selection};
 use crate::schema::Schema;
 use crate::source::{FileId, Span};
+use crate::statistics::Statistics;
 use crate::workspace::Workspace;
 
 /// Parsers and the interpreter recurse; their depth limits are set to fit this. Only touched pages take memory.
@@ -26,6 +27,7 @@ const MAX_THREADS: usize = 16;
 pub(crate) struct Options {
     pub config: Option<PathBuf>,
     pub server: Option<Server>,
+    pub statistics: Vec<Statistics>,
     pub force_exclude: bool,
     pub selection: Selection,
     pub is_eager: bool,
@@ -105,7 +107,8 @@ impl Analysis {
         let mut problems: Vec<_> = program.files().filter_map(|file| Some((file, program.problem(file)?))).collect();
         problems.append(&mut inference.failures);
         let unread: Vec<_> = problems.iter().map(|(file, _)| *file).collect();
-        let keyspace = Keyspace::build(inference, &program, &config, &schema, &unread);
+        let mut keyspace = Keyspace::build(inference, &program, &config, &schema, &unread);
+        options.statistics.iter().for_each(|statistics| statistics.apply(&mut keyspace, &config, &schema));
         let mut findings = rules::check(&keyspace, &program, &config, &schema, &options.selection);
         let is_shown =
             |span: Span| targets.iter().any(|target| program.project.file(span.file).location().starts_with(target));

@@ -24,7 +24,9 @@ mod init;
 mod ir;
 mod keyspace;
 mod lang;
+mod live;
 mod lsp;
+mod migrate;
 mod pattern;
 mod plan;
 mod project;
@@ -32,6 +34,7 @@ mod report;
 mod rules;
 mod schema;
 mod source;
+mod statistics;
 #[cfg(test)]
 mod testing;
 mod wording;

@@ -10,9 +10,11 @@ mod fix;
 mod init;
 mod keys;
 mod lsp;
+mod migrate;
 mod progress;
 mod reporting;
 mod shared;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -53,6 +55,10 @@ enum Command {
     Lsp(lsp::Arguments),
     /// Show what the working tree changes against a git revision: keys, cost, new and fixed findings
     Diff(diff::Arguments),
+    /// Hold the model against a sample of a live server, read-only
+    Verify(verify::Arguments),
+    /// Print a script that moves fanned-out Strings into their Hash, or gives keys a TTL
+    Migrate(migrate::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
 }
@@ -81,6 +87,8 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
         Command::Lsp(_) => lsp::run(),
         Command::Diff(arguments) => diff::run(&arguments, terminal),
+        Command::Verify(arguments) => verify::run(&arguments, terminal),
+        Command::Migrate(arguments) => migrate::run(&arguments, terminal),
         Command::Completions(arguments) => completions::run(&arguments, terminal),
     }
 }

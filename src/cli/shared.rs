@@ -12,6 +12,7 @@ use crate::cost::Server;
 use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::report::{self, View};
+use crate::statistics::Statistics;
 use crate::wording::printable;
 
 pub(super) enum Outcome {
@@ -44,6 +45,9 @@ pub(super) struct SettingsArguments {
     /// Assume this server
     #[arg(long, value_name = "NAME", value_parser = server_parser())]
     server: Option<Server>,
+    /// Take counts and sizes from this file, which `keylint verify --save` wrote. May be repeated, once a store
+    #[arg(long, value_name = "FILE", value_parser = Statistics::read)]
+    stats: Vec<Statistics>,
     /// Skip excluded files even when they are named
     #[arg(long)]
     force_exclude: bool,
@@ -62,6 +66,7 @@ impl SettingsArguments {
         Options {
             config,
             server: self.server,
+            statistics: self.stats.clone(),
             force_exclude: self.force_exclude,
             is_eager: self.eager,
             ..Options::default()
@@ -98,6 +103,7 @@ impl Terminal {
         for skipped in analyses.iter().flat_map(|analysis| &analysis.skipped) {
             self.note(&format!("skipped {}: {}", self.view().path(&skipped.location), skipped.reason));
         }
+        options.statistics.iter().for_each(|statistics| self.note(&statistics.summary(&analyses)));
         Ok(analyses)
     }
 

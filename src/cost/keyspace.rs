@@ -5,14 +5,14 @@ use super::tables::Table;
 use super::{Data, Encoding, Item, Model, Server, Shape, hash};
 
 /// Type, encoding, clock and reference count, then a pointer to the value.
-const OBJECT: f64 = 8.0 + POINTER;
+pub(super) const OBJECT: f64 = 8.0 + POINTER;
 /// Records the header size of an embedded name.
 const NAME_PREFIX: f64 = 1.0;
 const EXPIRY: f64 = 8.0;
 /// From this length a name gets room for an expiry in advance, to spare a copy later.
 const LONG_NAME: u64 = 128;
 /// The integers 0 to 9999 have objects that all keys share.
-const SHARED_INTEGER_DIGITS: u64 = 4;
+pub(super) const SHARED_INTEGER_DIGITS: u64 = 4;
 /// Redis 7.4 and later make a database's dict on first use.
 const LAZY_DICT_HEADER: f64 = 64.0;
 
@@ -48,7 +48,7 @@ fn has_expiring_fields(shape: &Shape) -> bool {
     matches!(&shape.data, Data::Hash(fields) if fields.iter().any(|field| field.expires && field.count > 0))
 }
 
-fn table(server: Server, keys: f64) -> f64 {
+pub(super) fn table(server: Server, keys: f64) -> f64 {
     // From 7.4 the background task grows a full table without waiting for the next key.
     let (header, capacity) = match server {
         Server::Redis74 | Server::Redis88 => (LAZY_DICT_HEADER, keys + 1.0),

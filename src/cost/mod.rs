@@ -16,12 +16,14 @@ mod string;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod zset;
 
 use std::fmt;
 
 pub(crate) use server::{Limits, Server};
 pub(crate) use shape::{Data, Field, Item, Shape};
+pub(crate) use usage::{Gauge, Usage};
 
 /// The default `proto-max-bulk-len`.
 const LONGEST_STRING: u64 = 512 << 20;

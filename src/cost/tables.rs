@@ -5,9 +5,9 @@ use super::allocator::{POINTER, block, power_of_two_from};
 
 const DICT_HEADER: f64 = 56.0;
 const DICT_HEADER_REDIS_62: f64 = 96.0;
-const FEWEST_SLOTS: f64 = 4.0;
+pub(super) const FEWEST_SLOTS: f64 = 4.0;
 /// Key, value and next.
-const ENTRY: f64 = 3.0 * POINTER;
+pub(super) const ENTRY: f64 = 3.0 * POINTER;
 /// Key and next.
 const KEY_ONLY_ENTRY: f64 = 2.0 * POINTER;
 

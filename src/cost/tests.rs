@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
-use super::{Data, Field, Item, Limits, Model, Server, Shape, TooLarge};
+use super::{Data, Field, Gauge, Item, Limits, Model, Server, Shape, TooLarge, Usage};
 
 /// Reads a row of `tests/tools/measure-memory.py`.
 fn parse(row: &Value) -> (Model, Shape) {
@@ -71,6 +71,38 @@ fn check_accuracy(file: &str, p95_limit: f64, worst_limit: f64) {
     );
     assert_eq!(wrong_encodings, 0);
     assert!(p95 <= p95_limit && worst <= worst_limit);
+}
+
+/// `--nocapture` shows the figures, which `docs/live.md` quotes.
+#[test]
+fn memory_usage_is_corrected_to_what_servers_use() {
+    let mut errors = std::collections::BTreeMap::<_, Vec<f64>>::new();
+    let rows = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/memory/usage.jsonl"));
+    for row in rows.unwrap().lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let (model, shape) = parse(&row);
+        let reported = row["memory_usage"].as_f64().unwrap();
+        let usage = Usage {
+            reported: reported.round() as u64,
+            key_bytes: shape.key_bytes,
+            expires: shape.expires,
+            is_set: row["type"] == "set",
+            encoding: row["encoding"].as_str().unwrap(),
+            length: row[if row["type"] == "string" { "value_bytes" } else { "elements" }].as_u64(),
+        };
+        let corrected = Gauge::new(model, shape.count, shape.count).bytes(&usage);
+        for (figure, bytes) in [("corrected", corrected), ("as reported", reported)] {
+            let error = bytes * shape.count as f64 / row["bytes"].as_f64().unwrap() - 1.0;
+            errors.entry((row["type"] == "stream", figure)).or_default().push(error.abs() * 100.0);
+        }
+    }
+    assert_eq!(errors.len(), 4);
+    for ((is_stream, figure), mut errors) in errors {
+        errors.sort_by(f64::total_cmp);
+        let [median, p95, worst] = [50, 95, 100].map(|percent| errors[(errors.len() * percent).div_ceil(100) - 1]);
+        let kind = if is_stream { "streams" } else { "other types" };
+        println!("{kind}, {figure}: {} rows, median {median:.1}%, p95 {p95:.1}%, worst {worst:.1}%", errors.len());
+        assert!(is_stream || figure != "corrected" || p95 <= 5.0);
+    }
 }
 
 #[test]

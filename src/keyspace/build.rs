@@ -182,6 +182,7 @@ fn key_of(Group { uses, declaration }: Group, store: usize, database: Option<Nam
         fields: Vec::new(),
         value: None,
         is_out_of_sight: false,
+        measured: None,
     };
     contents::fill(&mut key, schema);
     key

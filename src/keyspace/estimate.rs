@@ -32,6 +32,13 @@ pub(crate) struct Estimate {
     pub assumed: Vec<&'static str>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Measured {
+    pub count: Option<u64>,
+    /// Counted as a declaration counts them: without a Hash's fixed fields.
+    pub elements: Option<u64>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Basis {
     Singleton,
@@ -60,6 +67,9 @@ impl Key {
     }
 
     fn count(&self, schema: &Schema) -> (u64, Basis) {
+        if let Some(count) = self.measured.and_then(|it| it.count) {
+            return (count, Basis::Declared);
+        }
         let declared = self.declaration.as_ref();
         match (declared.and_then(|it| it.count.as_ref()), declared.and_then(|it| it.rate_per_second), self.ttl_millis) {
             (Some(Count::Total(count)), ..) => (*count, Basis::Declared),
@@ -104,9 +114,10 @@ impl Key {
     }
 
     fn data(&self, sizer: &mut Sizer) -> Data {
+        let known_elements = self.measured.and_then(|it| it.elements).or_else(|| self.known_elements());
         let mut elements = || {
             let assumed = if self.is_family() { ASSUMED_ELEMENTS_IN_FAMILY } else { ASSUMED_ELEMENTS_IN_SINGLETON };
-            sizer.known_or(self.known_elements(), assumed, ELEMENTS)
+            sizer.known_or(known_elements, assumed, ELEMENTS)
         };
         let value = self.value.as_ref();
         match self.data_type.unwrap_or(DataType::String) {
@@ -119,8 +130,7 @@ impl Key {
             DataType::Zset => Data::Zset { count: elements(), member: sizer.item(value) },
             DataType::Stream => Data::Stream { entries: elements(), fields: self.priced_fields(sizer, 1) },
             DataType::Hash => {
-                let is_record =
-                    self.fields.iter().all(|field| !field.is_unbounded()) && self.known_elements().is_none();
+                let is_record = self.fields.iter().all(|field| !field.is_unbounded()) && known_elements.is_none();
                 let total =
                     if is_record { sizer.known_or(None, ASSUMED_ELEMENTS_IN_FAMILY, ELEMENTS) } else { elements() };
                 Data::Hash(self.priced_fields(sizer, total))
@@ -130,7 +140,8 @@ impl Key {
 
     /// `total` elements are shared among the fields whose names vary.
     fn priced_fields(&self, sizer: &mut Sizer, total: u64) -> Vec<Field> {
-        let has_declared_total = self.declaration.as_ref().is_some_and(|it| it.elements.is_some());
+        let has_declared_total = self.declaration.as_ref().is_some_and(|it| it.elements.is_some())
+            || self.measured.is_some_and(|it| it.elements.is_some());
         let own_count =
             |field: &KeyField| field.count().filter(|_| !has_declared_total || field.name.as_literal().is_some());
         let open = self.fields.iter().filter(|field| own_count(field).is_none()).count() as u64;

@@ -53,6 +53,8 @@ pub(crate) struct Key {
     pub value: Option<Datum>,
     /// Something that could not be followed has had the key, so its clean-up may be out of sight.
     pub is_out_of_sight: bool,
+    /// What a statistics file says. It changes prices, but is no promise as a declaration is.
+    pub measured: Option<estimate::Measured>,
 }
 
 /// An access, with the trace that it belongs to.

@@ -1,5 +1,6 @@
 //! Key patterns: fixed text and named placeholders.
 
+mod expression;
 mod overlap;
 
 use std::fmt::{self, Write};

@@ -15,6 +15,7 @@ mod review;
 pub(crate) mod sarif;
 mod snippet;
 mod summary;
+pub(crate) mod verify;
 
 use std::path::{Path, PathBuf};
 

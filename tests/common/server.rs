@@ -14,21 +14,25 @@ pub struct Server {
 
 impl Server {
     pub fn start(options: &[&str]) -> Self {
+        Self::start_program("redis-server", options)
+    }
+
+    pub fn start_program(program: &str, options: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
-        let process = Command::new("redis-server")
+        let process = Command::new(program)
             .args(["--port", "0", "--save", "", "--unixsocket"])
             .arg(folder.path().join("socket"))
             .args(options)
             .current_dir(folder.path())
             .stdout(Stdio::null())
             .spawn()
-            .expect("redis-server is on PATH; tests/run installs it");
+            .unwrap_or_else(|error| panic!("cannot start {program}, which tests/run installs: {error}"));
         let server = Self { process, folder };
         let is_up = (0..1000).any(|_| {
             std::thread::sleep(Duration::from_millis(20));
             std::os::unix::net::UnixStream::connect(server.socket()).is_ok()
         });
-        assert!(is_up, "redis-server did not start");
+        assert!(is_up, "{program} did not start");
         server
     }
 

@@ -1,0 +1,158 @@
+//! `keylint verify`.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::shared::{Outcome, ProjectArguments, Terminal};
+use crate::config::syntax::{Kind, Scalar};
+use crate::config::units::Time;
+use crate::error::{Error, Result};
+use crate::fix::{self, Change};
+use crate::live::{self, Address, Manners, Request, TlsFiles, write_counts};
+use crate::report::verify;
+use crate::statistics::Statistics;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// The server: redis://, rediss:// or unix://. For a cluster, any of its nodes
+    #[arg(long, env = "KEYLINT_REDIS_URL", hide_env_values = true)]
+    url: Option<String>,
+    /// How many keys to sample
+    #[arg(long, value_name = "KEYS", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..))]
+    sample: u64,
+    /// The most commands to send in a second
+    #[arg(long, value_name = "COMMANDS", default_value_t = 20_000, value_parser = clap::value_parser!(u64).range(1..))]
+    rate: u64,
+    /// How long to wait for a connection or a reply
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_duration)]
+    timeout: Duration,
+    /// The store that the server holds. Default: the one that claims the URL's database, else [deployment]
+    #[arg(long, value_name = "NAME")]
+    store: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Keep the statistics, without key names or values, for `--stats`
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Put the measured counts and sizes into the schema
+    #[arg(long)]
+    write_counts: bool,
+    /// Trust the authorities in this PEM file, in place of the system's
+    #[arg(long, value_name = "FILE")]
+    cacert: Option<PathBuf>,
+    /// The client's certificate, as PEM
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// The client's private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    #[command(flatten)]
+    project: ProjectArguments,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
+    let address = arguments.address()?;
+    arguments.save.as_deref().map(refuse_to_overwrite_other_files).transpose()?;
+    let options = arguments.project.settings.options();
+    let analyses = terminal.analyse(&arguments.project.paths, &options)?;
+    let request = Request {
+        address: &address,
+        manners: Manners { commands_per_second: arguments.rate, timeout: arguments.timeout },
+        sample: arguments.sample,
+        store: arguments.store.as_deref(),
+        server: options.server,
+    };
+    let survey = live::survey(&analyses, &request, &progress_bar())?;
+
+    let view = terminal.view();
+    terminal.print(&match arguments.format {
+        Format::Human => verify::human::render(&survey, &view),
+        Format::Json => verify::json::render(&survey, &view),
+    })?;
+    if let Some(file) = &arguments.save {
+        create(file)
+            .and_then(|()| fix::replace(file, &survey.statistics(SystemTime::now()).render()))
+            .map_err(cannot_write(file))?;
+        terminal.note(&format!("Saved the statistics. `--stats {}` prices with them.", file.display()));
+    }
+    if arguments.write_counts {
+        write(&write_counts::changes(&survey, &analyses, options.config.as_deref())?, terminal)?;
+    }
+    Ok(Outcome::Clean)
+}
+
+impl Arguments {
+    fn address(&self) -> Result<Address> {
+        let help = "give `--url redis://HOST:PORT`, or set KEYLINT_REDIS_URL";
+        // The error for a path that does not exist would print it, password and all.
+        if self.project.paths.iter().any(|path| path.to_string_lossy().contains("://")) {
+            return Err(Error::new("a URL is given in place of a path").help(help));
+        }
+        let url = self.url.as_deref().filter(|url| !url.is_empty());
+        let certificate_and_key = self.cert.as_deref().zip(self.key.as_deref());
+        let tls = TlsFiles { authority: self.cacert.as_deref(), certificate_and_key };
+        Address::parse(url.ok_or_else(|| Error::new("no server is named").help(help))?, &tls)
+    }
+}
+
+/// As `keylint.toml` spells a duration.
+pub(super) fn parse_duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let duration = Time::read(&Scalar::Text(text.to_owned())).ok();
+    duration
+        .filter(|it| (1..=u128::from(u64::MAX >> 16)).contains(&it.as_millis()))
+        .ok_or("write a duration, as in 10s or 30d")
+}
+
+/// It shows only on a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} Sampling {bar:30} {human_pos}/{human_len} keys ({eta} left)");
+    ProgressBar::no_length()
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}
+
+fn refuse_to_overwrite_other_files(file: &Path) -> Result<()> {
+    let Ok(bytes) = std::fs::read(file) else { return Ok(()) };
+    match Statistics::parse(&String::from_utf8_lossy(&bytes)) {
+        Err(cause) if !bytes.is_empty() => {
+            Err(Error::new(format!("will not replace {}: {cause}", file.display()))
+                .help("name another file, or delete it"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write(changes: &[Change], terminal: &Terminal) -> Result<()> {
+    for change in changes {
+        let shown = terminal.view().path(&change.location);
+        create(&change.location).map_err(cannot_write(&change.location))?;
+        if !change.write()? {
+            return Err(Error::new(format!("{shown} changed meanwhile, and was left alone")));
+        }
+        terminal.note(&format!("Wrote the measured counts and sizes to {shown}."));
+    }
+    if changes.is_empty() {
+        terminal.note("The schema is unchanged: nothing new was measured.");
+    }
+    Ok(())
+}
+
+/// Gives a new file the usual permissions, for the text that then replaces it.
+fn create(file: &Path) -> std::io::Result<()> {
+    File::options().create(true).append(true).open(file).map(drop)
+}
+
+fn cannot_write(file: &Path) -> impl Fn(std::io::Error) -> Error {
+    move |error| Error::new(format!("cannot write {}: {error}", file.display()))
+}

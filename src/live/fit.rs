@@ -1,0 +1,73 @@
+//! Finds the size of a collection's elements without reading one: the size at which the model gives what was measured.
+
+use std::collections::BTreeMap;
+
+use super::Subject;
+use super::sample::Record;
+use crate::cost::{Data, Gauge, Item, Model, Shape};
+use crate::statistics::Measurement;
+
+const LONGEST_ELEMENT: u64 = 64 << 20;
+/// Prices this close to the measure count as equal to it.
+const TOLERANCE: f64 = 0.005;
+
+/// Fits the members of a List, Set or Sorted Set, or the values of a Hash that has one kind of run-time field.
+pub(super) fn element_size(measurement: &mut Measurement, subject: Subject, records: &[&Record], model: Model) {
+    let mut shape = subject.key.estimate(&subject.analysis.schema).shape;
+    shape.key_bytes = subject.key.pattern.fixed_bytes() + measurement.placeholder_bytes.iter().sum::<u64>();
+    match (&shape.data, &subject.key.fields[..]) {
+        (Data::Hash(_), [field]) if field.name.as_literal().is_none() => {
+            measurement.field_bytes.extend(fit(shape, records, model).map(|bytes| (field.name.to_string(), bytes)));
+        }
+        (Data::List { .. } | Data::Set { .. } | Data::Zset { .. }, _) => {
+            measurement.value_bytes = fit(shape, records, model);
+        }
+        _ => {}
+    }
+}
+
+fn fit(mut shape: Shape, records: &[&Record], model: Model) -> Option<u64> {
+    // An integer is packed, so its digits cannot be told from its cost.
+    if matches!(element(&mut shape.data)?.0, Item::Int(_)) {
+        return None;
+    }
+    // Each key is priced at its own length, since the encoding depends on it. Both sides take a database each.
+    let alone = Gauge::new(model, 1, 1);
+    let (mut keys, mut measured) = (BTreeMap::<_, f64>::new(), 0.0);
+    for (record, length, usage) in records.iter().filter_map(|it| Some((it, it.length?, it.usage()?))) {
+        *keys.entry((length, usage.expires)).or_default() += record.weight;
+        measured += alone.bytes(&usage) * record.weight;
+    }
+    let mut priced_at = |bytes: u64| -> f64 {
+        let price = |(&(length, expires), weight): (&(u64, bool), &f64)| {
+            let (item, count) = element(&mut shape.data)?;
+            (*item, *count, shape.expires, shape.count) = (Item::Text(bytes), length, expires, 1);
+            Some(model.price_one(&shape).ok()?.total() as f64 * weight)
+        };
+        keys.iter().map(price).sum::<Option<f64>>().unwrap_or(f64::INFINITY)
+    };
+    // Size classes make a range of sizes cost the same. Take its middle.
+    let first = first_size(|bytes| priced_at(bytes) >= measured * (1.0 - TOLERANCE));
+    let last = first_size(|bytes| priced_at(bytes) > measured * (1.0 + TOLERANCE)) - 1;
+    (!keys.is_empty() && last + 1 < LONGEST_ELEMENT).then(|| first.midpoint(last).max(1))
+}
+
+/// The least size that passes a test which all larger ones pass too.
+fn first_size(mut passes: impl FnMut(u64) -> bool) -> u64 {
+    let (mut low, mut high) = (1, LONGEST_ELEMENT);
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if passes(middle) { (low, middle) } else { (middle + 1, high) };
+    }
+    low
+}
+
+fn element(data: &mut Data) -> Option<(&mut Item, &mut u64)> {
+    match data {
+        Data::List { item, count } | Data::Set { member: item, count } | Data::Zset { member: item, count } => {
+            Some((item, count))
+        }
+        Data::Hash(fields) => fields.first_mut().map(|field| (&mut field.value, &mut field.count)),
+        _ => None,
+    }
+}

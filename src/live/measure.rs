@@ -1,0 +1,76 @@
+//! The sizes of one pattern's keys, in the terms of a schema.
+
+use std::collections::BTreeMap;
+
+use super::classify::Match;
+use super::node::{Node, Read};
+use super::sample::Record;
+use super::tally::mean;
+use super::{Subject, Tally, fit};
+use crate::commands::DataType;
+use crate::cost::Model;
+use crate::error::Result;
+use crate::keyspace::Key;
+use crate::statistics::{Elements, Measurement};
+
+/// Fields cost a command each, so fewer keys are asked about them.
+const KEYS_FOR_FIELDS: usize = 100;
+const MOST_FIELDS: usize = 128;
+
+pub(super) fn of(
+    subject: Subject,
+    matches: &[Match],
+    tally: &Tally,
+    model: Model,
+    nodes: &mut [Node],
+) -> Result<Option<Measurement>> {
+    let key = subject.key;
+    if matches.is_empty() {
+        return Ok(None);
+    }
+    let data_type = key.data_type.unwrap_or(DataType::String);
+    let records: Vec<_> = matches.iter().map(|it| it.record).filter(|record| record.is(data_type)).collect();
+    let length = whole_mean(records.iter().filter_map(|record| Some((record.length?, record.weight))));
+    let longest = records.iter().filter_map(|record| record.length).max();
+    let placeholder =
+        |position| whole_mean(matches.iter().map(|it: &Match| (it.placeholder_bytes[position], it.record.weight)));
+
+    let mut measurement = Measurement {
+        pattern: key.pattern.to_string(),
+        sampled: tally.sampled,
+        count: tally.count,
+        is_exact: tally.is_exact,
+        bytes: tally.bytes,
+        without_ttl: tally.without_ttl,
+        placeholder_bytes: (0..key.pattern.holes().count()).filter_map(placeholder).collect(),
+        value_bytes: length.filter(|_| data_type == DataType::String),
+        is_integer: tally.encodings.first().is_some_and(|(commonest, _)| commonest == "int"),
+        elements: length.zip(longest).filter(|_| data_type.is_collection()).map(|(mean, max)| Elements { mean, max }),
+        field_bytes: if data_type == DataType::Hash { field_sizes(key, &records, nodes)? } else { BTreeMap::new() },
+    };
+    fit::element_size(&mut measurement, subject, &records, model);
+    Ok(Some(measurement))
+}
+
+/// The mean length of each field that the code names. HSTRLEN gives 0 for a field that a key lacks.
+fn field_sizes(key: &Key, records: &[&Record], nodes: &mut [Node]) -> Result<BTreeMap<String, u64>> {
+    let fields: Vec<_> =
+        key.fields.iter().filter_map(|it| Some((&it.name, it.name.as_literal()?))).take(MOST_FIELDS).collect();
+    let mut lengths = vec![Vec::new(); fields.len()];
+    // The records are sorted by name, so the first hundred would not be typical.
+    let chosen = || records.iter().step_by(records.len().div_ceil(KEYS_FOR_FIELDS).max(1));
+    for (position, node) in nodes.iter_mut().enumerate() {
+        let questions = chosen().filter(|record| record.node == position).flat_map(|record| {
+            fields.iter().map(|(_, field)| (Read::FieldLength, vec![&record.name[..], field.as_bytes()]))
+        });
+        for (index, length) in node.ask_all::<u64>(&questions.collect::<Vec<_>>())?.into_iter().enumerate() {
+            lengths[index % fields.len()].extend(length.filter(|&length| length > 0));
+        }
+    }
+    let means = lengths.into_iter().map(|lengths| whole_mean(lengths.into_iter().map(|length| (length, 1.0))));
+    Ok(fields.iter().zip(means).filter_map(|((name, _), mean)| Some((name.to_string(), mean?))).collect())
+}
+
+fn whole_mean(values: impl Iterator<Item = (u64, f64)>) -> Option<u64> {
+    mean(values.map(|(value, weight)| (value as f64, weight))).map(|mean| mean.round() as u64)
+}

@@ -1,0 +1,310 @@
+//! `verify --write-counts`: puts measured counts and sizes into the schema, and changes nothing else in it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use similar::{ChangeTag, TextDiff};
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::{Subject, Survey};
+use crate::analysis::Analysis;
+use crate::commands::DataType;
+use crate::config::{Config, DEFAULT_STORE};
+use crate::error::{Error, Result};
+use crate::fix::Change;
+use crate::infer::{Datum, Kind};
+use crate::keyspace::Key;
+use crate::keyspace::estimate::Basis;
+use crate::pattern::{Hole, Pattern};
+use crate::project::CONFIG_NAME;
+use crate::schema::{Count, Schema};
+use crate::source::FileId;
+use crate::statistics::Measurement;
+use crate::wording;
+
+/// A placeholder's size holds wherever its name is used, so it is written only if all its uses are this close.
+const PLACEHOLDER_SPREAD: u64 = 2;
+const LONGEST_INT: u64 = 20;
+
+/// The new text of each file that changes. `config` is the file that `--config` names.
+pub(crate) fn changes(survey: &Survey, analyses: &[Analysis], config: Option<&Path>) -> Result<Vec<Change>> {
+    let mut files = Files::default();
+    for analysis in analyses {
+        let own_config = config.map_or_else(|| analysis.project().root.join(CONFIG_NAME), Path::to_owned);
+        let measured = measured(survey, analysis);
+        for &(key, measurement) in &measured {
+            let declared_in = key.declaration.as_ref().map(|it| analysis.project().file(it.span.file).location());
+            let document = files.open(declared_in.unwrap_or(&own_config))?;
+            if let Some(table) = key_table(document, key, &survey.store.name) {
+                write_count(table, key, measurement, &analysis.schema);
+                write_sizes(table, key, measurement);
+            }
+        }
+        for (name, bytes) in placeholder_sizes(analysis, &measured) {
+            write_placeholder(&mut files, analysis, &own_config, name, bytes)?;
+        }
+    }
+    files.changes()
+}
+
+fn measured<'s>(survey: &'s Survey, analysis: &Analysis) -> Vec<(&'s Key, &'s Measurement)> {
+    let rows = survey.rows.iter().filter_map(|row| Some((row.subject, row.measurement.as_ref()?)));
+    let is_written = |(Subject { analysis: owner, key }, measurement): &(Subject, &Measurement)| {
+        std::ptr::eq(*owner, analysis)
+            && key.is_stored()
+            && can_be_written(&key.pattern)
+            && measurement.overrules(key.estimate(&analysis.schema).count_basis)
+    };
+    rows.filter(is_written).map(|(subject, measurement)| (subject.key, measurement)).collect()
+}
+
+/// A control character is shown as an escape that a schema would read as plain text.
+fn can_be_written(pattern: &Pattern) -> bool {
+    !pattern.texts().any(|text| text.contains(char::is_control))
+}
+
+/// The key's declaration, which is added if there is none. None if the same name is taken by another store's key.
+fn key_table<'d>(document: &'d mut DocumentMut, key: &Key, store: &str) -> Option<&'d mut dyn TableLike> {
+    let is_inline = document.get("keys").is_some_and(Item::is_inline_table);
+    let keys = section(document, "keys")?;
+    if let Some(declaration) = &key.declaration {
+        let is_own = |name: &str| Pattern::parse(name).is_ok_and(|it| it == declaration.pattern);
+        return keys.iter_mut().find(|(name, _)| is_own(name))?.1.as_table_like_mut();
+    }
+    let name = key.pattern.to_string();
+    if keys.contains_key(&name) {
+        return None;
+    }
+    let empty = if is_inline { toml_edit::value(InlineTable::new()) } else { toml_edit::table() };
+    let table = keys.entry(&name).or_insert(empty).as_table_like_mut()?;
+    if store != DEFAULT_STORE {
+        set(table, "store", store.into());
+    }
+    Some(table)
+}
+
+fn section<'d>(document: &'d mut DocumentMut, name: &str) -> Option<&'d mut dyn TableLike> {
+    let mut absent = Table::new();
+    absent.set_implicit(true);
+    document.entry(name).or_insert(Item::Table(absent)).as_table_like_mut()
+}
+
+fn write_count(table: &mut dyn TableLike, key: &Key, measurement: &Measurement, schema: &Schema) {
+    let is_one = measurement.count == 1 && key.estimate(schema).count_basis == Basis::Singleton;
+    match key.declaration.as_ref().and_then(|it| it.count.as_ref()) {
+        // A rate says more than a count does, and a key cannot have both.
+        _ if is_one || table.contains_key("rate") => {}
+        Some(Count::Per { placeholder, .. }) => {
+            let owners = schema.placeholders.get(placeholder).and_then(|it| it.cardinality()).filter(|&it| it > 0);
+            if let Some((owners, count)) = owners.zip(table.get_mut("count").and_then(Item::as_table_like_mut)) {
+                let each = measurement.count as f64 / owners as f64;
+                set(count, "each", format!("{each:.3e}").parse().unwrap_or(each).into());
+            }
+        }
+        _ => set(table, "count", number(measurement.count)),
+    }
+}
+
+fn write_sizes(table: &mut dyn TableLike, key: &Key, measurement: &Measurement) {
+    if let Some(bytes) = measurement.value_bytes.filter(|_| !table.contains_key("fields")) {
+        let is_string = key.data_type.is_none_or(|it| it == DataType::String);
+        let format = if is_string && measurement.is_integer { Some("int") } else { key.value.as_ref().and_then(json) };
+        set_size(table, "value", bytes, format);
+    }
+    write_fields(table, key, measurement);
+
+    // Declaring `elements` promises a bound, which a sample cannot do. So it is only ever updated.
+    let declared = key.declaration.as_ref().and_then(|it| it.elements);
+    let Some((declared, measured)) = declared.zip(measurement.declarable_elements(key)) else { return };
+    let max = declared.max.max(measured.max);
+    match table.get_mut("elements").and_then(Item::as_table_like_mut) {
+        _ if (measured.mean, max) == (declared.typical, declared.max) || measured.mean == 0 => {}
+        Some(elements) => {
+            set(elements, "typical", number(measured.mean));
+            set(elements, "max", number(max));
+        }
+        None => set(table, "elements", inline([("typical", number(measured.mean)), ("max", number(max))])),
+    }
+}
+
+fn write_fields(table: &mut dyn TableLike, key: &Key, measurement: &Measurement) {
+    let size_of = |name: &Pattern| measurement.field_bytes.get(&name.to_string()).copied();
+    if let Some(fields) = table.get_mut("fields").and_then(Item::as_table_like_mut) {
+        let names: Vec<_> = fields.iter().map(|(name, _)| name.to_owned()).collect();
+        for (name, bytes) in names.iter().filter_map(|name| Some((name, size_of(&Pattern::parse(name).ok()?)?))) {
+            set_size(fields, name, bytes, None);
+        }
+        return;
+    }
+    // Once any field is declared the others are faults, and a declaration replaces what the code shows of its TTL.
+    let is_plain =
+        key.fields.iter().all(|it| it.name.as_literal().is_some() && can_be_written(&it.name) && !it.expires);
+    if !is_plain || measurement.field_bytes.is_empty() || table.contains_key("value") {
+        return;
+    }
+    let mut fields = InlineTable::new();
+    fields.set_dotted(true);
+    for field in &key.fields {
+        let is_integer = matches!(field.value.kind, Kind::Int | Kind::Flag);
+        let format = json(&field.value).or(is_integer.then_some("int"));
+        match size_of(&field.name) {
+            Some(bytes) => set_size(&mut fields, &field.name.to_string(), bytes, format),
+            None => set(&mut fields, &field.name.to_string(), format.unwrap_or("text").into()),
+        }
+    }
+    set(table, "fields", fields.into());
+}
+
+fn json(datum: &Datum) -> Option<&'static str> {
+    (datum.format == Some("JSON")).then_some("json")
+}
+
+/// Keeps the format that is written. `format` is for an entry that is new.
+fn set_size(table: &mut dyn TableLike, name: &str, bytes: u64, format: Option<&str>) {
+    let written = table.get(name);
+    let word = written.and_then(|it| it.as_str().or_else(|| it.get("format")?.as_str()));
+    let format = if written.is_some() { word.filter(|it| it.starts_with(char::is_alphabetic)) } else { format };
+    let is_unfit = format == Some("int") && !(1..=LONGEST_INT).contains(&bytes);
+    let is_new = written.is_none();
+    match (format.map(str::to_owned), table.get_mut(name).and_then(Item::as_table_like_mut)) {
+        _ if is_unfit && !is_new => {}
+        (_, Some(size)) => set(size, "bytes", number(bytes)),
+        (Some(format), _) if !is_unfit => {
+            set(table, name, inline([("bytes", number(bytes)), ("format", format.into())]))
+        }
+        _ => set(table, name, number(bytes)),
+    }
+}
+
+fn placeholder_sizes<'a>(analysis: &'a Analysis, measured: &[(&'a Key, &Measurement)]) -> Vec<(&'a str, u64)> {
+    let mut sizes = BTreeMap::<&str, Vec<(u64, u64)>>::new();
+    for (key, measurement) in measured {
+        for (hole, &bytes) in key.pattern.holes().zip(&measurement.placeholder_bytes) {
+            sizes.entry(&hole.name).or_default().push((measurement.count, bytes));
+        }
+    }
+    let is_unmeasured = |key: &&Key| measured.iter().all(|(own, _)| !std::ptr::eq(*own, *key));
+    let keys = &analysis.keyspace.keys;
+    let fields = keys.iter().flat_map(|key| &key.fields).map(|field| &field.name);
+    let others = keys.iter().filter(is_unmeasured).map(|key| &key.pattern).chain(fields).flat_map(Pattern::holes);
+    let is_inferred = |hole: &&Hole| analysis.schema.placeholders.get(&*hole.name).is_none_or(|it| it.bytes.is_none());
+    for hole in others.filter(is_inferred) {
+        sizes.entry(&hole.name).and_modify(|sizes| sizes.extend(hole.bytes.map(|bytes| (0, bytes))));
+    }
+
+    let agreed = sizes.into_iter().filter_map(|(name, sizes)| {
+        let (_, commonest) = *sizes.iter().max()?;
+        let is_agreed = sizes.iter().all(|(_, bytes)| bytes.abs_diff(commonest) <= PLACEHOLDER_SPREAD);
+        let mut holes = measured.iter().flat_map(|(key, _)| key.pattern.holes()).filter(|hole| hole.name == name);
+        (is_agreed && !name.is_empty() && holes.any(|hole| hole.bytes != Some(commonest))).then_some((name, commonest))
+    });
+    agreed.collect()
+}
+
+/// Files that declare the same placeholder must agree, so each of them is changed.
+fn write_placeholder(files: &mut Files, analysis: &Analysis, config: &Path, name: &str, bytes: u64) -> Result<()> {
+    let is_new = !analysis.schema.placeholders.contains_key(name);
+    let schemas = analysis.project().files().map(|(_, file)| file);
+    let schemas =
+        schemas.filter(|file| !is_new && file.path.ends_with(".toml") && analysis.config.schemas.is_match(&file.path));
+    for location in schemas.map(|file| file.location()).chain([config]) {
+        let Some(placeholders) = section(files.open(location)?, "placeholders") else { continue };
+        match placeholders.get_mut(name).and_then(Item::as_table_like_mut) {
+            Some(placeholder) => set(placeholder, "bytes", number(bytes)),
+            None if is_new => set(placeholders, name, inline([("bytes", number(bytes))])),
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+/// Keeps the comments around an entry, and the spelling of a number that has not changed.
+fn set(table: &mut dyn TableLike, name: &str, mut value: Value) {
+    match table.get_mut(name).and_then(Item::as_value_mut) {
+        Some(old) if old.as_integer().is_some() && old.as_integer() == value.as_integer() => {}
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => {
+            // In an inline table, the space before the closing brace belongs to the last value.
+            let last = table.iter_mut().filter_map(|(_, item)| item.as_value_mut()).last().map(Value::decor_mut);
+            if let Some(decor) = last.filter(|it| it.suffix().and_then(|it| it.as_str()) == Some(" ")) {
+                decor.set_suffix("");
+            }
+            table.insert(name, Item::Value(value));
+        }
+    }
+}
+
+fn inline<const N: usize>(entries: [(&str, Value); N]) -> Value {
+    InlineTable::from_iter(entries).into()
+}
+
+fn number(number: u64) -> Value {
+    wording::number(number).replace(',', "_").parse().unwrap_or_else(|_| i64::MAX.into())
+}
+
+/// The files being edited, each with the text that it had. A file that does not exist yet is empty.
+#[derive(Default)]
+struct Files(BTreeMap<PathBuf, (String, DocumentMut)>);
+
+impl Files {
+    fn open(&mut self, location: &Path) -> Result<&mut DocumentMut> {
+        use std::collections::btree_map::Entry;
+
+        let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot edit {}: {cause}", location.display()));
+        let (_, document) = match self.0.entry(location.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let text = match std::fs::read_to_string(location) {
+                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+                    read => read.map_err(|error| failed(&error))?.trim_start_matches('\u{feff}').to_owned(),
+                };
+                let document = parse(&text).map_err(|error| failed(&error.message()))?;
+                place.insert((text, document))
+            }
+        };
+        Ok(document)
+    }
+
+    fn changes(self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (location, (before, document)) in self.0 {
+            let edited = document.to_string();
+            if parse(&before).is_ok_and(|original| original.to_string() == edited) {
+                continue;
+            }
+            let after = with_line_ends_of(&before, &edited);
+            Config::parse(FileId::default(), &after).map_err(|mistake| {
+                Error::new(format!("the measures do not fit {}: {}", location.display(), mistake.message))
+                    .help("no file was changed; `--save` keeps them in a file of their own")
+            })?;
+            changes.push(Change { location, before, after, fixes: 1 });
+        }
+        Ok(changes)
+    }
+}
+
+fn parse(text: &str) -> std::result::Result<DocumentMut, toml_edit::TomlError> {
+    let mut document: DocumentMut = text.replace("\r\n", "\n").parse()?;
+    // The comments of an empty file count as its end, but a leading `#:schema` must stay above any new table.
+    if document.is_empty() && !text.is_empty() {
+        let comments = format!("{}\n\n", document.trailing().as_str().unwrap_or_default().trim_end());
+        document.decor_mut().set_prefix(comments);
+        document.set_trailing("");
+    }
+    Ok(document)
+}
+
+/// `toml_edit` ends every line with LF. Lines that stay get their own ending back, and the others that of the first.
+fn with_line_ends_of(original: &str, edited: &str) -> String {
+    let old_lines: Vec<_> = original.split_inclusive('\n').collect();
+    let usual = if old_lines.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
+    let plain = original.replace("\r\n", "\n");
+    let diff = TextDiff::from_lines(plain.as_str(), edited);
+    let lines = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Delete).map(|change| {
+        change.old_index().map_or_else(|| change.value().replace('\n', usual), |index| old_lines[index].to_owned())
+    });
+    lines.collect()
+}

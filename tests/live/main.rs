@@ -1,0 +1,16 @@
+//! `verify` and `migrate`, against servers that these tests start.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod backfill;
+mod connecting;
+mod merging;
+mod read_through;
+mod reporting;
+mod sampling;
+mod script;
+mod scripts;
+mod servers;
+mod statistics;
+mod write_counts;
