@@ -10,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::commands::DataType;
 use crate::config::Config;
 use crate::infer::{Datum, Kind};
-use crate::keyspace::estimate::{Basis, Measured};
+use crate::keyspace::estimate::{Basis, Estimate, Measured};
 use crate::keyspace::{Key, Keyspace};
 use crate::pattern::Pattern;
 use crate::schema::Schema;
@@ -37,6 +37,8 @@ pub(crate) struct Measurement {
     pub pattern: String,
     pub sampled: u64,
     pub count: u64,
+    /// Half the 95% interval.
+    pub count_margin: u64,
     #[serde(rename = "exact")]
     pub is_exact: bool,
     pub bytes: Option<u64>,
@@ -105,6 +107,12 @@ impl Measurement {
         basis == Basis::Assumed || self.is_exact || self.sampled >= FEWEST_TO_OVERRULE
     }
 
+    /// The count, unless the sample only bears out the one that is known. That keeps a schema from changing by chance.
+    pub fn new_count(&self, known: &Estimate) -> Option<u64> {
+        let is_known = !matches!(known.count_basis, Basis::Assumed | Basis::MonthOfGrowth);
+        (!is_known || known.shape.count.abs_diff(self.count) > self.count_margin).then_some(self.count)
+    }
+
     /// The elements that `elements` would declare, which leaves out a Hash's fixed fields.
     pub fn declarable_elements(&self, key: &Key) -> Option<Elements> {
         let fixed = key.fields.iter().filter(|field| key.is(DataType::Hash) && field.name.as_literal().is_some());
@@ -113,12 +121,12 @@ impl Measurement {
     }
 
     fn apply(&self, key: &mut Key, schema: &Schema) {
-        let basis = key.estimate(schema).count_basis;
-        if !self.overrules(basis) {
+        let known = key.estimate(schema);
+        if !self.overrules(known.count_basis) {
             return;
         }
         key.measured = Some(Measured {
-            count: Some(self.count).filter(|&count| count != 1 || basis != Basis::Singleton),
+            count: self.new_count(&known),
             elements: self.declarable_elements(key).map(|elements| elements.mean),
         });
         if key.pattern.holes().count() == self.placeholder_bytes.len() {

@@ -5,6 +5,8 @@ use super::keyspace::{OBJECT, SHARED_INTEGER_DIGITS, named_object, table};
 use super::tables::{ENTRY, FEWEST_SLOTS, Table};
 use super::{Data, Field, Item, Model, Server, Shape};
 
+const QUICKLIST_HEADER: f64 = 40.0;
+
 /// What a server says about one key.
 pub(crate) struct Usage<'a> {
     pub(crate) reported: u64,
@@ -62,6 +64,8 @@ impl Gauge {
             ("ziplist" | "listpack" | "intset", _) if reports_lengths_as_sizes => {
                 header + block(server, reported - header)
             }
+            // The headers of the list and of a node are counted without their rounding.
+            ("quicklist", _) => reported + 2.0 * (block(server, QUICKLIST_HEADER) - QUICKLIST_HEADER),
             // A stream's last block is allocated in advance.
             ("stream", Some(1..)) if reports_lengths_as_sizes => {
                 reported.max(header + self.model.layout(&least_stream).bytes)

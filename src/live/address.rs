@@ -136,7 +136,11 @@ impl Address {
             }
             // The parser quotes the bytes that it could not read.
             ErrorKind::Parse => Error::new(format!("{self} does not speak the Redis protocol")).help(tls_hint),
-            ErrorKind::Io => Error::new(format!("the connection to {self} failed: {cause}")),
+            ErrorKind::Io => {
+                let certificate_hint = if self.has_tls() { "; the server may want `--cert` and `--key`" } else { "" };
+                Error::new(format!("the connection to {self} failed: {cause}"))
+                    .help(format!("{tls_hint}{certificate_hint}"))
+            }
             _ => Error::new(format!("cannot use {self}: {cause}")),
         }
     }

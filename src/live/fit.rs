@@ -8,8 +8,6 @@ use crate::cost::{Data, Gauge, Item, Model, Shape};
 use crate::statistics::Measurement;
 
 const LONGEST_ELEMENT: u64 = 64 << 20;
-/// Prices this close to the measure count as equal to it.
-const TOLERANCE: f64 = 0.005;
 
 /// Fits the members of a List, Set or Sorted Set, or the values of a Hash that has one kind of run-time field.
 pub(super) fn element_size(measurement: &mut Measurement, subject: Subject, records: &[&Record], model: Model) {
@@ -46,9 +44,12 @@ fn fit(mut shape: Shape, records: &[&Record], model: Model) -> Option<u64> {
         };
         keys.iter().map(price).sum::<Option<f64>>().unwrap_or(f64::INFINITY)
     };
+    let above = first_size(|bytes| priced_at(bytes) >= measured);
+    let (over, under) = (priced_at(above), priced_at(above - 1));
+    let nearest = if above > 1 && measured - under < over - measured { under } else { over };
     // Size classes make a range of sizes cost the same. Take its middle.
-    let first = first_size(|bytes| priced_at(bytes) >= measured * (1.0 - TOLERANCE));
-    let last = first_size(|bytes| priced_at(bytes) > measured * (1.0 + TOLERANCE)) - 1;
+    let first = first_size(|bytes| priced_at(bytes) >= nearest);
+    let last = first_size(|bytes| priced_at(bytes) > nearest) - 1;
     (!keys.is_empty() && last + 1 < LONGEST_ELEMENT).then(|| first.midpoint(last).max(1))
 }
 

@@ -25,7 +25,9 @@ pub(super) fn of(
     nodes: &mut [Node],
 ) -> Result<Option<Measurement>> {
     let key = subject.key;
-    if matches.is_empty() {
+    // A declared `user:1001` with a count is an example that stands for a family, and one key says nothing about that.
+    let is_example = key.pattern.as_literal().is_some() && key.estimate(&subject.analysis.schema).shape.count > 1;
+    if matches.is_empty() || is_example {
         return Ok(None);
     }
     let data_type = key.data_type.unwrap_or(DataType::String);
@@ -39,6 +41,7 @@ pub(super) fn of(
         pattern: key.pattern.to_string(),
         sampled: tally.sampled,
         count: tally.count,
+        count_margin: tally.margin,
         is_exact: tally.is_exact,
         bytes: tally.bytes,
         without_ttl: tally.without_ttl,

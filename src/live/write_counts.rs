@@ -14,7 +14,6 @@ use crate::error::{Error, Result};
 use crate::fix::Change;
 use crate::infer::{Datum, Kind};
 use crate::keyspace::Key;
-use crate::keyspace::estimate::Basis;
 use crate::pattern::{Hole, Pattern};
 use crate::project::CONFIG_NAME;
 use crate::schema::{Count, Schema};
@@ -90,18 +89,19 @@ fn section<'d>(document: &'d mut DocumentMut, name: &str) -> Option<&'d mut dyn 
 }
 
 fn write_count(table: &mut dyn TableLike, key: &Key, measurement: &Measurement, schema: &Schema) {
-    let is_one = measurement.count == 1 && key.estimate(schema).count_basis == Basis::Singleton;
+    // A rate says more than a count does, and a key cannot have both.
+    let Some(measured) = measurement.new_count(&key.estimate(schema)).filter(|_| !table.contains_key("rate")) else {
+        return;
+    };
     match key.declaration.as_ref().and_then(|it| it.count.as_ref()) {
-        // A rate says more than a count does, and a key cannot have both.
-        _ if is_one || table.contains_key("rate") => {}
         Some(Count::Per { placeholder, .. }) => {
             let owners = schema.placeholders.get(placeholder).and_then(|it| it.cardinality()).filter(|&it| it > 0);
             if let Some((owners, count)) = owners.zip(table.get_mut("count").and_then(Item::as_table_like_mut)) {
-                let each = measurement.count as f64 / owners as f64;
+                let each = measured as f64 / owners as f64;
                 set(count, "each", format!("{each:.3e}").parse().unwrap_or(each).into());
             }
         }
-        _ => set(table, "count", number(measurement.count)),
+        _ => set(table, "count", number(measured)),
     }
 }
 
@@ -275,7 +275,7 @@ impl Files {
             if parse(&before).is_ok_and(|original| original.to_string() == edited) {
                 continue;
             }
-            let after = with_line_ends_of(&before, &edited);
+            let after = with_line_ends_of(&before, if before.is_empty() { edited.trim_start() } else { &edited });
             Config::parse(FileId::default(), &after).map_err(|mistake| {
                 Error::new(format!("the measures do not fit {}: {}", location.display(), mistake.message))
                     .help("no file was changed; `--save` keeps them in a file of their own")
@@ -307,4 +307,27 @@ fn with_line_ends_of(original: &str, edited: &str) -> String {
         change.old_index().map_or_else(|| change.value().replace('\n', usual), |index| old_lines[index].to_owned())
     });
     lines.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(128))]
+
+        #[test]
+        fn setting_a_count_changes_nothing_else_whatever_the_line_ends(
+            above in "(# [a-z=\"\\[ ]{0,8}\r?\n|\r?\n){0,4}",
+            below in "( +# [a-z]{0,4})?\n(# [a-z]{0,8}\r?\n|\r?\n){0,4}",
+        ) {
+            let usual = if above.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" };
+            let text = |count| format!("{above}[keys.'a:{{id}}']{usual}count = {count}{}", below.replacen('\n', usual, 1));
+            let mut document = parse(&text("5")).unwrap();
+            set(document["keys"]["a:{id}"].as_table_like_mut().unwrap(), "count", number(1234));
+            prop_assert_eq!(with_line_ends_of(&text("5"), &document.to_string()), text("1_234"));
+        }
+    }
 }

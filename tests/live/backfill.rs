@@ -18,7 +18,7 @@ fn only_the_patterns_keys_without_a_ttl_get_one_and_it_is_jittered() {
     others.iter().for_each(|command| run::<()>(&server, command));
     let ttl = |id: &str| run::<i64>(&server, &format!("TTL session:{id}"));
 
-    let counts = [" 500 keys given", " 1 keys that had", " 1 keys left", " 2 similar keys"];
+    let counts = ["given a TTL: 500\n", "had one: 1\n", "another type: 1\n", "fit the pattern: 2\n"];
     assert_says(&script.run(&server.url(), &["--dry-run"]), 1, &counts);
     assert_eq!(ttl("1"), -1);
     assert_says(&script.run(&server.url(), &[]), 1, &counts);
@@ -28,7 +28,7 @@ fn only_the_patterns_keys_without_a_ttl_get_one_and_it_is_jittered() {
     let mut by_day = [0; 3];
     (1..=500).for_each(|id| by_day[((ttl(&id.to_string()) - 30 * DAY) / DAY) as usize] += 1);
     assert!(by_day.iter().all(|&keys| keys > 120), "{by_day:?}");
-    assert_says(&script.run(&server.url(), &[]), 1, &[" 0 keys given", " 501 keys that had"]);
+    assert_says(&script.run(&server.url(), &[]), 1, &["given a TTL: 0\n", "had one: 501\n"]);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn the_strings_of_an_entity_expire_together() {
     let server = Server::start(&[]);
     run::<()>(&server, "MSET club:7:alias a club:7:mail m");
     let script = Script::new(&repository("fixtures/live/club"), &["club:{id}", "--ttl", "1h", "--jitter", "100d"]);
-    assert_says(&script.run(&server.url(), &[]), 0, &[" 2 keys given"]);
+    assert_says(&script.run(&server.url(), &[]), 0, &["given a TTL: 2\n"]);
     let [alias, mail] = ["alias", "mail"].map(|field| run::<i64>(&server, &format!("EXPIRETIME club:7:{field}")));
     assert!(alias > 0 && (alias - mail).abs() < 60);
 }

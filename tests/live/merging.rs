@@ -44,7 +44,7 @@ fn a_run_that_is_killed_and_repeated_beside_a_writer_loses_nothing_and_saves_wha
     first.wait().unwrap();
     let keys_when_killed: u64 = run(&server, "DBSIZE");
     assert!(keys_when_killed > MEMBERS * 2);
-    assert_says(&script.run(&server.url(), &[]), 0, &[" 0 entities left"]);
+    assert_says(&script.run(&server.url(), &[]), 0, &["have a TTL: 0\n"]);
     drop(keep_writing);
     let written = writer.join().unwrap();
 
@@ -104,12 +104,7 @@ fn values_and_lifetimes_follow_the_rules_on_every_server() {
             "SET club:a:b:alias a",
         ];
         commands.iter().for_each(|command| run::<()>(&server, command));
-        let counts = [
-            " 3 entities moved into their",
-            " 1 entities moved into a Hash that",
-            " 2 entities left",
-            " 1 similar keys",
-        ];
+        let counts = ["Entities moved: 3\n", "field kept: 1\n", "have a TTL: 2\n", "fit the pattern: 1\n"];
 
         let changes =
             || run::<InfoDict>(&server, "INFO persistence").get::<u64>("rdb_changes_since_last_save").unwrap();
@@ -118,8 +113,8 @@ fn values_and_lifetimes_follow_the_rules_on_every_server() {
         assert_eq!(changes(), changes_before);
 
         assert_says(&script.run(&server.url(), &[]), 1, &[&counts[..], &["b'club:durable'", "b'club:mixed'"]].concat());
-        let minutes = |member: &str| (run::<f64>(&server, &format!("TTL club:{member}")) / 1000.0).round();
-        assert_eq!(["longest", "newer", "outlives"].map(minutes), [100.0, 1.0, 9.0], "{program}");
+        let kiloseconds = |member: &str| (run::<f64>(&server, &format!("TTL club:{member}")) / 1000.0).round();
+        assert_eq!(["longest", "newer", "outlives"].map(kiloseconds), [100.0, 1.0, 9.0], "{program}");
         assert_eq!(["lasting", "durable"].map(|it| run::<i64>(&server, &format!("TTL club:{it}"))), [-1, -1]);
         assert_eq!(run::<Vec<String>>(&server, "HMGET club:newer alias mail"), ["new", "m"]);
         let mut strings: Vec<String> = run(&server, "KEYS club:*:*");
@@ -156,6 +151,6 @@ fn a_cluster_is_migrated_only_where_a_hash_tag_keeps_an_entity_in_one_slot() {
 
     let declarations = ["alias", "mail", "tier"].map(|field| format!("keys.'club:{{{{{{id}}}}}}:{field}' = {{}}\n"));
     let folder = project(&[("keylint.toml", &format!("deployment.cluster = true\n{}", declarations.concat()))]);
-    assert_says(&Script::new(folder.path(), &["club:{{{id}}}"]).run(&url, &[]), 0, &[" 300 entities moved"]);
+    assert_says(&Script::new(folder.path(), &["club:{{{id}}}"]).run(&url, &[]), 0, &["Entities moved: 300\n"]);
     assert_eq!(keys(), 300);
 }

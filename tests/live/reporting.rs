@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::common::{Server, keylint, project, repository};
-use crate::servers::{entry, fill, run, verify};
+use crate::servers::{entry, error, fill, run, verify};
+
+const BINARY_KEY: &str = r#"call('SET', 'session:\27[2J\255\n"', string.rep('s', 5000))"#;
 
 fn small_shop(options: &[&str]) -> Server {
     let server = Server::start(options);
@@ -11,7 +13,7 @@ fn small_shop(options: &[&str]) -> Server {
                  call('HSET', 'user:' .. n, 'name', string.rep('n', n + 32), 'city', 'Oslo')
                  call('SET', 'tmp:' .. n, 'x')";
     fill(&server, 40, body);
-    fill(&server, 1, r#"call('SET', 'session:\27[2J\255\n"', string.rep('s', 5000))"#);
+    fill(&server, 1, BINARY_KEY);
     server
 }
 
@@ -25,7 +27,7 @@ fn the_terminal_report_reads_as_recorded() {
         "call('SET', 'session:t' .. n, string.rep('s', n * 10), 'EX', 999) call('SET', 'tmp:' .. n, 'x')",
     );
     fill(&server, 9, "call('HSET', 'user:' .. n, 'name', string.rep('n', n * 8), 'city', 'Oslo')");
-    fill(&server, 1, r#"call('SET', 'session:\27[2J\255\n"', string.rep('s', 5000))"#);
+    fill(&server, 1, BINARY_KEY);
     let ran = keylint(&repository("fixtures/live/shop"), &["verify", "--url", &server.url()]);
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
 
@@ -65,7 +67,7 @@ fn the_prediction_uses_the_declared_count_and_the_servers_own_limits() {
     let report = verify(project(&[("keylint.toml", schema)]).path(), &server.url(), &[]);
     let page = entry(&report, "page:{id}");
     assert_eq!((&page["predicted_encoding"], &page["predicted_count"]), (&json!("listpack"), &json!(1800)));
-    assert!(crate::servers::error(&page["predicted_bytes"], 2.0 * page["bytes"].as_f64().unwrap()).abs() < 1.0);
+    assert!(error(&page["predicted_bytes"], 2.0 * page["bytes"].as_f64().unwrap()).abs() < 1.0);
 }
 
 #[test]

@@ -65,10 +65,14 @@ pub fn settled_memory(server: &Server) -> f64 {
     let mut connection = server.connect();
     // Its histograms take memory for each command used. Redis 6.2 has no such setting.
     let _ = cmd("CONFIG").arg(&["SET", "latency-tracking", "no"]).exec(&mut connection);
+    // A table that is being rehashed is held twice, and each look-up moves a slot of it.
+    for _ in 0..cmd("DBSIZE").query::<u64>(&mut connection).unwrap().div_ceil(1000) {
+        let local: Vec<u8> = cmd("RANDOMKEY").query(&mut connection).unwrap();
+        cmd("EXISTS").arg(vec![local; 1000]).exec(&mut connection).unwrap();
+    }
     let mut readings = Vec::new();
     wait_until("used_memory settles", || {
-        // Each look-up moves a slot of a table that is being rehashed.
-        let _ = cmd("EVAL").arg("for _ = 1, 50000 do redis.pcall('EXISTS', '?') end").arg(0).exec(&mut connection);
+        std::thread::sleep(Duration::from_millis(50));
         readings.push(used_memory(&mut connection));
         matches!(readings[..], [.., a, b, c, d] if [a, b, c].iter().all(|it| (it - d).abs() < 50_000.0))
     });

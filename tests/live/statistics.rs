@@ -41,18 +41,25 @@ fn cost_and_check_reach_the_measured_figures_without_the_server() {
 }
 
 #[test]
-fn a_rough_count_replaces_an_assumed_one_but_not_a_declared_one() {
-    let key = |pattern| json!({ "pattern": pattern, "sampled": 2, "count": 40, "exact": false, "placeholder_bytes": [4], "integer": false, "field_bytes": {} });
+fn a_declared_count_gives_way_only_to_a_sample_that_is_large_and_disagrees() {
+    let key = |pattern: &str, sampled: u64| {
+        json!({
+            "pattern": pattern, "sampled": sampled, "count": sampled * 20, "count_margin": sampled * 4, "exact": false,
+            "placeholder_bytes": [4], "integer": false, "field_bytes": {},
+        })
+    };
     let statistics = json!({
         "version": 1, "taken": "2026-01-01T00:00:00Z", "server": "redis-7.4", "store": "default",
-        "total_keys": 200_000, "sampled": 10_000, "keys": [key("a:{other_name}"), key("b:{id}"), key("gone:{")],
+        "total_keys": 200_000, "sampled": 10_000,
+        "keys": [key("a:{other_name}", 2), key("b:{id}", 2), key("c:{id}", 100), key("d:{id}", 100), key("gone:{", 1)],
     });
-    let schema = "[keys]\n'a:{id}' = {}\n'b:{id}'.count = 55";
+    let schema = "[keys]\n'a:{id}' = {}\n'b:{id}'.count = 55\n'c:{id}'.count = 55\n'd:{id}'.count = 2100";
     let folder = project(&[("keylint.toml", schema), ("stats.json", &statistics.to_string())]);
     let cost = report(folder.path(), &["cost", "--stats", "stats.json"]);
-    assert_eq!((&entry(&cost, "a:{id}")["count"], &entry(&cost, "b:{id}")["count"]), (&json!(40), &json!(55)));
+    let counts = ["a:{id}", "b:{id}", "c:{id}", "d:{id}"].map(|it| entry(&cost, it)["count"].as_u64().unwrap());
+    assert_eq!(counts, [40, 55, 2000, 2100]);
     let note = keylint(folder.path(), &["cost", "--stats", "stats.json"]).stderr;
-    assert!(note.contains("1 key pattern are as measured at 2026-01-01T00:00:00Z"), "{note}");
+    assert!(note.contains("3 key patterns are as measured at 2026-01-01T00:00:00Z"), "{note}");
 }
 
 #[test]

@@ -27,8 +27,8 @@ elements = 50 # trimmed elsewhere
 const AFTER: &str = r#"# Our keys.
 [placeholders]
 uid = { count = 50, bytes = 4 }   # accounts
-token = { bytes = 5 }
 sku = { bytes = 4 }
+token = { bytes = 5 }
 
 # Log-ins.
 [keys."session:{token}"]
@@ -43,7 +43,7 @@ fields = { name = 12, city = { bytes = 4, format = "text" } }  # shown in the he
 [keys."inbox:{uid}"]
 rate = "10/day"
 elements = { typical = 20, max = 50 } # trimmed elsewhere
-value = 42
+value = 45
 
 [keys."hold:{sku}"]
 count = 100
