@@ -153,6 +153,10 @@ impl DataType {
         }
     }
 
+    pub fn reply_of_type(self) -> &'static str {
+        if self == DataType::Json { "ReJSON-RL" } else { self.name() }
+    }
+
     /// The name in a sentence.
     pub fn title(self) -> &'static str {
         match self {

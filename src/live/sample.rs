@@ -44,7 +44,7 @@ pub(super) struct Record {
 
 impl Record {
     pub fn is(&self, data_type: DataType) -> bool {
-        self.kind.as_deref() == Some(if data_type == DataType::Json { "ReJSON-RL" } else { data_type.name() })
+        self.kind.as_deref() == Some(data_type.reply_of_type())
     }
 
     pub fn usage(&self) -> Option<Usage<'_>> {

@@ -37,7 +37,7 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, expiry: Expiry, req
     let patterns = if keys.is_empty() { vec![asked] } else { keys.iter().map(|key| &key.pattern).collect() };
     let selection = Selection::new(analysis, keys.first().map_or(0, |key| key.store), patterns, request)?;
     let data_type = keys.first().and_then(|key| key.data_type);
-    let type_name = data_type.map_or("", |it| if it == DataType::Json { "ReJSON-RL" } else { it.name() });
+    let type_name = data_type.map_or("", DataType::reply_of_type);
     let (ttl, jitter) = (expiry.ttl.as_millis(), expiry.jitter.as_millis());
     let text = text::fill(
         concat!(include_str!("expire.py.in"), include_str!("runner.py.in")),

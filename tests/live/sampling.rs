@@ -66,6 +66,7 @@ fn fill_and_verify(nodes: &[Server], url: &str) -> (Value, f64) {
     (verify(&repository("fixtures/live/shop"), url, &[]), bytes)
 }
 
+#[expect(clippy::print_stdout, reason = "docs/live.md quotes these figures")]
 fn assert_within_a_tenth(name: &str, report: &Value, truths: [f64; 4], total_bytes: f64) {
     assert_eq!((&report["sampled"], &report["total_keys"]), (&10_000.into(), &200_000.into()));
     for ((pattern, count, _), bytes) in SHOP.into_iter().zip(truths) {
