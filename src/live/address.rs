@@ -180,7 +180,8 @@ mod tests {
             user in "|app",
             password in "(7391)?[/?#@:%& \\[\\]\\\\]{0,2}(7391|qzx)[/?#@:%]?(qzx)?",
         ) {
-            let shown = match Address::parse(&format!("{scheme}://{user}:{password}@example.invalid/0"), &TlsFiles::default()) {
+            let url = format!("{scheme}://{user}:{password}@example.invalid/0");
+            let shown = match Address::parse(&url, &TlsFiles::default()) {
                 Ok(address) => address.to_string(),
                 Err(error) => format!("{} {:?}", error.message, error.help),
             };

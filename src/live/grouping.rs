@@ -41,7 +41,8 @@ fn forms<'n, T>(name: &'n Name<T>) -> impl Iterator<Item = &'n String> {
 
 fn segments(name: &[u8]) -> Vec<(&str, String)> {
     static IDS: LazyLock<Regex> = LazyLock::new(|| {
-        let id = r"(?:[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[[:alnum:]]*[0-9][[:alnum:]]*|[[:xdigit:]]{12,})";
+        let uuid = "[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}";
+        let id = format!("(?:{uuid}|[[:alnum:]]*[0-9][[:alnum:]]*|[[:xdigit:]]{{12,}})");
         Regex::new(&format!(r"{id}(?:[-_./|#+= ]+{id})*=*")).expect("the expression is valid")
     });
     let mut segments = Vec::new();
@@ -101,6 +102,7 @@ fn pattern<T>(names: &[Name<T>]) -> Pattern {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::string::bytes_regex;
 
     use super::*;
 
@@ -141,7 +143,7 @@ mod tests {
 
         #[test]
         fn every_key_is_in_one_group_whose_pattern_matches_it(
-            names in prop::collection::vec(proptest::string::bytes_regex("(?-u)[a-z0-9:::{}_\\x00\\xff-]{0,16}").unwrap(), 0..80),
+            names in prop::collection::vec(bytes_regex(r"(?-u)([a-z0-9{}_\x00\xff-]{0,3}:?){0,5}").unwrap(), 0..80),
         ) {
             let groups = group(names.iter().collect(), |name| name);
             prop_assert_eq!(groups.iter().map(|(_, members)| members.len()).sum::<usize>(), names.len());

@@ -6,8 +6,8 @@ use crate::pattern::{Hole, Part, Pattern};
 
 const FIELD: &str = "field";
 /// The snippets' own names, and the words that Python reserves and Rust does not.
-const TAKEN: &str = "con db field new old pipe seconds value \
-                     and assert class def del elif except finally from global import is lambda nonlocal not or pass raise with";
+const TAKEN: &str = "con db field new old key pipe seconds value and assert class def del elif except finally \
+                     from global import is lambda nonlocal not or pass raise with";
 
 /// In Rust for a key that Rust writes, and otherwise in Python.
 pub(super) fn code(
@@ -61,8 +61,7 @@ fn parameters(pattern: &Pattern) -> Vec<String> {
         let name = hole.name.as_str();
         let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
             && syn::parse_str::<syn::Ident>(name).is_ok();
-        let is_free =
-            name != "key" && !TAKEN.split(' ').any(|taken| taken == name) && !names.iter().any(|taken| taken == name);
+        let is_free = !TAKEN.split(' ').any(|taken| taken == name) && !names.iter().any(|taken| taken == name);
         names.push(if is_plain && is_free { name.to_owned() } else { format!("id{}", names.len() + 1) });
     }
     names
