@@ -43,6 +43,8 @@ pub(crate) struct Measured {
 pub(crate) enum Basis {
     Singleton,
     Declared,
+    /// From a statistics file.
+    Measured,
     /// A declared rate, times the TTL.
     Rate,
     /// A declared rate with no TTL: the count is one month's growth.
@@ -68,7 +70,7 @@ impl Key {
 
     fn count(&self, schema: &Schema) -> (u64, Basis) {
         if let Some(count) = self.measured.and_then(|it| it.count) {
-            return (count, Basis::Declared);
+            return (count, Basis::Measured);
         }
         let declared = self.declaration.as_ref();
         match (declared.and_then(|it| it.count.as_ref()), declared.and_then(|it| it.rate_per_second), self.ttl_millis) {

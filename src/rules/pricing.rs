@@ -73,6 +73,7 @@ fn cost(model: &Model, now: &[Estimate], bytes: u64, after_bytes: Option<u64>, f
     let basis = match largest.count_basis {
         Basis::Singleton => keys,
         Basis::Declared => format!("{keys}, as declared"),
+        Basis::Measured => format!("{keys}, as measured"),
         Basis::Rate => format!("{keys}, from the declared rate and the TTL"),
         Basis::MonthOfGrowth => format!("{keys}, one month at the declared rate"),
         Basis::Placeholders => format!("{keys}, from the range of the placeholders"),

@@ -35,6 +35,7 @@ impl KeyCost {
         let in_all = match self.estimate.count_basis {
             Basis::Singleton => "one key".to_owned(),
             Basis::Declared => format!("{total} for {keys}, as declared"),
+            Basis::Measured => format!("{total} for {keys}, as measured"),
             Basis::Rate => format!("{total} for {keys}, from the declared rate and the TTL"),
             Basis::MonthOfGrowth => format!("{total} for {keys}, one month at the declared rate"),
             Basis::Placeholders => format!("{total} for {keys}, from the range of the placeholders"),

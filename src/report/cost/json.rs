@@ -55,6 +55,7 @@ pub(super) fn basis(basis: Basis) -> &'static str {
     match basis {
         Basis::Singleton => "singleton",
         Basis::Declared => "declared",
+        Basis::Measured => "measured",
         Basis::Rate => "rate",
         Basis::MonthOfGrowth => "month-of-growth",
         Basis::Placeholders => "placeholders",
