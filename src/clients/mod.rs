@@ -6,11 +6,11 @@ mod words;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use words::*;
 
 use crate::commands::{self, Command, Signature, Slot};
-use crate::ir::Language;
+use crate::ir::{Language, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Library {
@@ -58,7 +58,7 @@ struct Table {
     rows: &'static [Row],
 }
 
-type Methods = FxHashMap<String, Method>;
+type Methods = FxHashMap<Name, Method>;
 
 impl Library {
     pub fn name(self) -> &'static str {
@@ -107,8 +107,8 @@ impl Library {
 
     pub fn method(self, name: &str) -> Option<&'static Method> {
         let methods = self.methods()?;
-        let plain = |name: &str| methods.get(&name.replace('_', ""));
-        if let Some(method) = methods.get(name).or_else(|| plain(name)) {
+        let plain = |name: &str| methods.get(&name.chars().filter(|&letter| letter != '_').collect::<Name>());
+        if let Some(method) = methods.get(name).or_else(|| name.contains('_').then(|| plain(name))?) {
             return Some(method);
         }
         // Variants such as `zrange_withscores` and `xinfo_groups` send the command of their stem.
@@ -140,7 +140,7 @@ impl Library {
 
 impl Table {
     fn build(&self) -> Methods {
-        let spelling = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "");
+        let spelling = |name: &str| Name::from(name.to_ascii_lowercase().replace(['_', '.'], ""));
         let mut methods = Methods::default();
         for command in commands::all().iter().filter(|_| self.complete) {
             methods.insert(spelling(command.name), Method { command, signature: self.default_signature(command) });
@@ -170,7 +170,8 @@ fn is_variant_word(word: &str) -> bool {
         mkstream create createconsumer delconsumer destroy setid del consumer consumers groups stream full range \
         usage encoding idletime freq refcount justid just id values withvalues nonatomic novalues no buffered \
         cluster page maxlen minid to a score len idx idle time set readonly read only idempotency int ints";
-    WORDS.split(' ').any(|known| known == word)
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| WORDS.split(' ').collect());
+    KNOWN.contains(word)
 }
 
 #[cfg(test)]

@@ -70,7 +70,8 @@ pub(crate) fn is_option_type(name: &str) -> bool {
         SetCondition GetExOptions XAddOptions XTrimOptions XReadOptions ExpirySet ExpiryGetEx ExpiryType \
         ExpiryTypeGetEx ConditionalChange TrimByMaxLen TrimByMinId PureToken HashFieldExpirationOptions \
         SortedSetAddOptions IncrexOptions IncrExOptions ZAddOptions ZAddCondition ZRangeOptions XReadGroupOptions";
-    TYPES.split_whitespace().any(|known| known == name)
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TYPES.split_whitespace().collect());
+    KNOWN.contains(name)
 }
 
 /// What a word on the wire, or a variant or method of an option type, stands for.

@@ -9,7 +9,7 @@ use super::value::{Argument, Callable, ItemId, Object, Value};
 use super::{Unit, foreign, naming};
 use crate::ir::{Binding, ItemKind, Language, Name};
 use crate::lang::python::SETTER_SUFFIX;
-
+use crate::lang::words::WordHash;
 use crate::pattern::Nature;
 use crate::source::Span;
 
@@ -79,20 +79,20 @@ impl Machine<'_> {
             return setting;
         }
         let groups = self.members(object, name);
-        let is_defined =
-            |(member, _): &(Option<ItemId>, _)| member.is_some_and(|it| self.item(it).kind != ItemKind::Assignment);
-        let (defined, data): (Vec<_>, Vec<_>) = groups.into_iter().partition(is_defined);
-        let data: Rc<[_]> = data
-            .iter()
-            .filter(|(member, _)| member.is_some() || defined.is_empty())
-            .flat_map(|(_, classes)| classes.iter().copied())
-            .collect();
-        let field = if data.is_empty() { Value::Never } else { self.field_symbol(&object.narrowed(data), name) };
-        let defined = defined
-            .into_iter()
-            .filter_map(|(member, classes)| Some((member?, Value::Object(object.narrowed(classes)))));
-        Value::any_of(defined.map(|(member, receiver)| self.bound(member, &receiver, span)).collect::<Vec<_>>())
-            .join(field)
+        let is_defined = |machine: &Self, member: Option<ItemId>| {
+            member.is_some_and(|it| machine.item(it).kind != ItemKind::Assignment)
+        };
+        if !groups.iter().any(|(member, _)| is_defined(self, *member)) {
+            return self.field_symbol(object, name);
+        }
+        let data = groups.iter().filter(|(member, _)| member.is_some() && !is_defined(self, *member));
+        let data: Vec<_> = data.flat_map(|(_, classes)| classes.iter().copied()).collect();
+        let field = if data.is_empty() { Value::Never } else { self.field_symbol(&object.narrowed(data.into()), name) };
+        let defined = groups.iter().filter_map(|(member, classes)| {
+            let member = member.filter(|_| is_defined(self, *member))?;
+            Some(self.bound(member, &Value::Object(object.narrowed(classes.clone())), span))
+        });
+        Value::any_of(defined).join(field)
     }
 
     /// A number or a none that the class of an instance in hand fixes, such as a model's `ttl = 60`.
@@ -146,7 +146,7 @@ impl Machine<'_> {
             return Value::any_of(self.classes_of(class).iter().map(|&it| Value::text(&self.item(it).name, span)));
         }
         let mut found = Vec::new();
-        for (member, classes) in self.members(class, name) {
+        for (member, classes) in self.members(class, name).iter().cloned() {
             let (Some(member), narrowed) = (member, class.narrowed(classes)) else { continue };
             found.push(match self.item(member).kind {
                 ItemKind::Assignment => self.class_data(&narrowed, member, name),
@@ -181,29 +181,38 @@ impl Machine<'_> {
     /// A field whose value is looked for only when something needs it.
     pub fn field_symbol(&mut self, object: &Object, name: &Name) -> Value {
         let class = &self.item(object.class).name;
-        let owner = naming::noun_of(class);
         let is_position = name.starts_with(char::is_numeric);
-        let label = if is_position {
-            owner.as_str().into()
-        } else {
-            naming::of_attribute(&owner, name.trim_start_matches('_'))
-        };
+        let (label, nature) = self
+            .classes
+            .labels
+            .entry((object.class, WordHash::of(name)))
+            .or_insert_with(|| {
+                let owner = naming::noun_of(class);
+                let label = if is_position {
+                    owner.as_str().into()
+                } else {
+                    naming::of_attribute(&owner, name.trim_start_matches('_'))
+                };
+                (label, if naming::is_config_field(class, name) { Nature::Config } else { Nature::Varying })
+            })
+            .clone();
         let symbol = Symbol {
             origin: Origin::Field(self.classes_of(object), name.clone()),
-            nature: if naming::is_config_field(class, name) { Nature::Config } else { Nature::Varying },
+            nature,
+            name: label,
+            id: hash((object.id, name)),
             is_named: !is_position,
             is_input: object.is_input,
             owner: Some(object.id),
             taint: object.taint,
-            ..Symbol::new(hash((object.id, name)), &label)
+            ..Symbol::default()
         };
         symbol.into()
     }
 
     pub fn setter(&mut self, base: &Value, object: &Object, name: &Name) -> Option<Value> {
         let is_python_instance = matches!(base, Value::Object(_)) && self.language() == Language::Python;
-        let setter =
-            is_python_instance.then(|| self.find_member(object.class, &format!("{name}{SETTER_SUFFIX}")))??;
+        let setter = is_python_instance.then(|| self.find_member(object.class, &[name, SETTER_SUFFIX].concat()))??;
         Some(self.closure_of(setter, Some(base.clone())).into())
     }
 
@@ -218,7 +227,8 @@ impl Machine<'_> {
         }
         if is_member {
             let methods = groups
-                .into_iter()
+                .iter()
+                .cloned()
                 .filter_map(|(member, classes)| Some((member?, Value::Object(object.narrowed(classes)))));
             let callee = Value::any_of(
                 methods.map(|(member, receiver)| self.bound(member, &receiver, site.name)).collect::<Vec<_>>(),

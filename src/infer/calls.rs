@@ -124,7 +124,9 @@ impl Machine<'_> {
                         machine.call(function, [first.clone(), arguments].concat(), site)
                     }
                 },
-                Value::Class(class) => machine.construct(class, arguments, site),
+                Value::Class(class) => machine
+                    .put_off_construction(class, &arguments, site)
+                    .unwrap_or_else(|| machine.construct(class, arguments, site)),
                 Value::External(path) => machine.call_foreign(path, arguments, site),
                 Value::Client(_) => callee.clone(),
                 Value::Symbol(symbol) if let super::symbol::Origin::Attribute(parent, name) = &symbol.origin => {
@@ -237,6 +239,7 @@ impl Machine<'_> {
             }
             self.note_call(item, &arguments);
             match self.judge(item, &arguments, site) {
+                Verdict::Follow if let Some(result) = self.put_off_call(closure, &arguments, site) => return result,
                 Verdict::Follow => {}
                 Verdict::PassOver => {
                     self.run.passed_over.push(item);
@@ -248,6 +251,10 @@ impl Machine<'_> {
                 }
             }
         }
+        self.follow_call(closure, arguments, site)
+    }
+
+    pub fn follow_call(&mut self, closure: &Closure, arguments: Vec<Argument>, site: &Site) -> Value {
         let is_recursive = closure.item.is_some() && self.run.frames.iter().any(|frame| frame.function == closure.item);
         let is_cut_off = self.run.frames.len() > MAX_CALL_DEPTH
             || (self.is_far_out_of_steps() && self.run.frames.len() > 1 && closure.item.is_some());
@@ -437,9 +444,7 @@ impl Machine<'_> {
         let header =
             if text.starts_with('@') { &text[..words::occurrences(text, "def").next().unwrap_or(0)] } else { "" };
         let mut matters = false;
-        words::each_word(header, |word, _| {
-            matters |= self.hot_names.contains(word) || super::caches::is_decorator(word)
-        });
+        words::each_word(header, |word, _| matters |= self.is_hot_name(word) || super::caches::is_decorator(word));
         matters
     }
 
@@ -452,7 +457,7 @@ impl Machine<'_> {
         self.frame_mut().locals.0 = closure.captured.to_vec();
         let decorated = function.decorators.iter().rfold(bare.clone(), |inner, decorator| {
             let named = last_name(decorator);
-            if !self.hot_names.contains(&named) && !super::caches::is_decorator(&named) {
+            if !self.is_hot_name(&named) && !super::caches::is_decorator(&named) {
                 return inner;
             }
             let wrap = self.eval(decorator);

@@ -8,7 +8,8 @@ use super::machine::Machine;
 use super::symbol::hash;
 use super::value::{ItemId, Object, Value};
 use crate::ir::{Class, Code, ItemKind, Language, Name, Type};
-use crate::lang::words;
+use crate::lang::words::{self, WordHash};
+use crate::pattern::Nature;
 
 /// A class with more descendants than this is taken alone.
 const MAX_FAMILY: usize = 32;
@@ -18,8 +19,15 @@ const MAX_FILES_WITH_SUBCLASSES: usize = 32;
 pub(super) struct Memory {
     lineages: FxHashMap<ItemId, Rc<Lineage>>,
     families: FxHashMap<ItemId, Rc<[ItemId]>>,
-    members: FxHashMap<(ItemId, Name), Option<ItemId>>,
+    members: FxHashMap<(ItemId, WordHash), Option<ItemId>>,
+    /// What the symbol of each field is called, and whether it is a setting.
+    pub labels: FxHashMap<(ItemId, WordHash), (Name, Nature)>,
+    /// By the hash of the classes.
+    groups: FxHashMap<(u64, WordHash), Rc<[Group]>>,
 }
+
+/// A member, or the lack of one, and the classes that share it.
+type Group = (Option<ItemId>, Rc<[ItemId]>);
 
 #[derive(Default)]
 pub(super) struct Lineage {
@@ -139,18 +147,21 @@ impl<'p> Machine<'p> {
             // A class that much of the project mentions is searched for only where that is cheap or telling.
             let is_popular = self.spread_of(class.file, name) > MAX_FILES_WITH_SUBCLASSES;
             let files = match is_popular {
-                true if !self.program.is_seed(class.file) && !self.hot_names.contains(name) => vec![class.file],
+                true if !self.program.is_seed(class.file) && !self.is_hot_name(name) => vec![class.file],
                 _ => self
                     .files_with(class.file, &[name])
                     .into_iter()
                     .filter(|&file| !is_popular || file == class.file || self.program.is_seed(file))
                     .collect(),
             };
-            let is_base = |before: &str, _: &str| {
-                let header =
-                    before.bytes().rev().take(300).position(|byte| byte == b':').map_or(0, |back| before.len() - back);
-                let header = before.get(header..).unwrap_or_default();
-                header.rfind("class ").is_some_and(|at| header[at..].contains('('))
+            let is_base = |before: &str, after: &str| {
+                let may_be_listed =
+                    before.ends_with(['(', ' ', '.', '\t']) && after.starts_with([',', ')', '[', '\r', '\n']);
+                may_be_listed && {
+                    let near = &before.as_bytes()[before.len().saturating_sub(300)..];
+                    let header = &near[memchr::memrchr(b':', near).unwrap_or(0)..];
+                    header.windows(6).rposition(|word| word == b"class ").is_some_and(|at| header[at..].contains(&b'('))
+                }
             };
             let items: Vec<_> = files.into_iter().flat_map(|file| self.items_with(file, name, is_base)).collect();
             items.into_iter().filter(|&item| self.item(item).kind == ItemKind::Class).collect()
@@ -192,7 +203,7 @@ impl<'p> Machine<'p> {
 
     /// The function, nested class or assignment that gives a class this member.
     pub fn find_member(&mut self, class: ItemId, name: &str) -> Option<ItemId> {
-        let key = (class, Name::from(name));
+        let key = (class, WordHash::of(name));
         if let Some(&known) = self.classes.members.get(&key) {
             return known;
         }
@@ -207,16 +218,22 @@ impl<'p> Machine<'p> {
     }
 
     /// The members of this name that an instance may have, each with the classes that have it.
-    pub fn members(&mut self, object: &Object, name: &str) -> Vec<(Option<ItemId>, Rc<[ItemId]>)> {
+    pub fn members(&mut self, object: &Object, name: &str) -> Rc<[Group]> {
+        let classes = self.classes_of(object);
+        let key = (hash(&classes), WordHash::of(name));
+        if let Some(known) = self.classes.groups.get(&key) {
+            return known.clone();
+        }
         let mut groups: Vec<(Option<ItemId>, Vec<ItemId>)> = Vec::new();
-        for &class in self.classes_of(object).iter() {
+        for &class in classes.iter() {
             let member = self.find_member(class, name);
             match groups.iter_mut().find(|(known, _)| *known == member) {
                 Some((_, classes)) => classes.push(class),
                 None => groups.push((member, vec![class])),
             }
         }
-        groups.into_iter().map(|(member, classes)| (member, classes.into())).collect()
+        let groups = groups.into_iter().map(|(member, classes)| (member, classes.into())).collect();
+        self.classes.groups.entry(key).or_insert(groups).clone()
     }
 
     pub fn has_method(&mut self, object: &Object, name: &str) -> bool {

@@ -34,7 +34,8 @@ impl Machine<'_> {
         {
             return self.instance_for(&Symbol::derived("record", [&only.value]), class.class);
         }
-        let made = self.members(class, "__init__").into_iter().map(|(constructor, classes)| {
+        let groups = self.members(class, "__init__");
+        let made = groups.iter().cloned().map(|(constructor, classes)| {
             let id = self.fresh("").id;
             let instance = self.new_instance(classes.first().copied().unwrap_or(class.class), id).narrowed(classes);
             let receiver = Some(Value::Object(instance.clone()));

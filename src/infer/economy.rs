@@ -3,7 +3,7 @@
 //! A light function is always followed. A heavy one is followed only with arguments that it has not seen and that
 //! could change its keys; otherwise it stands as a root of its own, and the caller's trace is marked as partial.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Site;
 use super::machine::Machine;
@@ -23,6 +23,8 @@ const MAX_HELPER_BYTES: usize = 5000;
 #[derive(Default)]
 pub(super) struct Memory {
     summaries: FxHashMap<ItemId, Summary>,
+    /// Functions that reach Redis with keys and TTLs that no caller can change.
+    pub closed: FxHashSet<ItemId>,
     /// The root that followed a function with these arguments, and when its run began.
     contexts: FxHashMap<(ItemId, u64), (ItemId, u64)>,
 }
@@ -57,14 +59,16 @@ impl Machine<'_> {
         if self.is_out_of_steps() && !self.hot.contains(&item) && !super::naming::may_make_data(&self.item(item).name) {
             return Verdict::PassOver;
         }
-        if self.economy.summaries.get(&item).is_none_or(|summary| summary.steps <= LIGHT_STEPS) {
+        let is_closed = self.economy.closed.contains(&item) && arguments.iter().all(|it| it.value.taint().is_none());
+        let light = if is_closed { LIGHT_STEPS / 2 } else { LIGHT_STEPS };
+        if self.economy.summaries.get(&item).is_none_or(|summary| summary.steps <= light) {
             return Verdict::Follow;
         }
-        let told = arguments.iter().filter_map(|argument| telling(&self.peek(&argument.value), 2));
+        let told = arguments.iter().filter_map(|argument| telling(&self.glance(&argument.value), 2));
         let context = told.fold(0, |sum, own| hash((sum, own)));
         let (root, run) = (self.run.frames[0].home, self.run.started);
         let summary = self.economy.summaries.entry(item).or_default();
-        let is_new = context != 0 && summary.contexts < MAX_CONTEXTS && {
+        let is_new = context != 0 && !is_closed && summary.contexts < MAX_CONTEXTS && {
             // A root that runs again replaces its earlier trace, so the context is still its own.
             let first = self.economy.contexts.entry((item, hash((context, self.run.is_muted)))).or_insert((root, 0));
             first.0 == root && std::mem::replace(&mut first.1, run) != run
@@ -109,7 +113,7 @@ impl Machine<'_> {
         if self.hot.contains(&item) || self.item(self.parent(item)).kind == ItemKind::Function {
             return true;
         }
-        if arguments.iter().any(|argument| self.peek(&argument.value).alternatives().iter().any(carries)) {
+        if arguments.iter().any(|argument| self.glance(&argument.value).alternatives().iter().any(carries)) {
             return true;
         }
         let text = self.text_of(item);
@@ -138,6 +142,11 @@ impl Machine<'_> {
         }
     }
 
+    /// An argument as far as it is worth knowing to judge a call.
+    fn glance(&mut self, value: &Value) -> Value {
+        if self.run.is_survey { value.clone() } else { self.peek(value) }
+    }
+
     /// Whether a Python helper could give a key, a TTL or a stored value. Parsing the others is most of the cost.
     fn may_make_data(&self, item: ItemId, arguments: &[Argument]) -> bool {
         const TINY_BYTES: usize = 240;
@@ -154,7 +163,7 @@ impl Machine<'_> {
             || arguments.iter().any(is_key)
             || (name == "__init__"
                 && (is_near
-                    || self.hot_names.contains(named)
+                    || self.is_hot_name(named)
                     || self.run.frames.len() > 1
                         && self.frame().function.is_some_and(|it| self.item(it).name == "__init__")))
             || (bytes <= NEAR_BYTES && super::naming::spells_key(self.text_of(item)))

@@ -11,7 +11,8 @@ use crate::ir::{Expr, ExprKind, ItemKind, Operator, Target};
 impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
         self.run.steps += 1;
-        if self.run.steps > MAX_STEPS {
+        self.task_steps += 1;
+        if self.task_steps > MAX_STEPS {
             return self.unknown();
         }
         match &expr.kind {

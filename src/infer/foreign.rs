@@ -1,6 +1,9 @@
 //! Functions from outside the project: standard libraries, serialisers, clocks and ids.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::calls::Site;
 use super::eval::flag;
@@ -506,7 +509,10 @@ fn duration<'v>(terms: impl IntoIterator<Item = (i64, &'v Value)>) -> Value {
 }
 
 fn digest(owner: &str, name: &str, subject: Option<&Value>) -> Option<Value> {
-    if owner.is_empty() && name != "hash" {
+    static DIGEST_WORD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)md5|sha\d|blake|hash|hmac|xxh|crc32|mmh3|hex").expect("the expression is valid")
+    });
+    if owner.is_empty() && name != "hash" || !DIGEST_WORD.is_match(owner) && !DIGEST_WORD.is_match(name) {
         return None;
     }
     let path = format!("{owner}.{name}").to_lowercase();

@@ -11,6 +11,7 @@ use super::value::{Argument, Closure, Entry, Fields, ItemId, Presence, Sequence,
 use super::{Guard, Settings, Trace, caches, classes, names, receivers, script, search, survey};
 use crate::ir::{Item, ItemKind, Language, Module, Name};
 use crate::lang::Program;
+use crate::lang::words::WordHash;
 use crate::source::Span;
 
 /// After this many steps in one root, only calls that reach Redis or make keys are followed.
@@ -26,6 +27,7 @@ const MAX_NESTED_RUNS: usize = 24;
 
 pub(super) struct Machine<'p> {
     pub program: &'p Program,
+    pub layout: &'p search::Layout,
     pub settings: Settings<'p>,
     pub run: Run,
     pub names: names::Memory,
@@ -39,9 +41,11 @@ pub(super) struct Machine<'p> {
     /// Functions that reach Redis, or are suspected to.
     pub hot: FxHashSet<ItemId>,
     /// The names of the functions that do, and of their classes.
-    pub hot_names: FxHashSet<Name>,
+    pub hot_names: FxHashSet<(search::Unit, WordHash)>,
     /// The names of the fields that hold a client.
-    pub hot_fields: FxHashSet<Name>,
+    pub hot_fields: FxHashSet<(search::Unit, Name)>,
+    /// The steps of the present root, with those of every run that it has started.
+    pub task_steps: u64,
     clock: u64,
     nested_runs: usize,
     /// Instances can hold each other, so their fields are cleared when the machine is dropped.
@@ -52,6 +56,10 @@ pub(super) struct Machine<'p> {
 pub(super) struct Run {
     /// A muted run looks for values and records no access.
     pub is_muted: bool,
+    /// A survey is a muted run that puts off every call that it can.
+    pub is_survey: bool,
+    /// Where its root is.
+    pub unit: search::Unit,
     /// Values made before this belong to another run, and are never changed.
     pub started: u64,
     pub steps: u64,
@@ -149,8 +157,9 @@ impl Locals {
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(program: &'p Program, settings: Settings<'p>) -> Self {
+    pub fn new(program: &'p Program, layout: &'p search::Layout, settings: Settings<'p>) -> Self {
         Self {
+            layout,
             program,
             settings,
             run: Run::default(),
@@ -165,6 +174,7 @@ impl<'p> Machine<'p> {
             hot: FxHashSet::default(),
             hot_names: FxHashSet::default(),
             hot_fields: FxHashSet::default(),
+            task_steps: 0,
             clock: 0,
             nested_runs: 0,
             instances: Vec::new(),
@@ -293,7 +303,7 @@ impl<'p> Machine<'p> {
 
     /// Does `work` in a run of its own, with names looked up from `home`, and returns that run too.
     pub fn separately<T>(&mut self, home: ItemId, is_muted: bool, work: impl FnOnce(&mut Self) -> T) -> (T, Run) {
-        let run = Run { is_muted, started: self.tick(), ..Run::default() };
+        let run = Run { is_muted, unit: self.unit_of(home.file), started: self.tick(), ..Run::default() };
         let outer = std::mem::replace(&mut self.run, run);
         self.nested_runs += 1;
         self.push_frame(home, self.module(home).language);

@@ -21,6 +21,7 @@ mod names;
 mod naming;
 mod numbers;
 mod options;
+mod pending;
 mod protocols;
 mod reach;
 mod receivers;
@@ -54,5 +55,5 @@ pub(crate) struct Settings<'a> {
 }
 
 pub(crate) fn infer(program: &Program, settings: Settings) -> Inference {
-    roots::explore(&mut machine::Machine::new(program, settings))
+    roots::explore(&mut machine::Machine::new(program, &search::Layout::of(program), settings))
 }

@@ -12,9 +12,9 @@ use crate::clients::{self, Library};
 use crate::ir::{Code, Expr, ExprKind, ItemKind, Language, Name, Target};
 use crate::lang::python::imports;
 use crate::lang::rust::modules;
-use crate::lang::words;
+use crate::lang::words::{self, WordHash};
 use crate::project::{file_name, folder_of, join};
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 
 /// A project file of one of these names does not hide the library from absolute imports.
 const STANDARD_MODULES: &[&str] = &[
@@ -35,7 +35,7 @@ const STANDARD_MODULES: &[&str] = &[
 
 #[derive(Default)]
 pub(super) struct Memory {
-    members: FxHashMap<(ItemId, Name), Option<Value>>,
+    members: FxHashMap<(ItemId, WordHash), Option<Value>>,
     top_levels: FxHashMap<(FileId, Name), Option<Name>>,
 }
 
@@ -87,11 +87,12 @@ impl<'p> Machine<'p> {
 
     /// What a file, class or function binds to a name.
     pub fn member(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
-        let key = (scope, name.clone());
+        let key = (scope, WordHash::of(name));
         if let Some(known) = self.names.members.get(&key) {
             return known.clone();
         }
-        self.names.members.insert(key.clone(), None);
+
+        self.names.members.insert(key, None);
         let Some((value, _)) = self.quietly(scope, |machine| machine.find_member_value(scope, name)) else {
             self.names.members.remove(&key);
             return None;
@@ -103,6 +104,12 @@ impl<'p> Machine<'p> {
     fn find_member_value(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
         let mut value: Option<Value> = None;
         let mut compound_end = 0;
+        let mentions = self.program.occurrences(scope.file, name);
+        let is_named_in = |span: Span| {
+            mentions
+                .get(mentions.partition_point(|&at| at < span.start as usize))
+                .is_some_and(|&at| at < span.end as usize)
+        };
         for (child, item) in self.children(scope) {
             match item.kind {
                 ItemKind::Function | ItemKind::Class | ItemKind::Scope
@@ -113,9 +120,7 @@ impl<'p> Machine<'p> {
                 ItemKind::Assignment | ItemKind::Import if item.name == *name => {
                     value = self.run_bindings(child, name, value)
                 }
-                ItemKind::Import | ItemKind::Compound
-                    if item.name.is_empty() && words::mentions(self.text_of(child), name) =>
-                {
+                ItemKind::Import | ItemKind::Compound if item.name.is_empty() && is_named_in(item.span) => {
                     compound_end = item.span.end;
                     value = self.run_bindings(child, name, value);
                 }
@@ -169,6 +174,7 @@ impl<'p> Machine<'p> {
             return value;
         }
         if scope.index == 0
+            && self.program.mentions(scope.file, "global")
             && !matches!(value, Value::Function(_) | Value::Class(_) | Value::Module(..) | Value::External(_))
         {
             value = value.join(self.global_stores(scope, name));

@@ -153,7 +153,12 @@ impl Reach {
                 && !super::search::is_in_prose(text, *at)
                 && (!is_member || text[..*at].ends_with(['.', ':', '"', '\'']))
         };
-        words::occurrences(text, word).filter(fits).for_each(|at| self.visit(machine, file, at, hops));
+        machine
+            .program
+            .occurrences(file, word)
+            .into_iter()
+            .filter(fits)
+            .for_each(|at| self.visit(machine, file, at, hops));
     }
 
     /// Queues the item around a mention.
@@ -275,7 +280,7 @@ impl Reach {
         if self.carriers.get(&item).is_none_or(|&known| hops < known) {
             self.carriers.insert(item, hops);
             let name = machine.item(item).name.clone();
-            machine.hot_names.insert(name.clone());
+            machine.heat_name(item);
             self.expose(machine, machine.parent(item), &name, hops);
         }
     }
@@ -322,8 +327,10 @@ impl Reach {
         related.sort();
         related.dedup();
         for &relative in &related {
-            let (start, text) = (machine.item(relative).span.start as usize, machine.text_of(relative));
-            words::occurrences(text, name).for_each(|at| self.visit(machine, relative.file, start + at, hops));
+            machine
+                .occurrences_in(relative, name)
+                .into_iter()
+                .for_each(|at| self.visit(machine, relative.file, at, hops));
         }
         if machine.find_member(class, "__getattr__").is_some() {
             self.expose_item(machine, class, hops);
@@ -340,7 +347,7 @@ impl Reach {
             for file in machine.files_with(owner.file, &[name]) {
                 self.mention(machine, file, name, hops, true);
             }
-            machine.hot_names.insert(machine.item(class).name.clone());
+            machine.heat_name(class);
             return;
         }
         // A model that half the project mentions is not made a carrier by one method or field, unless it is a store itself.

@@ -54,9 +54,7 @@ impl Machine<'_> {
             receiver.alternatives().iter().any(|it| it.as_symbol().is_some_and(|symbol| symbol.is_traceable()));
         let matters = is_traceable
             && !self.run.is_muted
-            && (clients::may_send(self.language(), method)
-                || self.hot_names.contains(method)
-                || naming::may_make_key(method));
+            && (clients::may_send(self.language(), method) || self.is_hot_name(method) || naming::may_make_key(method));
         let receiver = if matters { self.resolve(receiver) } else { self.force(receiver) };
         let receiver = self.unwrapped(&receiver);
         let Value::Choice(alternatives) = &receiver else { return receiver };
@@ -165,7 +163,10 @@ impl Machine<'_> {
     fn client_in_attribute(&mut self, symbol: &Symbol) -> Option<Value> {
         let Origin::Attribute(parent, name) = &symbol.origin else { return None };
         let file = self.frame().home.file;
-        if self.run.is_muted || !self.hot_fields.contains(name) || parent.foreign_path().is_some() {
+        if self.run.is_muted
+            || !self.hot_fields.contains(&(self.unit_of(file), name.clone()))
+            || parent.foreign_path().is_some()
+        {
             return None;
         }
         let class = self.class_with_field(name)?;
@@ -210,9 +211,10 @@ impl Machine<'_> {
 
     pub fn is_used_as_client(&mut self, class: ItemId, field: &Name) -> bool {
         let lineage = self.lineage(class);
-        let texts = lineage.classes.iter().map(|&owner| self.text_of(owner));
-        texts.into_iter().any(|text| {
-            words::occurrences(text, field)
+        lineage.classes.iter().any(|&owner| {
+            let text = &self.module(owner).text;
+            self.occurrences_in(owner, field)
+                .into_iter()
                 .any(|at| text[..at].ends_with('.') && calls_distinctive(&text[at + field.len()..]))
         })
     }
@@ -243,7 +245,7 @@ impl Machine<'_> {
             || (is_rust
                 && name.contains('_')
                 && !["is_", "to_", "as_", "into_", "with_"].iter().any(|stem| name.starts_with(stem)));
-        if is_common(name) || !(makes_key || self.hot_names.contains(name)) {
+        if is_common(name) || !(makes_key || self.is_hot_name(name)) {
             return None;
         }
         let file = self.frame().home.file;
@@ -325,7 +327,7 @@ impl Machine<'_> {
         if let Some(client) = self.loose_client(name) {
             return Some(client);
         }
-        if self.receivers.loose.is_empty() && !makes_key {
+        if !makes_key && !self.is_hot_name(name) {
             return None;
         }
         let is_python = self.language() == Language::Python;

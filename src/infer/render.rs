@@ -62,6 +62,7 @@ impl Machine<'_> {
     }
 
     fn alternatives_of(&mut self, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
+        self.task_steps += 1;
         self.run.steps += 1;
         self.run.unfolding.push(value.as_symbol().map_or(0, |symbol| origin_key(symbol)));
         let renderings = self.unfold(value, style, name, depth);
@@ -70,7 +71,7 @@ impl Machine<'_> {
     }
 
     fn unfold(&mut self, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
-        let resolved = if self.run.unfolding.len() <= MAX_DEPTH && self.run.steps < super::machine::MAX_STEPS {
+        let resolved = if self.run.unfolding.len() <= MAX_DEPTH && self.task_steps < super::machine::MAX_STEPS {
             self.resolve(value)
         } else {
             value.clone()

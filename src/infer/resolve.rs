@@ -33,7 +33,10 @@ impl Machine<'_> {
 
     fn peek_through(&mut self, value: &Value, fields: usize) -> Value {
         self.map_symbols(value, |machine, symbol| {
-            let Origin::Field(classes, name) = &symbol.origin else { return None };
+            let Origin::Field(classes, name) = &symbol.origin else {
+                let result = machine.result_of(symbol)?;
+                return Some(if fields > 1 { machine.peek_through(&result, fields - 1) } else { result });
+            };
             if !machine.is_near(classes) {
                 return None;
             }
@@ -68,30 +71,25 @@ impl Machine<'_> {
 
     /// The same for a number, where a constant is an answer and not a starting value.
     pub fn resolve_number(&mut self, value: &Value) -> Value {
-        self.map_symbols(value, |machine, symbol| {
+        let value = self.settled(value);
+        self.map_symbols(&value, |machine, symbol| {
             let found = symbol.is_traceable().then(|| machine.traced(symbol))?;
             (!found.alternatives().iter().all(Value::is_absent)).then(|| adopt(&found, symbol))
         })
     }
 
-    fn map_symbols(
+    pub fn map_symbols(
         &mut self,
         value: &Value,
         mut replace: impl FnMut(&mut Self, &Rc<Symbol>) -> Option<Value>,
     ) -> Value {
-        let mut one = |value: &Value| {
-            value
-                .as_symbol()
-                .and_then(|symbol| replace(self, symbol))
-                .filter(|it| !matches!(it, Value::Never))
-                .unwrap_or_else(|| value.clone())
+        let mut one = |value: &Value| replace(self, value.as_symbol()?).filter(|it| !matches!(it, Value::Never));
+        let Value::Choice(alternatives) = value else { return one(value).unwrap_or_else(|| value.clone()) };
+        let Some((at, first)) = alternatives.iter().enumerate().find_map(|(at, it)| Some((at, one(it)?))) else {
+            return value.clone();
         };
-        match value {
-            Value::Choice(alternatives) if alternatives.iter().any(|it| it.as_symbol().is_some()) => {
-                Value::any_of(alternatives.iter().map(one).collect::<Vec<_>>())
-            }
-            single => one(single),
-        }
+        let later = alternatives[at + 1..].iter().map(|it| one(it).unwrap_or_else(|| it.clone()));
+        Value::any_of(alternatives[..at].iter().cloned().chain([first]).chain(later))
     }
 
     /// Whether a class has to do with Redis. The fields of the others are looked into only by `resolve`.
@@ -102,7 +100,7 @@ impl Machine<'_> {
             !is_python
                 || Some(class.file) == root
                 || self.program.is_seed(class.file)
-                || self.hot_names.contains(&self.item(class).name)
+                || self.is_hot_name(&self.item(class).name)
         })
     }
 

@@ -53,11 +53,13 @@ pub(super) fn explore(machine: &mut Machine) -> Inference {
 
 impl Explorer {
     fn perform(&mut self, machine: &mut Machine, task: &Task, hops: u8) {
+        machine.task_steps = 0;
         match task {
             Task::Binding(scope, name) => self.reach.examine_binding(machine, *scope, name, hops),
             Task::Class(class) => self.reach.examine_class(machine, *class, hops),
             Task::Function(root) => {
-                let is_new_decorator = machine.has_redis_decorator(*root) && !self.effective.contains(root);
+                let is_new_decorator = !self.effective.contains(root)
+                    && machine.separately(*root, true, |machine| machine.has_redis_decorator(*root)).0;
                 if self.stale.remove(root) || is_new_decorator || !self.outcomes.contains_key(root) {
                     self.run(machine, *root, hops);
                 }
@@ -95,19 +97,23 @@ impl Explorer {
         for (owner, name, distance, value) in carried {
             match owner {
                 Some(owner) => {
-                    machine.hot_fields.extend((distance == 0).then(|| name.clone()));
+                    machine.hot_fields.extend((distance == 0).then(|| (machine.unit_of(owner.file), name.clone())));
                     self.reach.expose(machine, owner, &name, hops + distance);
                 }
                 None if distance == 0 => self.expose_loose(machine, root.file, &name, &value, hops),
                 None => {}
             }
         }
-        let Run { mut trace, mut entered, effective, passed_over, cut_offs, steps, is_open, .. } = run;
+        let Run { mut trace, mut entered, effective, passed_over, cut_offs, is_open, .. } = run;
+        let steps = machine.task_steps;
         if steps > MAX_STEPS {
             self.failures
                 .push((root.file, format!("needs more than {MAX_STEPS} steps of analysis; part of it was checked")));
         }
         trace.is_partial = !cut_offs.is_empty() || steps > MAX_STEPS;
+        if !is_open && !trace.accesses.is_empty() && trace.accesses.iter().all(|access| access.key.has_text()) {
+            machine.economy.closed.insert(root);
+        }
         entered.sort();
         entered.dedup();
         passed_over.into_iter().for_each(|callee| self.passed_over.entry(callee).or_default().push(root));
@@ -150,7 +156,7 @@ impl Explorer {
             return;
         }
         machine.hot.insert(function);
-        machine.hot_names.insert(machine.item(function).name.clone());
+        machine.heat_name(function);
         if machine.owner(function).is_some() {
             machine.index_method(function);
         }

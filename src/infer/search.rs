@@ -7,126 +7,152 @@ use rustc_hash::FxHashMap;
 use super::machine::Machine;
 use super::value::ItemId;
 use crate::ir::{ItemKind, Language, Name};
+use crate::lang::Program;
 use crate::lang::python::imports;
 use crate::lang::rust::modules;
 use crate::lang::words::{self, WordHash};
 use crate::project::{file_name, folder_of};
 use crate::source::FileId;
 
-/// An outermost Python package, a folder of scripts, or a crate.
-pub(super) type Unit = (Language, Name);
+/// An outermost Python package, a folder of scripts, or a crate: its position in the layout.
+pub(super) type Unit = u32;
 
 #[derive(Default)]
 pub(super) struct Memory {
-    layout: Option<Rc<Layout>>,
     spreads: FxHashMap<(Unit, Name), usize>,
-    viewers: FxHashMap<(Unit, Name), Rc<[FileId]>>,
-    /// By the address of a list of viewers, and the hash of the words.
+    viewers: FxHashMap<(Unit, Name), Rc<Viewers>>,
+    /// By the address of the viewers, and the hash of the words.
     found: FxHashMap<(usize, u64), Vec<FileId>>,
 }
 
-#[derive(Default)]
-struct Layout {
-    unit_of: FxHashMap<FileId, Unit>,
-    /// In path order.
-    files: FxHashMap<Unit, Vec<FileId>>,
-    sources: Vec<FileId>,
+/// What can import something from a file: its own unit, and the files that name that unit.
+struct Viewers {
+    files: Vec<FileId>,
+    units: Vec<Unit>,
+}
+
+pub(super) struct Layout {
+    /// By file. One that is no source has a unit past the last.
+    unit_of: Vec<Unit>,
+    units: Vec<Members>,
+    /// The Python and Rust files, in path order.
+    pub sources: Vec<FileId>,
     crates: Vec<(String, String)>,
 }
 
+struct Members {
+    language: Language,
+    folder: String,
+    /// In path order.
+    files: Vec<FileId>,
+}
+
+impl Layout {
+    pub fn of(program: &Program) -> Self {
+        let is_source = |file: &FileId| matches!(program.language(*file), Some(Language::Python | Language::Rust));
+        let mut sources: Vec<_> = program.files().filter(is_source).collect();
+        sources.sort_by_key(|&file| program.project.path(file));
+        let (mut unit_of, mut units) = (vec![Unit::MAX; program.files().count()], Vec::new());
+        let (mut by_folder, mut by_root) = (FxHashMap::default(), FxHashMap::default());
+        for &file in &sources {
+            let language = program.language(file).unwrap_or(Language::Python);
+            let unit = *by_folder.entry((language, folder_of(program.project.path(file)))).or_insert_with(|| {
+                let root = match language {
+                    Language::Rust => modules::crate_folder(program, file),
+                    _ => imports::unit_of(program, file).0,
+                };
+                *by_root.entry((language, root)).or_insert_with(|| {
+                    units.push(Members { language, folder: root.to_owned(), files: Vec::new() });
+                    units.len() - 1
+                })
+            });
+            units[unit].files.push(file);
+            unit_of[file.0 as usize] = unit as Unit;
+        }
+        Self { unit_of, units, sources, crates: modules::crates(program) }
+    }
+}
+
 impl Machine<'_> {
-    fn layout(&mut self) -> Rc<Layout> {
-        let program = self.program;
-        let build = || {
-            let mut layout = Layout { crates: modules::crates(program), ..Layout::default() };
-            layout.sources = program
-                .files()
-                .filter(|&file| matches!(program.language(file), Some(Language::Python | Language::Rust)))
-                .collect();
-            layout.sources.sort_by_key(|&file| program.project.path(file));
-            let mut by_folder: FxHashMap<(Language, &str), Unit> = FxHashMap::default();
-            for &file in &layout.sources {
-                let language = program.language(file).unwrap_or(Language::Python);
-                let unit =
-                    by_folder.entry((language, folder_of(program.project.path(file)))).or_insert_with(
-                        || match language {
-                            Language::Rust => (language, modules::crate_folder(program, file).into()),
-                            _ => (language, imports::unit_of(program, file).0.into()),
-                        },
-                    );
-                layout.files.entry(unit.clone()).or_default().push(file);
-                layout.unit_of.insert(file, unit.clone());
-            }
-            Rc::new(layout)
-        };
-        self.search.layout.get_or_insert_with(build).clone()
+    pub fn unit_of(&self, file: FileId) -> Unit {
+        self.layout.unit_of[file.0 as usize]
     }
 
-    pub fn unit_of(&mut self, file: FileId) -> Unit {
-        self.layout().unit_of.get(&file).cloned().unwrap_or((Language::Transcript, Name::default()))
+    pub fn sources(&self) -> Vec<FileId> {
+        self.layout.sources.clone()
     }
 
-    /// The Python and Rust files, in path order.
-    pub fn sources(&mut self) -> Vec<FileId> {
-        self.layout().sources.clone()
-    }
-
-    pub fn crate_named(&mut self, name: &str) -> Option<String> {
-        self.layout().crates.iter().find(|(known, _)| known == name).map(|(_, folder)| folder.clone())
+    pub fn crate_named(&self, name: &str) -> Option<String> {
+        self.layout.crates.iter().find(|(known, _)| known == name).map(|(_, folder)| folder.clone())
     }
 
     /// The only outermost package of this name, wherever it lies, as in a repository of several libraries.
-    pub fn package_named(&mut self, name: &str) -> Option<String> {
-        let layout = self.layout();
-        let units =
-            layout.files.keys().filter(|(language, folder)| *language == Language::Python && file_name(folder) == name);
-        let mut packages = units.filter(|(_, folder)| imports::file_of(self.program, folder).is_some());
-        packages.next().filter(|_| packages.next().is_none()).map(|(_, folder)| folder.to_string())
+    pub fn package_named(&self, name: &str) -> Option<String> {
+        let units = self
+            .layout
+            .units
+            .iter()
+            .filter(|unit| unit.language == Language::Python && file_name(&unit.folder) == name);
+        let mut packages = units.filter(|unit| imports::file_of(self.program, &unit.folder).is_some());
+        packages.next().filter(|_| packages.next().is_none()).map(|unit| unit.folder.clone())
     }
 
-    /// The files that can import something from `file`: its own unit, and those that name that unit.
-    fn viewers(&mut self, file: FileId) -> Rc<[FileId]> {
-        let (layout, unit, program) = (self.layout(), self.unit_of(file), self.program);
-        let name: Name = match unit.0 {
-            Language::Rust => layout
-                .crates
-                .iter()
-                .find(|(_, folder)| *folder == unit.1)
-                .map(|(name, _)| name.into())
-                .unwrap_or_default(),
-            _ => imports::unit_of(program, file).1.into(),
+    fn viewers(&mut self, file: FileId) -> Rc<Viewers> {
+        let (layout, unit, program) = (self.layout, self.unit_of(file), self.program);
+        let members = layout.units.get(unit as usize);
+        let name: Name = match members {
+            Some(Members { language: Language::Rust, folder, .. }) => {
+                layout.crates.iter().find(|(_, own)| own == folder).map(|(name, _)| name.into()).unwrap_or_default()
+            }
+            Some(_) => imports::unit_of(program, file).1.into(),
+            None => Name::default(),
         };
-        let key = (unit, name);
-        if let Some(known) = self.search.viewers.get(&key) {
+        if let Some(known) = self.search.viewers.get(&(unit, name.clone())) {
             return known.clone();
         }
-        let (unit, name) = &key;
-        let word = WordHash::of(name);
-        let mut viewers = layout.files.get(unit).cloned().unwrap_or_default();
+        let (word, language) = (WordHash::of(&name), program.language(file));
+        let mut files = members.map(|members| members.files.clone()).unwrap_or_default();
         for &other in layout.sources.iter().filter(|&&other| !name.is_empty() && program.may_mention(other, word)) {
-            let is_outside = layout.unit_of.get(&other).is_some_and(|own| own != unit && own.0 == unit.0);
+            let is_outside = self.unit_of(other) != unit && program.language(other) == language;
             // Another copy of the same package has its own importers.
             let mut is_other_copy = || {
-                unit.0 == Language::Python
-                    && self.top_level(other, name).is_some_and(|stem| !program.project.path(file).starts_with(&*stem))
+                language == Some(Language::Python)
+                    && self.top_level(other, &name).is_some_and(|stem| !program.project.path(file).starts_with(&*stem))
             };
-            if is_outside && !is_other_copy() {
-                viewers.push(other);
+            if is_outside
+                && !is_other_copy()
+                && program.project.file(other).peek(|text| words::mentions(text, &name)) == Ok(true)
+            {
+                files.push(other);
             }
         }
-        self.search.viewers.entry(key).or_insert(viewers.into()).clone()
+        let mut units: Vec<_> = files.iter().map(|&file| self.unit_of(file)).collect();
+        units.dedup();
+        self.search.viewers.entry((unit, name)).or_insert(Rc::new(Viewers { files, units })).clone()
+    }
+
+    /// Notes that a function or class reaches Redis, for the units that can see it and for no other.
+    pub fn heat_name(&mut self, item: ItemId) {
+        let name = &self.item(item).name;
+        let viewers = self.viewers(item.file);
+        self.hot_names.extend(viewers.units.iter().map(|&unit| (unit, WordHash::of(name))));
+    }
+
+    pub fn is_hot_name(&self, name: &str) -> bool {
+        self.hot_names.contains(&(self.run.unit, WordHash::of(name)))
     }
 
     /// The files that can see `file` and hold all of these words.
     pub fn files_with(&mut self, file: FileId, words: &[&str]) -> Vec<FileId> {
         let viewers = self.viewers(file);
-        let key = (Rc::as_ptr(&viewers).cast::<FileId>() as usize, super::symbol::hash(words));
+        let key = (Rc::as_ptr(&viewers) as usize, super::symbol::hash(words));
         if let Some(known) = self.search.found.get(&key) {
             return known.clone();
         }
         let (hashes, program): (Vec<_>, _) = (words.iter().map(|word| WordHash::of(word)).collect(), self.program);
         let likely = |other: &FileId| hashes.iter().all(|&hash| program.may_mention(*other, hash));
         let found = viewers
+            .files
             .iter()
             .copied()
             .filter(likely)
@@ -140,19 +166,29 @@ impl Machine<'_> {
         if let Some(&known) = self.search.spreads.get(&key) {
             return known;
         }
-        let (layout, hash) = (self.layout(), WordHash::of(word));
-        let files = layout.files.get(&self.unit_of(file)).into_iter().flatten();
+        let hash = WordHash::of(word);
+        let files = self.layout.units.get(key.0 as usize).into_iter().flat_map(|members| &members.files);
         *self.search.spreads.entry(key).or_insert(files.filter(|&&other| self.program.may_mention(other, hash)).count())
     }
 
     /// The outermost functions and statements in which `word` stands in a place that `fits`, given the text on each side.
     pub fn items_with(&mut self, file: FileId, word: &str, fits: impl Fn(&str, &str) -> bool) -> Vec<ItemId> {
         let text = self.program.project.file(file).text_or_empty();
-        let offsets = words::occurrences(text, word)
+        let offsets = self
+            .program
+            .occurrences(file, word)
+            .into_iter()
             .filter(|&at| fits(&text[..at], &text[at + word.len()..]) && !is_in_comment(text, at));
         let mut items: Vec<_> = offsets.filter_map(|at| self.runnable_at(file, at)).collect();
         items.dedup();
         items
+    }
+
+    /// The offsets in its file at which an item has a word.
+    pub fn occurrences_in(&self, item: ItemId, word: &str) -> Vec<usize> {
+        let mut found = self.program.occurrences(item.file, word);
+        found.retain(|at| self.item(item).span.range().contains(at));
+        found
     }
 
     /// The outermost function around a byte of a file, or else the innermost item.

@@ -55,9 +55,12 @@ impl Machine<'_> {
         }
         self.surveys.notes.insert((item, class), None);
         let is_function = self.item(item).kind == ItemKind::Function;
-        let run = self.quietly(if is_function { item } else { self.parent(item) }, |machine| match is_function {
-            true => drop(machine.run_function(item, class)),
-            false => machine.statement(item).into_iter().for_each(|statement| machine.discard(statement)),
+        let run = self.quietly(if is_function { item } else { self.parent(item) }, |machine| {
+            machine.run.is_survey = true;
+            match is_function {
+                true => drop(machine.run_function(item, class)),
+                false => machine.statement(item).into_iter().for_each(|statement| machine.discard(statement)),
+            }
         });
         let Some(((), run)) = run else {
             self.surveys.notes.remove(&(item, class));
@@ -172,25 +175,27 @@ impl Machine<'_> {
         if let Some(known) = self.surveys.storers.get(&key) {
             return known.clone();
         }
-        let assigns = |text: &str| {
-            words::occurrences(text, field).any(|at| {
-                let after = text[at + field.len()..].trim_start_matches(' ');
-                let line = after.lines().next().unwrap_or_default();
-                let is_assigned = match line.as_bytes() {
+        let assigns = |text: &str, at: usize| {
+            let after = text[at + field.len()..].trim_start_matches(' ');
+            text[..at].ends_with('.')
+                && match after.as_bytes() {
                     [b'=', b'=', ..] => false,
                     [b'=', ..] | [b'+' | b'-', b'=', ..] => true,
-                    [b',' | b':', ..] => line.contains(" = "),
+                    [b',' | b':', ..] => after.lines().next().is_some_and(|line| line.contains(" = ")),
                     _ => false,
-                };
-                is_assigned && text[..at].ends_with('.')
-            })
+                }
         };
-        let lineage = self.lineage(class);
-        let owners = lineage.classes.iter().filter(|&&owner| assigns(self.text_of(owner)));
-        let methods =
-            owners.flat_map(|&owner| self.children(owner)).filter(|(_, item)| item.kind == ItemKind::Function);
-        let found: Rc<[_]> =
-            methods.map(|(method, _)| method).filter(|&method| assigns(self.text_of(method))).collect();
+        let mut found = Vec::new();
+        for &owner in &self.lineage(class).classes {
+            let module = self.module(owner);
+            for at in self.occurrences_in(owner, field).into_iter().filter(|&at| assigns(&module.text, at)) {
+                let method =
+                    self.enclosing(ItemId { index: module.item_at(at), ..owner }).find(|&it| self.parent(it) == owner);
+                found.extend(method.filter(|&it| self.item(it).kind == ItemKind::Function));
+            }
+        }
+        found.dedup();
+        let found: Rc<[_]> = found.into();
         self.surveys.storers.entry(key).or_insert(found).clone()
     }
 
@@ -231,7 +236,7 @@ impl Machine<'_> {
         let notes = self.survey(item, receiver);
         let lineage = self.lineage(class);
         let stores = notes.stores.iter().filter(|(owner, name, _)| name == field && lineage.classes.contains(owner));
-        Value::any_of(stores.map(|(_, _, value)| value.clone()))
+        Value::any_of(stores.map(|(_, _, value)| self.settled(value)))
     }
 
     fn instance_field(&mut self, class: ItemId, field: &Name) -> Value {
@@ -314,7 +319,7 @@ impl Machine<'_> {
         let notes: Vec<_> = rebinding.into_iter().map(|function| self.survey(function, None)).collect();
         let stores =
             notes.iter().flat_map(|notes| &notes.stores).filter(|(owner, stored, _)| *owner == file && stored == name);
-        Value::any_of(stores.map(|(_, _, value)| value.clone()))
+        Value::any_of(stores.map(|(_, _, value)| self.settled(value)))
     }
 
     /// Everything that the project passes for a parameter; nothing if it has no caller, or too many.
@@ -337,7 +342,7 @@ impl Machine<'_> {
                 let is_of = |class: ItemId| matches!(arguments.first().map(|it| &it.value), Some(Value::Object(made)) if made.among.as_ref().is_some_and(|among| among.contains(&class)));
                 if class.is_none_or(is_of) {
                     let values = self.quietly(function, |machine| machine.match_arguments(&code, arguments));
-                    passed.extend(values.and_then(|(values, _)| values.into_iter().nth(position)));
+                    passed.extend(values.and_then(|(values, _)| Some(self.settled(values.get(position)?))));
                 }
             }
         }

@@ -53,6 +53,8 @@ pub(super) enum Origin {
     Element(Rc<Symbol>),
     /// Made by this function or class from outside the project.
     Foreign(Name),
+    /// The result of a call that has been put off.
+    Pending(Rc<super::pending::Pending>),
     /// The digest of a text, which may be a script.
     DigestOf(Value),
 }

@@ -121,7 +121,7 @@ impl Machine<'_> {
         match (shape_of(declared), declared.arguments.as_slice()) {
             (Shape::Named, []) => {
                 let name = declared.name().to_ascii_lowercase();
-                !self.hot_names.contains(declared.name())
+                !self.is_hot_name(declared.name())
                     && !CLIENT_WORDS.iter().any(|word| name.contains(word))
                     && name.len() > 2
             }

@@ -203,13 +203,16 @@ impl Value {
     }
 
     pub fn any_of(values: impl IntoIterator<Item = Value>) -> Value {
-        let mut seen = Vec::new();
-        let mut distinct = Vec::new();
-        for value in values {
+        let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
+        let Some(first) = values.next() else { return Value::Never };
+        let Some(second) = values.next() else { return first };
+        let mut seen = [0; MAX_ALTERNATIVES];
+        let mut distinct = Vec::with_capacity(4);
+        for value in [first, second].into_iter().chain(values) {
             for alternative in value.alternatives() {
                 let identity = alternative.identity();
-                if !seen.contains(&identity) {
-                    seen.push(identity);
+                if !seen[..distinct.len().min(MAX_ALTERNATIVES)].contains(&identity) {
+                    seen[distinct.len().min(MAX_ALTERNATIVES - 1)] = identity;
                     distinct.push(alternative.clone());
                 }
             }
@@ -235,7 +238,8 @@ impl Value {
             (Value::Choice(a), Value::Choice(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Object(a), Value::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Function(a), Value::Function(b)) if Rc::ptr_eq(a, b) => true,
-            _ => self.identity() == other.identity(),
+
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self.identity() == other.identity(),
         }
     }
 

@@ -13,7 +13,7 @@ pub(crate) const SHADOW_MARK: char = '\'';
 
 /// A name as its author wrote it.
 pub(crate) fn written_name(name: &str) -> &str {
-    name.split(SHADOW_MARK).next().unwrap_or(name)
+    &name[..name.bytes().position(|byte| byte == SHADOW_MARK as u8).unwrap_or(name.len())]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,12 +1,13 @@
 //! A project's modules, outlined when first needed, and an index of which file mentions which word.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::words::{self, WordFilter, WordHash};
+use super::words::{self, WordFilter, WordHash, WordIndex};
 use super::{python, rust, transcript};
 use crate::ir::{Language, Module};
 use crate::project::{self, File, Project};
@@ -30,6 +31,8 @@ struct Entry {
     words: WordFilter,
     is_seed: bool,
     is_example: bool,
+    searches: AtomicU32,
+    index: OnceLock<WordIndex>,
     module: OnceLock<Result<Arc<Module>, String>>,
 }
 
@@ -87,7 +90,26 @@ impl Program {
     }
 
     pub fn mentions(&self, file: FileId, word: &str) -> bool {
-        self.may_mention(file, WordHash::of(word)) && words::mentions(self.project.file(file).text_or_empty(), word)
+        let text = || self.project.file(file).text_or_empty();
+        self.may_mention(file, WordHash::of(word))
+            && self
+                .entry(file)
+                .index
+                .get()
+                .map_or_else(|| words::mentions(text(), word), |index| !index.find(text(), word).is_empty())
+    }
+
+    /// The offsets at which a word stands alone. A file that is searched again and again gets an index.
+    pub fn occurrences(&self, file: FileId, word: &str) -> Vec<usize> {
+        const SEARCHES_WORTH_AN_INDEX: u32 = 24;
+        if !self.may_mention(file, WordHash::of(word)) {
+            return Vec::new();
+        }
+        let (entry, text) = (self.entry(file), self.project.file(file).text_or_empty());
+        match entry.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX {
+            true => words::occurrences(text, word).collect(),
+            false => entry.index.get_or_init(|| WordIndex::of(text)).find(text, word),
+        }
     }
 
     pub fn module(&self, file: FileId) -> Option<&Module> {
@@ -115,6 +137,8 @@ impl Entry {
             words: WordFilter::default(),
             is_seed: false,
             is_example,
+            searches: AtomicU32::new(0),
+            index: OnceLock::new(),
             module: OnceLock::new(),
         };
         if matches!(file.language, None | Some(Language::Lua)) {

@@ -83,7 +83,7 @@ pub(crate) fn name_parts(name: &str) -> Vec<String> {
     parts
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct WordHash(u64);
 
 impl WordHash {
@@ -123,6 +123,45 @@ impl WordFilter {
     }
 }
 
+/// Where each word of a text is, as chains of the words whose hashes fall together.
+pub(crate) struct WordIndex {
+    /// Positions in `words` count from 1.
+    last: Vec<u32>,
+    /// Each word's offset, and the position of the word before it in its chain.
+    words: Vec<(u32, u32)>,
+}
+
+impl WordIndex {
+    const TEXT_BYTES_PER_CHAIN: usize = 32;
+
+    pub fn of(text: &str) -> Self {
+        let mut index =
+            Self { last: vec![0; (text.len() / Self::TEXT_BYTES_PER_CHAIN).next_power_of_two()], words: Vec::new() };
+        each_word(text, |word, at| {
+            let chain = index.chain(word);
+            index.words.push((at as u32, index.last[chain]));
+            index.last[chain] = index.words.len() as u32;
+        });
+        index
+    }
+
+    fn chain(&self, word: &str) -> usize {
+        (WordHash::of(word).0 >> 32) as usize & (self.last.len() - 1)
+    }
+
+    pub fn find(&self, text: &str, word: &str) -> Vec<usize> {
+        let (mut found, mut position) = (Vec::new(), self.last[self.chain(word)]);
+        while let Some(&(at, earlier)) = self.words.get((position as usize).wrapping_sub(1)) {
+            let rest = text.as_bytes()[at as usize..].strip_prefix(word.as_bytes());
+            found
+                .extend(rest.filter(|rest| !rest.first().is_some_and(|&byte| is_word_byte(byte))).map(|_| at as usize));
+            position = earlier;
+        }
+        found.reverse();
+        found
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -138,6 +177,11 @@ mod tests {
             each_word(&text, |word, _| found.push(word));
             let expected: Vec<_> = text.split([' ', '.', '(', '\n']).filter(|word| !word.is_empty()).collect();
             prop_assert_eq!(found, expected);
+        }
+
+        #[test]
+        fn an_index_finds_what_a_search_does(text in "[ab_é .(\n]{0,400}", word in "[ab]{1,3}") {
+            prop_assert_eq!(WordIndex::of(&text).find(&text, &word), occurrences(&text, &word).collect::<Vec<_>>());
         }
     }
 

@@ -204,7 +204,7 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
 }
 
 /// A folder and each folder above it, ending with the root.
