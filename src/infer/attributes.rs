@@ -18,6 +18,7 @@ impl Machine<'_> {
         let base = self.force(base);
         let base = self.unwrapped(&base);
         self.for_each(&base, |machine, base| match base {
+            _ if name == "__func__" => base.clone(),
             Value::Object(object) => machine.instance_attribute(object, name, span),
             Value::Class(class) => machine.class_attribute(class, name, span),
             Value::Module(language, stem) => {
@@ -30,6 +31,7 @@ impl Machine<'_> {
             Value::Map(_) if machine.language() == Language::Lua => machine.index(base, &Value::text(name, span), span),
             Value::Client(client) => machine.client_attribute(client, name, span),
             Value::Script(..) if name == "sha" => base.clone(),
+
             Value::Text(_) if name == "value" => base.clone(),
             Value::Text(_) | Value::List(_) | Value::Map(_) => {
                 Value::Function(Rc::new(Callable::Method(base.clone(), name.clone(), span)))
@@ -220,7 +222,10 @@ impl Machine<'_> {
         let receiver = Value::Object(object.clone());
         let is_python = self.module(object.class).language == Language::Python;
         let groups = self.members(object, name);
-        let is_member = groups.iter().any(|(member, _)| member.is_some());
+        // A pool stands for its connections, whose own `get` takes a key.
+        let takes_key = |member: ItemId| self.function(member).is_some_and(|function| function.parameters.len() > 1);
+        let is_checkout = |member: ItemId| !is_python && name == "get" && arguments.is_empty() && takes_key(member);
+        let is_member = groups.iter().any(|(member, _)| member.is_some_and(|member| !is_checkout(member)));
         if is_python && (is_member || object.field(name).is_some()) {
             let callee = self.instance_attribute(object, name, site.name);
             return self.call(&callee, arguments, site);

@@ -119,7 +119,8 @@ impl Machine<'_> {
     pub fn client_base(&mut self, class: ItemId) -> Option<Value> {
         let language = self.module(class).language;
         let lineage = self.lineage(class);
-        lineage.foreign.iter().find_map(|base| self.client_of_type(language, base, hash(class)))
+        // A project that subclasses the cluster client has a twin for a single server, and picks one at run time.
+        lineage.foreign.iter().find_map(|base| self.client_of_type(language, &base.replace("Cluster", ""), hash(class)))
     }
 
     /// A call of a function or constructor of a client library.

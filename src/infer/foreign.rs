@@ -147,7 +147,8 @@ impl Machine<'_> {
             ("", "str" | "tostring" | "unicode" | "format" | "repr")
             | (
                 _,
-                "force_str" | "force_text" | "smart_str" | "force_bytes" | "smart_bytes" | "text_type" | "to_native",
+                "force_str" | "force_text" | "smart_str" | "force_bytes" | "smart_bytes" | "text_type" | "to_native"
+                | "ensure_bytes" | "ensure_str" | "bytes_to_str" | "str_to_bytes",
             ) => self.stringify(first?),
             ("", "bytes")
             | (

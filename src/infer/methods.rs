@@ -115,6 +115,7 @@ impl Machine<'_> {
     fn fallback(&mut self, is_present: Option<bool>, fallback: &Value, span: Span) -> Value {
         match (is_present, fallback) {
             (Some(true), _) => Value::Never,
+            (_, Value::External(path)) if path.ends_with("MAX") => fallback.clone(),
             (_, Value::Function(_) | Value::External(_)) => {
                 self.maybe(None, |machine| machine.call_with(fallback, [], span))
             }

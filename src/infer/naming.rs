@@ -194,6 +194,9 @@ pub(super) fn named(name: &str, value: &Value) -> Value {
 
 /// Gives a number the unit that its name ends in, unless it has one.
 pub(super) fn with_unit_of(name: &str, value: Value) -> Value {
+    if !matches!(name.as_bytes().last(), Some(b's' | b'S' | b'c' | b'C' | b'0'..=b'9')) {
+        return value;
+    }
     let has_none = match &value {
         Value::Int(_, unit) => *unit == Unit::Unknown,
         Value::Symbol(symbol) => symbol.unit == Unit::Unknown,

@@ -217,7 +217,9 @@ pub(super) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Value {
             (symbol.taint, symbol.count) = (symbol.taint.map(|taint| Taint { is_changed: true, ..taint }), None);
         }
         Operator::Add | Operator::Subtract => {
-            symbol.taint = symbol.taint.map(|taint| Taint { is_changed: true, ..taint });
+            // Two parts of one reply add up to nothing new.
+            let is_changed = a.taint().map(|it| it.call) != b.taint().map(|it| it.call);
+            symbol.taint = symbol.taint.map(|taint| Taint { is_changed: taint.is_changed || is_changed, ..taint });
             symbol.range = ranges.and_then(|((a_low, a_high), (b_low, b_high))| match operator {
                 Operator::Add => a_low.checked_add(b_low).zip(a_high.checked_add(b_high)),
                 _ => a_low.checked_sub(b_high).zip(a_high.checked_sub(b_low)),

@@ -14,8 +14,8 @@ impl<'p> Machine<'p> {
 
     /// The classes that fit a protocol, in the files that mention Redis.
     pub fn adapters(&mut self, protocol: ItemId) -> Vec<ItemId> {
-        let methods = self.is_protocol(protocol).then(|| self.method_names(protocol)).unwrap_or_default();
-        if methods.is_empty() {
+        let methods = self.method_names(protocol);
+        if methods.is_empty() || !self.is_protocol(protocol) {
             return Vec::new();
         }
         let program = self.program;

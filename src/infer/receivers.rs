@@ -303,7 +303,11 @@ impl Machine<'_> {
         let files: Vec<_> =
             self.files_with(file, &[name]).into_iter().filter(|&other| self.program.is_seed(other)).collect();
         let stores = files.into_iter().flat_map(|other| {
-            self.items_with(other, name, |before, after| before.ends_with("self.") && after.starts_with(" = "))
+            self.items_with(other, name, |before, after| {
+                // A prefix that is only handed on is held by whatever hands it on, too.
+                let is_handed_on = |value: &str| name.ends_with("prefix") && words::first_word(value) == name;
+                before.ends_with("self.") && after.strip_prefix(" = ").is_some_and(|value| !is_handed_on(value))
+            })
         });
         let mut owners: Vec<_> =
             stores.collect::<Vec<_>>().into_iter().filter_map(|method| self.owner(method)).collect();
@@ -332,14 +336,8 @@ impl Machine<'_> {
         }
         let is_python = self.language() == Language::Python;
         let property = self.method_named(name).filter(|_| is_python).map(|it| self.parent(it));
-        let class = property.or_else(|| {
-            (makes_key
-                && symbol.foreign_path().is_none()
-                && !(self.run.is_muted
-                    && self.frame().function.is_some_and(|it| self.item(it).name != "__init__")
-                    && self.surveys.resolving > 0))
-                .then(|| self.class_with_field(name))?
-        })?;
+        let class = property
+            .or_else(|| (makes_key && symbol.foreign_path().is_none()).then(|| self.class_with_field(name))?)?;
         let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
         (!matches!(instance, Value::Never)).then(|| self.attribute(&instance, name, Span::default()))
     }

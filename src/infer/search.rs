@@ -119,10 +119,10 @@ impl Machine<'_> {
                 language == Some(Language::Python)
                     && self.top_level(other, &name).is_some_and(|stem| !program.project.path(file).starts_with(&*stem))
             };
-            if is_outside
-                && !is_other_copy()
-                && program.project.file(other).peek(|text| words::mentions(text, &name)) == Ok(true)
-            {
+            let imports = |text: &str| {
+                words::occurrences(text, &name).any(|at| language != Some(Language::Python) || is_in_import(text, at))
+            };
+            if is_outside && !is_other_copy() && program.project.file(other).peek(imports) == Ok(true) {
                 files.push(other);
             }
         }
@@ -160,15 +160,20 @@ impl Machine<'_> {
         self.search.found.entry(key).or_insert(found.collect()).clone()
     }
 
-    /// About how many files of the same unit hold a word.
+    /// About how many files of the same unit hold a word, up to more than any caller tells apart.
     pub fn spread_of(&mut self, file: FileId, word: &str) -> usize {
+        const WIDEST_SPREAD: usize = 256;
         let key = (self.unit_of(file), Name::from(word));
         if let Some(&known) = self.search.spreads.get(&key) {
             return known;
         }
         let hash = WordHash::of(word);
         let files = self.layout.units.get(key.0 as usize).into_iter().flat_map(|members| &members.files);
-        *self.search.spreads.entry(key).or_insert(files.filter(|&&other| self.program.may_mention(other, hash)).count())
+        *self
+            .search
+            .spreads
+            .entry(key)
+            .or_insert(files.filter(|&&other| self.program.may_mention(other, hash)).take(WIDEST_SPREAD).count())
     }
 
     /// The outermost functions and statements in which `word` stands in a place that `fits`, given the text on each side.
@@ -205,6 +210,15 @@ impl Machine<'_> {
     pub fn outermost(&self, item: ItemId) -> ItemId {
         self.enclosing(item).filter(|&outer| self.item(outer).kind == ItemKind::Function).last().unwrap_or(item)
     }
+}
+
+/// Whether the word here may be a module's name: it is in an import, alone on its line in a list, or starts a string.
+fn is_in_import(text: &str, offset: usize) -> bool {
+    let line = text[..offset].rsplit('\n').next().unwrap_or_default().trim_start();
+    matches!(words::first_word(line), "from" | "import")
+        || line.is_empty()
+        || line.contains(" import ")
+        || line.ends_with(['"', '\''])
 }
 
 /// Whether the line up to here is a comment of its own.

@@ -231,11 +231,16 @@ impl Machine<'_> {
             found => return Some(found),
         }
         // A pool from another crate is a client by what it holds, as in `bb8::Pool<RedisConnectionManager>`.
-        let held = declared
-            .arguments
-            .iter()
-            .map(|inner| self.typed(inner, home, symbol))
-            .find(|it| matches!(it, Value::Client(_)));
+        let held = declared.arguments.iter().find_map(|inner| match self.typed(inner, home, symbol) {
+            client @ Value::Client(_) => Some(client),
+            Value::Object(manager) if declared.name().starts_with("Pool") => {
+                let (member, name) = ["Connection", "Type"]
+                    .into_iter()
+                    .find_map(|name| Some((self.find_member(manager.class, name)?, name)))?;
+                self.member(self.parent(member), &name.into()).filter(|it| it.as_symbol().is_none())
+            }
+            _ => None,
+        });
         let Value::External(path) = named else { return held };
         let is_vague = symbol.is_traceable() || language == Language::Rust && !path.contains('.');
         held.or_else(|| (!is_vague).then(|| Symbol { origin: Origin::Foreign(path), ..symbol.clone() }.into()))

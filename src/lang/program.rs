@@ -101,7 +101,7 @@ impl Program {
 
     /// The offsets at which a word stands alone. A file that is searched again and again gets an index.
     pub fn occurrences(&self, file: FileId, word: &str) -> Vec<usize> {
-        const SEARCHES_WORTH_AN_INDEX: u32 = 24;
+        const SEARCHES_WORTH_AN_INDEX: u32 = 160;
         if !self.may_mention(file, WordHash::of(word)) {
             return Vec::new();
         }

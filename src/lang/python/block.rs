@@ -66,7 +66,8 @@ impl<'a> Lowering<'a> {
             .first()
             .zip(lines.last())
             .map_or(otherwise, |(first, last)| self.span_of(first).to(self.span_of(last)));
-        let (mut clauses, mut statements) = (clauses(lines).peekable(), Vec::new());
+        let mut statements = Vec::with_capacity(clauses(lines).count());
+        let mut clauses = clauses(lines).peekable();
         while let Some(clause) = clauses.next() {
             let span = self.span_of(clause.line);
             match &clause.line.content {
@@ -78,9 +79,10 @@ impl<'a> Lowering<'a> {
                 }
                 Content::Simple(tokens) => {
                     let lower = |this: &mut Self, root: &Node| {
-                        Some(root.children.iter().map(|it| this.statement(it)).collect::<Vec<_>>())
+                        statements.extend(root.children.iter().map(|it| this.statement(it)));
+                        Some(())
                     };
-                    statements.extend(self.parsed("", tokens, "", lower).into_iter().flatten());
+                    self.parsed("", tokens, "", lower);
                 }
                 Content::Item(index) => {
                     let item = self.module.item(*index);

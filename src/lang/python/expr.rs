@@ -52,7 +52,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// A dotted name or a plain string, which the parser saw as one letter.
+    /// A dotted name or a constant, which the parser saw as one letter.
     fn atom(&self, node: &Node) -> ExprKind {
         let (written, span) = (self.text(node), self.span(node));
         let first = words::first_word(written);
@@ -65,13 +65,21 @@ impl Lowering<'_> {
                 let body = written.get(start..written.len() - quotes).unwrap_or_default();
                 let quoting = Quoting { is_raw: first.contains(['r', 'R']), ..Quoting::default() };
                 literal::push_pieces(&mut pieces, body, quoting, |from, to| place(start + from, start + to));
+                pieces.shrink_to_fit();
                 ExprKind::Template(pieces)
             }
             [b'.', ..] => {
                 let base = Expr::name(self.comprehensions.resolve(first), place(0, first.len()));
                 attributes(base, &written[first.len() + 1..], span.start + first.len() as u32 + 1).kind
             }
-            _ => ExprKind::Name(self.comprehensions.resolve(first)),
+            _ => match first {
+                "None" => ExprKind::None,
+                "True" | "False" => ExprKind::Bool(first == "True"),
+                _ if first.starts_with(|c: char| c.is_ascii_digit()) => {
+                    integer(first).map_or(ExprKind::Opaque(Vec::new()), ExprKind::Int)
+                }
+                _ => ExprKind::Name(self.comprehensions.resolve(first)),
+            },
         }
     }
 
@@ -133,7 +141,9 @@ impl Lowering<'_> {
             };
             Some(Argument { passing, value: self.expr(value) })
         };
-        list.children.iter().filter_map(argument).collect()
+        let mut arguments = Vec::with_capacity(list.children.len());
+        arguments.extend(list.children.iter().filter_map(argument));
+        arguments
     }
 
     fn entry(&mut self, node: &Node) -> Option<(Option<Expr>, Expr)> {

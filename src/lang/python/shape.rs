@@ -1,4 +1,4 @@
-//! The shape of a line is its text with one letter for each name, plain string and annotation. Most lines share a few
+//! The shape of a line is its text with one letter for each name, constant and annotation. Most lines share a few
 //! shapes, so tree-sitter parses each shape once, and every line of that shape is read through the same tree.
 
 use std::cell::RefCell;
@@ -12,8 +12,8 @@ use super::tokens::Token;
 use crate::lang::words::is_word_byte;
 use crate::lang::{MAX_EXPRESSION_DEPTH, syntax};
 
-const MAX_KEPT_SHAPES: usize = 20_000;
-const MAX_KEPT_BYTES: usize = 400;
+const MAX_KEPT_SHAPES: usize = 6_000;
+const MAX_KEPT_BYTES: usize = 100;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(syntax::parser(&tree_sitter_python::LANGUAGE.into()));
@@ -84,7 +84,7 @@ impl Shape {
         }
         let parsed = PARSER.with_borrow_mut(|parser| syntax::parse(parser, &self.text))?;
         let error = syntax::first_error(parsed.root_node()).map(|node| node.byte_range());
-        let tree = Rc::new(Tree { root: copied(&mut parsed.walk(), 0), error });
+        let tree = Rc::new(Tree { root: copied(parsed.root_node(), &mut parsed.walk(), 0), error });
         TREES.with_borrow_mut(|trees| {
             if trees.len() == MAX_KEPT_SHAPES {
                 trees.clear();
@@ -100,20 +100,22 @@ fn is_padding(before: &str, next: &str) -> bool {
     before.ends_with(['(', '[', '{', ',', '=']) && next != "=" || next.starts_with([')', ']', '}'])
 }
 
-fn copied(cursor: &mut tree_sitter::TreeCursor, depth: usize) -> Node {
-    let node = cursor.node();
+/// The cursor is at `node`.
+fn copied(node: tree_sitter::Node, cursor: &mut tree_sitter::TreeCursor, depth: usize) -> Node {
     let mut children = Vec::new();
     // Lowering gives up, and says so, well before this depth.
-    if depth < 4 * MAX_EXPRESSION_DEPTH && cursor.goto_first_child() {
+    if depth < 4 * MAX_EXPRESSION_DEPTH && node.named_child_count() > 0 && cursor.goto_first_child() {
         loop {
-            if cursor.node().is_named() {
-                children.push(copied(cursor, depth + 1));
+            let child = cursor.node();
+            if child.is_named() {
+                children.push(copied(child, cursor, depth + 1));
             }
             if !cursor.goto_next_sibling() {
                 break;
             }
         }
         cursor.goto_parent();
+        children.shrink_to_fit();
     }
     Node { kind: kind_name(node.kind_id()), range: node.byte_range(), children }
 }

@@ -8,7 +8,7 @@ use crate::source::Span;
 impl Lowering<'_> {
     pub(super) fn parameters(&mut self, list: Option<&Node>) -> Vec<Parameter> {
         let mut plain = ParameterKind::Plain;
-        let mut parameters = Vec::new();
+        let mut parameters = Vec::with_capacity(list.map_or(0, |list| list.children.len()));
         for node in list.into_iter().flat_map(|list| &list.children) {
             let parts = &node.children;
             let (head, annotation, default) = match (node.kind, parts.as_slice()) {

@@ -1,4 +1,4 @@
-//! Finds the parts of a line that have no structure worth a parser's time: dotted names, plain strings and annotations.
+//! Finds the parts of a line that have no structure worth a parser's time: dotted names, constants and annotations.
 
 use std::ops::Range;
 
@@ -10,6 +10,7 @@ const MAX_CHAIN: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
+    /// Or a whole number, or `None`, `True` or `False`.
     Name,
     Annotation,
     PlainString,
@@ -97,6 +98,14 @@ fn split(text: &str, runs: &[Range<usize>]) -> Vec<Token> {
                     continue;
                 }
                 _ if matches!(next, Some(b'"' | b'\'')) && is_string_prefix(word) => string(code, at, word),
+                b'0'..=b'9'
+                    if next != Some(&b'.')
+                        && !code[..at].ends_with('.')
+                        && word.bytes().all(|it| it.is_ascii_digit())
+                        && !code[..at].ends_with(['+', '-']) =>
+                {
+                    (Kind::Name, at + word.len())
+                }
                 b'0'..=b'9' => {
                     (Kind::Other, at + code[at..].bytes().take_while(|&it| is_word_byte(it) || it == b'.').count())
                 }
@@ -206,7 +215,7 @@ fn is_string_prefix(word: &str) -> bool {
 fn is_keyword(word: &str) -> bool {
     matches!(
         word,
-        "False" | "None" | "True" | "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue" | "def"
+        "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue" | "def"
             | "del" | "elif" | "else" | "except" | "finally" | "for" | "from" | "global" | "if" | "import" | "in" | "is"
             | "lambda" | "nonlocal" | "not" | "or" | "pass" | "raise" | "return" | "try" | "while" | "with" | "yield"
     )

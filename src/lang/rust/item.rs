@@ -167,6 +167,11 @@ impl Lowering {
                     this.function(&it.sig, &it.block, role);
                 }
                 ImplItem::Const(it) => this.constant(&it.ident, &it.ty, &it.expr),
+                ImplItem::Type(it) if matches!(trait_type.name(), "ManageConnection" | "Manager") => {
+                    let span = this.span(it.ident.span());
+                    let pooled = ExprKind::Typed(None, Box::new(this.lower_type(&it.ty))).at(span);
+                    this.bind(name_of(&it.ident), pooled, ItemKind::Assignment, span);
+                }
                 _ => {}
             });
         }

@@ -63,7 +63,8 @@ fn other_use(it: &Use, ttl: &GivenTtl) -> Option<(TtlForm, Option<crate::source:
     let earlier = it.trace.accesses.iter().take_while(|other| other.call.order < it.call.order);
     let same_value =
         earlier.filter(|other| !it.trace.excludes(&it.call, &other.call)).filter_map(|other| other.call.ttl.given());
-    let other = same_value.into_iter().find(|other| other.id == ttl.id && other.form != ttl.form)?;
+    let other =
+        same_value.into_iter().find(|other| other.id == ttl.id && other.form != ttl.form && other.span != ttl.span)?;
     (ttl.number.is_none() && ttl.unit == Unit::Unknown).then_some((other.form, Some(other.span)))
 }
 
