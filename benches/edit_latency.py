@@ -1,7 +1,8 @@
 """Times edits through `keylint lsp` against a cold `keylint check` of the same tree. Changes nothing on disk.
 
-An edit adds a different function to the end of the file. It is answered when the file's diagnostics for that version
-arrive. "Cold" means a new process; the tree is in the page cache for both.
+Each edit adds a comment to the next line that uses a key, which the server treats like any other change to that
+function. It is answered when the file's diagnostics for that version arrive. "Cold" means a new process; the tree is in
+the page cache for both.
 """
 
 import argparse
@@ -16,10 +17,7 @@ from typing import Any
 
 CHECK_RUNS = 5
 MEMORY_SAMPLES = 10
-ADDED_CODE = {
-    ".py": "\n\ndef edited_{number}():\n    return {number}\n",
-    ".rs": "\n\nfn edited_{number}() -> u64 {{\n    {number}\n}}\n",
-}
+COMMENT_MARKS = {".py": "#", ".rs": "//"}
 
 
 class Server:
@@ -77,13 +75,18 @@ def time_edits(binary: Path, tree: Path, file: Path, edits: int) -> tuple[list[f
     server.send("initialized", {})
     server.send("textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "", "version": 0, "text": text}})
     everything = {"start": {"line": 0, "character": 0}, "end": {"line": text.count("\n") + 1, "character": 0}}
-    if not server.request("textDocument/inlayHint", {"textDocument": {"uri": uri}, "range": everything}):
+    hints = server.request("textDocument/inlayHint", {"textDocument": {"uri": uri}, "range": everything})
+    lines = text.split("\n")
+    places = sorted({hint["position"]["line"] for hint in hints or []})
+    places = [place for place in places if "redis.call" not in lines[place] and not lines[place].endswith("\\")]
+    if not places:
         server.stop()
         sys.exit(f"keylint sees no key in {file}, so editing it would measure too little")
 
     seconds, memory = [], {}
     for number in range(1, edits + 1):
-        change = {"text": text + ADDED_CODE[file.suffix].format(number=number)}
+        lines[places[number % len(places)]] += f" {COMMENT_MARKS[file.suffix]} {number}"
+        change = {"text": "\n".join(lines)}
         params = {"textDocument": {"uri": uri, "version": number}, "contentChanges": [change]}
         started = time.perf_counter()
         server.send("textDocument/didChange", params)
@@ -104,7 +107,7 @@ def main() -> None:
     arguments = parser.parse_args()
     binary, tree = arguments.binary.resolve(), arguments.tree.resolve()
     file = (tree / arguments.file).resolve()
-    if file.suffix not in ADDED_CODE or not file.is_file() or arguments.edits < 1:
+    if file.suffix not in COMMENT_MARKS or not file.is_file() or arguments.edits < 1:
         parser.error("give an existing .py or .rs file, and at least one edit")
 
     check = statistics.median(time_check(binary, tree) for _ in range(CHECK_RUNS))

@@ -1,5 +1,6 @@
 //! The one entry point that every command shares: a workspace in, a keyspace and findings out.
 
+use std::mem::take;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -9,7 +10,7 @@ use crate::config::Config;
 use crate::cost::Server;
 use crate::error::{Error, Result};
 use crate::finding::Finding;
-use crate::infer::{self, Settings};
+use crate::infer::{self, Edit, Exploration, Settings};
 use crate::keyspace::Keyspace;
 use crate::lang::{Program, words};
 use crate::project::{self, Project, Root};
@@ -43,6 +44,7 @@ pub(crate) struct Analysis {
     pub skipped: Vec<Skipped>,
     /// Libraries in use that keep keys of their own.
     pub unmodelled: Vec<&'static str>,
+    exploration: Exploration,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,17 +94,40 @@ pub(crate) fn analyse_roots(mut roots: Vec<Root>, options: &Options) -> Result<V
 impl Analysis {
     /// Call it through [`on_large_stack`]. Files that `previous` has already parsed are not parsed again.
     pub fn run(
-        workspace: Workspace,
+        mut workspace: Workspace,
         options: &Options,
         previous: Option<&Program>,
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Self {
-        let Workspace { project, config, schema, targets, unreadable, .. } = workspace;
-        let program = Program::load(project, previous, infer::is_seed);
+        let program = Program::load(take(&mut workspace.project), previous, infer::is_seed);
+        Self::of(program, workspace, options, None, is_cancelled)
+    }
+
+    /// Whether a full run takes long enough for an editor to want [`Self::revised`] first.
+    pub fn is_slow(&self) -> bool {
+        const INSTANT_STEPS: u64 = 20_000;
+        self.exploration.steps > INSTANT_STEPS
+    }
+
+    /// A quick and provisional analysis, if only the functions of one file have changed. It uses up this one.
+    pub fn revised(&mut self, mut workspace: Workspace, options: &Options) -> Option<Self> {
+        let program = Program::load(take(&mut workspace.project), Some(&self.program), infer::is_seed);
+        let edit = Edit::between(&self.program, &program)?;
+        Some(Self::of(program, workspace, options, Some((take(&mut self.exploration), edit)), &|| false))
+    }
+
+    fn of(
+        program: Program,
+        workspace: Workspace,
+        options: &Options,
+        earlier: Option<(Exploration, Edit)>,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
+    ) -> Self {
+        let Workspace { config, schema, targets, unreadable, .. } = workspace;
         let seeds: Vec<_> = program.files().filter(|&file| program.is_seed(file)).collect();
         seeds.par_iter().for_each(|&file| _ = program.module(file));
-        let mut inference =
-            infer::infer(&program, Settings { wrappers: &config.wrappers, is_eager: options.is_eager, is_cancelled });
+        let settings = Settings { wrappers: &config.wrappers, is_eager: options.is_eager, is_cancelled };
+        let (mut inference, exploration) = infer::infer(&program, settings, earlier);
 
         let mut problems: Vec<_> = program.files().filter_map(|file| Some((file, program.problem(file)?))).collect();
         problems.append(&mut inference.failures);
@@ -123,7 +148,7 @@ impl Analysis {
         skipped.sort();
         skipped.dedup_by(|a, b| a.location == b.location);
         let unmodelled = unmodelled(&program, &seeds);
-        Self { program, config, schema, keyspace, findings, skipped, unmodelled }
+        Self { program, config, schema, keyspace, findings, skipped, unmodelled, exploration }
     }
 
     pub fn project(&self) -> &Project {

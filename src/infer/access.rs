@@ -10,7 +10,7 @@ use crate::source::{FileId, Span};
 
 #[derive(Default)]
 pub(crate) struct Inference {
-    pub traces: Vec<Trace>,
+    pub traces: Vec<Arc<Trace>>,
     /// Keys handed to code that could not be followed, or stored as values. Anything may happen to them.
     pub escapes: Vec<Pattern>,
     /// Files in which the analysis itself failed or ran out of steps.
@@ -68,7 +68,7 @@ pub(crate) struct Access {
 }
 
 /// One command, shared by the accesses to each of its keys.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Call {
     /// Its position in the trace.
     pub order: u32,

@@ -11,7 +11,7 @@ use super::client::Client;
 use super::machine::Machine;
 use super::slots::Bound;
 use super::symbol::Symbol;
-use super::value::{Argument, Callable, ItemId, TextPart, Value};
+use super::value::{Argument, Callable, ItemId, Presence, TextPart, Value};
 use crate::clients::Library;
 use crate::commands::{Command, Effect, TtlForm};
 use crate::ir::{Name, Style};
@@ -169,6 +169,10 @@ impl Machine<'_> {
                 key.value = self
                     .concatenate(parts.map(|part| TextPart::Value(part.clone(), Style::default(), Name::default())));
             }
+        }
+        // A list or a map is pickled whole.
+        if bound.values.len() > bound.keys.len() || bound.values.iter().any(|value| value.presence != Presence::Once) {
+            bound.values = vec![Argument::new(self.unknown(), site)];
         }
         if !matches!(command.effect, Effect::Replace | Effect::Expire) {
             return;

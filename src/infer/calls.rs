@@ -247,7 +247,7 @@ impl Machine<'_> {
                 }
                 Verdict::Summarised(result) => {
                     self.cut_off(item, closure);
-                    return result;
+                    return self.as_returned(result, self.code_of(closure).as_deref(), closure.home);
                 }
             }
         }

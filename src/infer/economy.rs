@@ -181,7 +181,13 @@ impl Machine<'_> {
                     .into_iter()
                     .map(|entry| super::value::Entry { value: self.generalised(&entry.value, depth - 1), ..entry });
                 let entries: Vec<_> = entries.collect();
-                if entries.is_empty() { unknown.clone().into() } else { Value::List(self.sequence(entries)) }
+                if entries.iter().all(|entry| entry.value.as_symbol().is_some())
+                    && (entries.len() < 2 || !items.is_exact())
+                {
+                    unknown.clone().into()
+                } else {
+                    Value::List(self.sequence(entries))
+                }
             }
             Value::Symbol(symbol) => {
                 Symbol { format: symbol.format, is_wide: symbol.is_wide, unit: symbol.unit, ..unknown.clone() }.into()

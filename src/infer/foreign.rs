@@ -226,6 +226,10 @@ impl Machine<'_> {
         let first = values.first();
         let module = owner.rsplit('.').next().unwrap_or(owner);
         Some(match (module, name) {
+            ("" | "table", "unpack") if values.len() > 1 => {
+                let start = numbers::arithmetic(Operator::Subtract, &values[1], &Value::int(1));
+                self.slice(first?, Some(&start), values.get(2))
+            }
             ("", "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed" | "iter" | "unpack")
             | ("table", "unpack")
             | ("stream", "iter")

@@ -12,6 +12,7 @@ mod collections;
 mod construct;
 mod directive;
 mod economy;
+mod edit;
 mod eval;
 mod flow;
 mod foreign;
@@ -21,6 +22,7 @@ mod names;
 mod naming;
 mod numbers;
 mod options;
+mod outcomes;
 mod pending;
 mod protocols;
 mod reach;
@@ -28,6 +30,7 @@ mod receivers;
 mod record;
 mod render;
 mod resolve;
+mod revise;
 mod roots;
 mod script;
 mod search;
@@ -39,8 +42,10 @@ mod types;
 mod value;
 
 pub(crate) use access::*;
+pub(crate) use edit::Edit;
 pub(crate) use naming::is_config as is_config_name;
 pub(crate) use reach::is_seed;
+pub(crate) use revise::Exploration;
 
 use crate::config::Wrapper;
 use crate::lang::Program;
@@ -54,6 +59,19 @@ pub(crate) struct Settings<'a> {
     pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
-pub(crate) fn infer(program: &Program, settings: Settings) -> Inference {
-    roots::explore(&mut machine::Machine::new(program, &search::Layout::of(program), settings))
+/// Given an earlier exploration and the edit since, the result is quick and provisional.
+pub(crate) fn infer(
+    program: &Program,
+    settings: Settings,
+    earlier: Option<(Exploration, Edit)>,
+) -> (Inference, Exploration) {
+    let layout = search::Layout::of(program);
+    let mut machine = machine::Machine::new(program, &layout, settings);
+    let full_steps = earlier.as_ref().map(|(exploration, _)| exploration.steps);
+    let mut explorer = match earlier {
+        Some((exploration, edit)) => exploration.resume(&mut machine, &edit),
+        None => roots::Explorer::seeded(&mut machine),
+    };
+    let steps = explorer.explore(&mut machine);
+    (explorer.inference(&machine), Exploration::of(explorer, &mut machine, full_steps.unwrap_or(steps)))
 }

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
+use super::edit::Edit;
 use super::machine::Machine;
 use super::receivers;
 use super::search::is_in_comment;
@@ -39,6 +40,10 @@ static DISTINCTIVE: LazyLock<Vec<(&str, WordHash)>> =
 
 /// Whether a file names a client library, or calls a method that only a client has.
 pub(crate) fn is_seed(text: &str, filter: &WordFilter) -> bool {
+    // The EXPIRE or DEL of a script that is run once must not excuse the application.
+    if text.starts_with(crate::migrate::SCRIPT_MARK) {
+        return false;
+    }
     let likely = DISTINCTIVE.iter().filter(|(_, hash)| filter.may_hold(*hash));
     client_words(text).next().is_some() || likely.into_iter().any(|(name, _)| method_calls(text, name).next().is_some())
 }
@@ -121,6 +126,23 @@ impl Reach {
         }
     }
 
+    /// Moves what it knows of a file's items to where an edit has put them.
+    pub fn follow(&mut self, edit: &Edit) {
+        let moved = |task: Task| match task {
+            Task::Function(item) => edit.item(item).map(Task::Function),
+            Task::Binding(scope, name) => edit.item(scope).map(|scope| Task::Binding(scope, name)),
+            Task::Class(item) => edit.item(item).map(Task::Class),
+        };
+        self.queued = self.queued.drain().filter_map(|(task, hops)| Some((moved(task)?, hops))).collect();
+        self.carriers = self.carriers.drain().filter_map(|(item, hops)| Some((edit.item(item)?, hops))).collect();
+        self.exposed =
+            self.exposed.drain().filter_map(|((scope, name), hops)| Some(((edit.item(scope)?, name), hops))).collect();
+        if let Some(chosen) = self.statements.get_mut(&edit.file) {
+            *chosen =
+                chosen.iter().filter_map(|&index| Some(edit.item(ItemId { file: edit.file, index })?.index)).collect();
+        }
+    }
+
     fn everything_in(&mut self, machine: &mut Machine, scope: ItemId, hops: u8) {
         for (child, item) in machine.children(scope) {
             match item.kind {
@@ -147,6 +169,9 @@ impl Reach {
     }
 
     fn mention(&mut self, machine: &mut Machine, file: FileId, word: &str, hops: u8, is_member: bool) {
+        if !machine.program.mentions(file, word) {
+            return;
+        }
         let text = machine.program.project.file(file).text_or_empty();
         let fits = |at: &usize| {
             !is_in_comment(text, *at)
@@ -314,7 +339,8 @@ impl Reach {
                 || stem == folder_of(program.project.path(other))
                 || file_name(stem) == "src"
         };
-        for other in machine.files_with(file, &[name]).into_iter().filter(|&other| other == file || is_importer(other))
+        for other in
+            machine.files_likely_with(file, &[name]).into_iter().filter(|&other| other == file || is_importer(other))
         {
             self.mention(machine, other, name, hops, false);
         }

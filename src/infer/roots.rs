@@ -1,59 +1,69 @@
-//! Runs the roots, and keeps each function only in the contexts of its callers.
+//! Runs the roots, and queues what each turns out to lead to.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Trace;
 use super::machine::{MAX_STEPS, Machine, Run};
 use super::reach::{LAST_HOPS, Reach, Task};
 use super::value::{ItemId, Value};
-use super::{Inference, Trace};
 use crate::ir::ItemKind;
 use crate::pattern::Pattern;
-use crate::source::{FileId, Span};
+use crate::source::FileId;
 
-struct Outcome {
-    trace: Trace,
-    entered: Vec<ItemId>,
-    escapes: Vec<Pattern>,
+pub(super) struct Outcome {
+    pub trace: Arc<Trace>,
+    /// The functions that were followed to their end.
+    pub entered: Vec<ItemId>,
+    /// The outermost functions that were called, followed or not, in order.
+    pub met: Vec<ItemId>,
+    pub escapes: Vec<Pattern>,
     is_open: bool,
     /// How many more hops away the users of its result are, if that is a carrier.
     result_distance: Option<u8>,
 }
 
 #[derive(Default)]
-struct Explorer {
-    reach: Reach,
-    outcomes: BTreeMap<ItemId, Outcome>,
+pub(super) struct Explorer {
+    pub reach: Reach,
+    pub outcomes: BTreeMap<ItemId, Outcome>,
     /// For each function, the roots that did not think it worth following.
-    passed_over: FxHashMap<ItemId, Vec<ItemId>>,
-    effective: FxHashSet<ItemId>,
-    stale: FxHashSet<ItemId>,
+    pub passed_over: FxHashMap<ItemId, Vec<ItemId>>,
+    pub effective: FxHashSet<ItemId>,
+    pub stale: FxHashSet<ItemId>,
     /// Roots to run again once the queue is empty, when more is known.
     deferred: BTreeMap<ItemId, u8>,
     /// Functions that some caller did not follow.
-    standing: FxHashSet<ItemId>,
-    failures: Vec<(FileId, String)>,
-}
-
-pub(super) fn explore(machine: &mut Machine) -> Inference {
-    let mut explorer = Explorer::default();
-    explorer.reach.seed(machine);
-    while !(machine.settings.is_cancelled)() {
-        let Some((task, hops)) = explorer.next() else { break };
-        let (Task::Function(item) | Task::Binding(item, _) | Task::Class(item)) = task;
-        if catch_unwind(AssertUnwindSafe(|| explorer.perform(machine, &task, hops))).is_err() {
-            machine.recover();
-            explorer.failures.push((item.file, "keylint failed while analysing it, which is a bug".to_owned()));
-        }
-    }
-    explorer.finish(machine)
+    pub standing: FxHashSet<ItemId>,
+    pub failures: Vec<(FileId, String)>,
 }
 
 impl Explorer {
+    pub fn seeded(machine: &mut Machine) -> Self {
+        let mut explorer = Self::default();
+        explorer.reach.seed(machine);
+        explorer
+    }
+
+    /// Returns the number of steps that it took.
+    pub fn explore(&mut self, machine: &mut Machine) -> u64 {
+        let mut steps = 0;
+        while !(machine.settings.is_cancelled)() {
+            let Some((task, hops)) = self.next() else { break };
+            let (Task::Function(item) | Task::Binding(item, _) | Task::Class(item)) = task;
+            if catch_unwind(AssertUnwindSafe(|| self.perform(machine, &task, hops))).is_err() {
+                machine.recover();
+                self.failures.push((item.file, "keylint failed while analysing it, which is a bug".to_owned()));
+            }
+            steps += std::mem::take(&mut machine.task_steps);
+        }
+        steps
+    }
+
     fn perform(&mut self, machine: &mut Machine, task: &Task, hops: u8) {
-        machine.task_steps = 0;
         match task {
             Task::Binding(scope, name) => self.reach.examine_binding(machine, *scope, name, hops),
             Task::Class(class) => self.reach.examine_class(machine, *class, hops),
@@ -104,7 +114,7 @@ impl Explorer {
                 None => {}
             }
         }
-        let Run { mut trace, mut entered, effective, passed_over, cut_offs, is_open, .. } = run;
+        let Run { mut trace, mut entered, effective, mut passed_over, cut_offs, is_open, .. } = run;
         let steps = machine.task_steps;
         if steps > MAX_STEPS {
             self.failures
@@ -116,6 +126,12 @@ impl Explorer {
         }
         entered.sort();
         entered.dedup();
+        passed_over.sort();
+        passed_over.dedup();
+        let called = entered.iter().chain(&passed_over).chain(&cut_offs).chain(&effective);
+        let mut met: Vec<_> = called.map(|&function| machine.outermost(function)).collect();
+        met.sort();
+        met.dedup();
         passed_over.into_iter().for_each(|callee| self.passed_over.entry(callee).or_default().push(root));
         for function in effective.into_iter().map(|function| machine.outermost(function)).collect::<Vec<_>>() {
             self.note_effective(machine, function, hops);
@@ -124,7 +140,8 @@ impl Explorer {
         if !self.effective.contains(&root) && result_distance.is_none() {
             machine.hot.remove(&root);
         }
-        self.outcomes.insert(root, Outcome { trace, entered, escapes, is_open, result_distance });
+        let trace = Arc::new(if trace.accesses.is_empty() { Trace::default() } else { trace });
+        self.outcomes.insert(root, Outcome { trace, entered, met, escapes, is_open, result_distance });
     }
 
     fn expose_loose(&mut self, machine: &mut Machine, file: FileId, name: &crate::ir::Name, value: &Value, hops: u8) {
@@ -202,62 +219,5 @@ impl Explorer {
             None if is_direct => self.reach.expose_item(machine, root, LAST_HOPS),
             None => {}
         }
-    }
-
-    fn finish(self, machine: &Machine) -> Inference {
-        let project = &machine.program.project;
-        let mut outcomes: Vec<_> = self.outcomes.into_iter().collect();
-        let mut inference = Inference { failures: self.failures, ..Inference::default() };
-        let escapes: Vec<_> = outcomes.iter_mut().map(|(root, it)| (*root, std::mem::take(&mut it.escapes))).collect();
-        outcomes.retain(|(_, outcome)| !outcome.trace.accesses.is_empty());
-        // A caller enters whatever its callees do, so callers come first.
-        outcomes.sort_by_key(|(root, outcome)| {
-            (std::cmp::Reverse(outcome.entered.len()), project.path(root.file), root.index)
-        });
-        let mut covered = FxHashSet::default();
-        let mut own = FxHashSet::default();
-        let (mut kept, mut called) = (Vec::new(), Vec::new());
-        for (root, outcome) in outcomes {
-            if covered.contains(&root) && !self.standing.contains(&root) {
-                called.push(outcome.trace);
-            } else {
-                covered.extend(outcome.entered.iter().map(|&function| machine.outermost(function)));
-                own.insert(root);
-                kept.push((project.order(machine.item(root).span), outcome.trace));
-            }
-        }
-        // A caller may know the receiver that a key seemed to escape to.
-        let is_alone = |root: &ItemId| !covered.contains(root) || self.standing.contains(root) || own.contains(root);
-        inference.escapes = escapes.into_iter().filter(|(root, _)| is_alone(root)).flat_map(|(_, keys)| keys).collect();
-        kept.sort_by_key(|(place, _)| *place);
-        inference.traces = kept.into_iter().map(|(_, trace)| trace).collect();
-        add_dormant(&mut inference.traces, called);
-        inference
-    }
-}
-
-/// Keeps the accesses of called functions that no caller reaches: a branch that none takes, a subclass that none uses.
-fn add_dormant(traces: &mut Vec<Trace>, called: Vec<Trace>) {
-    let mut seen: FxHashMap<Span, FxHashSet<String>> = FxHashMap::default();
-    for access in traces.iter().flat_map(|trace| &trace.accesses) {
-        seen.entry(access.call.site).or_default().insert(access.key.identity());
-    }
-    // Where callers take other keys to a call and not one that they use, its TTL is not for that key.
-    let live: FxHashSet<_> = seen.values().flatten().cloned().collect();
-    for mut trace in called {
-        let is_new = |access: &super::Access| match seen.get(&access.call.site) {
-            Some(patterns) => {
-                let identity = access.key.identity();
-                let is_others_ttl = access.sets_first_ttl() && live.contains(&identity);
-                !access.is_open && access.key.has_text() && !patterns.contains(&identity) && !is_others_ttl
-            }
-            None => true,
-        };
-        trace.accesses.retain(is_new);
-        for access in &mut trace.accesses {
-            access.is_dormant = true;
-            seen.entry(access.call.site).or_default().insert(access.key.identity());
-        }
-        traces.extend((!trace.accesses.is_empty()).then_some(Trace { is_partial: true, ..trace }));
     }
 }

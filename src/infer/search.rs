@@ -149,15 +149,21 @@ impl Machine<'_> {
         if let Some(known) = self.search.found.get(&key) {
             return known.clone();
         }
-        let (hashes, program): (Vec<_>, _) = (words.iter().map(|word| WordHash::of(word)).collect(), self.program);
-        let likely = |other: &FileId| hashes.iter().all(|&hash| program.may_mention(*other, hash));
-        let found = viewers
+        let mut found = self.files_likely_with(file, words);
+        found.retain(|&other| words.iter().all(|word| self.program.mentions(other, word)));
+        self.search.found.entry(key).or_insert(found).clone()
+    }
+
+    /// The same and a few more, without reading any.
+    pub fn files_likely_with(&mut self, file: FileId, words: &[&str]) -> Vec<FileId> {
+        let hashes: Vec<_> = words.iter().map(|word| WordHash::of(word)).collect();
+        let viewers = self.viewers(file);
+        viewers
             .files
             .iter()
             .copied()
-            .filter(likely)
-            .filter(|&other| words.iter().all(|word| program.mentions(other, word)));
-        self.search.found.entry(key).or_insert(found.collect()).clone()
+            .filter(|&other| hashes.iter().all(|&hash| self.program.may_mention(other, hash)))
+            .collect()
     }
 
     /// About how many files of the same unit hold a word, up to more than any caller tells apart.

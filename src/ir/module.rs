@@ -24,7 +24,8 @@ pub(crate) struct Item {
     pub span: Span,
     pub parent: u32,
     pub children: Vec<u32>,
-    pub code: OnceLock<Code>,
+    /// Boxed, since most items are never lowered.
+    pub code: OnceLock<Box<Code>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +118,7 @@ impl Module {
     }
 
     pub fn code(&self, index: u32) -> &Code {
-        self.item(index).code.get_or_init(|| (self.lower)(self, index))
+        self.item(index).code.get_or_init(|| Box::new((self.lower)(self, index)))
     }
 
     pub fn text_of(&self, index: u32) -> &str {
@@ -154,7 +155,7 @@ impl Item {
     }
 
     pub fn with_code(self, code: Code) -> Self {
-        Self { code: OnceLock::from(code), ..self }
+        Self { code: OnceLock::from(Box::new(code)), ..self }
     }
 }
 

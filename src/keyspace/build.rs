@@ -26,7 +26,7 @@ impl Keyspace {
     /// `unread` are the files that were skipped, in whole or in part.
     pub fn build(inference: Inference, program: &Program, config: &Config, schema: &Schema, unread: &[FileId]) -> Self {
         let project = &program.project;
-        let traces: Vec<_> = inference.traces.into_iter().map(Arc::new).collect();
+        let traces = inference.traces;
         let mut uses: Vec<_> = traces
             .iter()
             .flat_map(|trace| (0..trace.accesses.len()).map(|index| Use { trace: trace.clone(), index }))

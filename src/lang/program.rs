@@ -77,6 +77,11 @@ impl Program {
         self.entry(file).is_seed
     }
 
+    /// Whether the other program has the very same text for a file.
+    pub fn shares_file(&self, other: &Program, file: FileId) -> bool {
+        other.entries.get(file.0 as usize).is_some_and(|entry| Arc::ptr_eq(entry, &self.entries[file.0 as usize]))
+    }
+
     pub fn is_example(&self, file: FileId) -> bool {
         self.entry(file).is_example
     }
@@ -90,13 +95,16 @@ impl Program {
     }
 
     pub fn mentions(&self, file: FileId, word: &str) -> bool {
-        let text = || self.project.file(file).text_or_empty();
+        let (entry, source) = (self.entry(file), self.project.file(file));
         self.may_mention(file, WordHash::of(word))
-            && self
-                .entry(file)
-                .index
-                .get()
-                .map_or_else(|| words::mentions(text(), word), |index| !index.find(text(), word).is_empty())
+            && match entry.index.get() {
+                Some(index) => !index.find(source.text_or_empty(), word).is_empty(),
+                // Most files that are asked about once or twice are never needed, so their text is not kept.
+                None if entry.searches.fetch_add(1, Ordering::Relaxed) < 2 => {
+                    source.peek(|text| words::mentions(text, word)) == Ok(true)
+                }
+                None => words::mentions(source.text_or_empty(), word),
+            }
     }
 
     /// The offsets at which a word stands alone. A file that is searched again and again gets an index.

@@ -95,7 +95,7 @@ impl WordHash {
 
     /// Four bits of one word of the filter.
     fn bits(self) -> u64 {
-        1 << (self.0 >> 58) | 1 << (self.0 >> 52 & 63) | 1 << (self.0 >> 46 & 63) | 1 << (self.0 >> 40 & 63)
+        [58, 52, 46, 40].iter().fold(0, |bits, shift| bits | 1 << (self.0 >> shift & 63))
     }
 }
 
@@ -107,18 +107,18 @@ impl WordFilter {
     const TEXT_BYTES_PER_SLOT: usize = 256;
 
     pub fn of(text: &str) -> Self {
-        let mut slots = vec![0; (text.len() / Self::TEXT_BYTES_PER_SLOT + 12).next_power_of_two()];
+        let mut slots = vec![0; (text.len() / Self::TEXT_BYTES_PER_SLOT + 16).next_power_of_two()];
         let mask = slots.len() - 1;
         each_word(text, |word, _| {
             let word = WordHash::of(word);
-            slots[(word.0 >> 16) as usize & mask] |= word.bits();
+            slots[(word.0 >> 10) as usize & mask] |= word.bits();
         });
         Self(slots.into())
     }
 
     #[inline]
     pub fn may_hold(&self, word: WordHash) -> bool {
-        let slot = self.0.get((word.0 >> 16) as usize & self.0.len().wrapping_sub(1));
+        let slot = self.0.get((word.0 >> 10) as usize & self.0.len().wrapping_sub(1));
         slot.is_some_and(|slot| slot & word.bits() == word.bits())
     }
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
+use crate::source::shared_ends;
+
 /// Past this the diff is coarser, which only makes places less exact.
 const DIFF_TIME_LIMIT: Duration = Duration::from_millis(50);
 
@@ -67,13 +69,6 @@ impl Drift {
         let shared = &self.0[self.0.partition_point(|it| it.new <= offset) - 1];
         (offset <= shared.new + shared.length).then(|| shared.old + offset - shared.new)
     }
-}
-
-/// How many bytes two texts share at their start, and how many of the rest at their end, in whole characters.
-pub(super) fn shared_ends(a: &str, b: &str) -> (usize, usize) {
-    let head = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
-    let tail = a[head..].bytes().rev().zip(b[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
-    (head, a.len() - a.ceil_char_boundary(a.len() - tail))
 }
 
 #[cfg(test)]

@@ -7,11 +7,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::buffers::without_mark;
-use super::drift::shared_ends;
 use crate::ir::Language;
 use crate::lang::{Program, lua};
 use crate::project::{Project, language_of};
-use crate::source::Span;
+use crate::source::{Span, shared_ends};
 
 /// How Python and Rust open and close the strings that hold scripts.
 const SCRIPT_QUOTES: &[(&str, &str)] = &[("\"\"\"", "\"\"\""), ("'''", "'''"), ("r#\"", "\"#"), ("r\"", "\"")];

@@ -24,6 +24,8 @@ pub(super) struct OpenProject {
     pub mistake: Option<Error>,
     pub analysis: Option<Analysis>,
     pub is_stale: bool,
+    /// The analysis is a quick one, which a full one replaces when the editor is idle.
+    pub is_provisional: bool,
     workspace: Option<Workspace>,
     /// What a cancelled analysis had parsed.
     unfinished: Option<Program>,
@@ -50,6 +52,7 @@ impl OpenProject {
             mistake: None,
             analysis: None,
             is_stale: false,
+            is_provisional: false,
             workspace: None,
             unfinished: None,
             exclude: GlobSet::empty(),
@@ -138,16 +141,29 @@ impl OpenProject {
 
     /// Leaves the project stale if it is cancelled. The error is a failure of keylint's own.
     pub fn analyse(&mut self, is_cancelled: &(dyn Fn() -> bool + Sync)) -> Result<(), String> {
-        let Some(workspace) = self.workspace.clone().filter(|_| self.is_stale && !is_cancelled()) else {
+        let Some(workspace) = self.workspace.as_ref().filter(|_| self.is_stale && !is_cancelled()) else {
             return Ok(());
         };
-        let previous = self.unfinished.as_ref().or(self.analysis.as_ref().map(|it| &it.program));
-        let run = || Analysis::run(workspace, &Options::default(), previous, is_cancelled);
+        let options = Options::default();
+        let run = || {
+            let slow = self.analysis.as_mut().filter(|analysis| analysis.is_slow());
+            slow.and_then(|analysis| analysis.revised(workspace.clone(), &options)).map_or_else(
+                || {
+                    let previous = self.unfinished.as_ref().or(self.analysis.as_ref().map(|it| &it.program));
+                    (Analysis::run(workspace.clone(), &options, previous, is_cancelled), false)
+                },
+                |quick| (quick, true),
+            )
+        };
         match catch_unwind(AssertUnwindSafe(run)) {
-            Ok(incomplete) if is_cancelled() => self.unfinished = Some(incomplete.program),
-            Ok(analysis) => (self.analysis, self.unfinished, self.is_stale) = (Some(analysis), None, false),
+            Ok((incomplete, false)) if is_cancelled() => self.unfinished = Some(incomplete.program),
+            Ok((analysis, is_provisional)) => {
+                (self.analysis, self.unfinished, self.is_stale) = (Some(analysis), None, false);
+                self.is_provisional = is_provisional;
+            }
             Err(_) => {
                 (self.analysis, self.unfinished, self.is_stale) = (None, None, false);
+                self.is_provisional = false;
                 return Err(format!("keylint failed while analysing {}, which is a bug", self.root.display()));
             }
         }

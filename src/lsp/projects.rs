@@ -38,6 +38,10 @@ impl Projects {
         location.ancestors().find_map(|folder| self.by_root.get(folder))
     }
 
+    pub fn is_provisional(&self) -> bool {
+        self.by_root.values().any(|project| project.is_provisional)
+    }
+
     pub fn is_stale(&self) -> bool {
         self.by_root.values().any(|project| project.is_stale)
     }

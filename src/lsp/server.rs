@@ -26,6 +26,9 @@ use crate::project::language_of;
 const SHORTEST_POLL: Duration = Duration::from_secs(2);
 const POLL_PER_SCAN: u32 = 100;
 
+/// How long the editor must be idle before a provisional analysis is replaced by a full one.
+const SETTLING_TIME: Duration = Duration::from_millis(300);
+
 /// The protocol's `MessageType.Error`.
 const ERROR_MESSAGE: u8 = 1;
 
@@ -61,6 +64,10 @@ pub(super) fn run(inbox: Inbox) -> io::Result<Ending> {
             (Some(Incoming::Request(request)), Some(server)) => server.accept(request)?,
             (Some(Incoming::Notification(notification)), Some(server)) => server.note(notification)?,
             (None, Some(server)) if server.has_work() => server.work(&inbox.staleness())?,
+            (None, Some(server)) if server.projects.is_provisional() && !server.is_shut_down => {
+                server.projects.by_root.values_mut().for_each(|project| project.is_stale |= project.is_provisional);
+                server.needs_publishing = true;
+            }
             (None, Some(server)) => server.needs_scan = true,
             (Some(Incoming::Notification(_)) | None, None) => {}
         }
@@ -103,6 +110,7 @@ impl Server {
     fn patience(&self) -> Duration {
         match () {
             () if self.has_work() => Duration::ZERO,
+            () if self.projects.is_provisional() && !self.is_shut_down => SETTLING_TIME,
             () if self.client.watches_files || self.is_shut_down => Duration::MAX,
             () => SHORTEST_POLL.max(self.scan_time * POLL_PER_SCAN),
         }

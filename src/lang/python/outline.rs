@@ -30,6 +30,7 @@ pub(crate) fn outline(file: FileId, text: Arc<str>) -> Result<Module, String> {
         }
         builder.take(&line, &text);
     }
+    builder.module.items.shrink_to_fit();
     Ok(builder.module)
 }
 

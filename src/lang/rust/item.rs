@@ -208,7 +208,7 @@ impl Lowering {
             Function { name, returns, binding, ..Function::anonymous(parameters, body, true, name_span) }
         });
         (self.scopes, self.formatter) = outer;
-        let _ = self.module.item(index).code.set(Code::Function(Arc::new(function)));
+        let _ = self.module.item(index).code.set(Box::new(Code::Function(Arc::new(function))));
     }
 
     fn input(&mut self, input: &FnArg, prologue: &mut Vec<Expr>) -> Parameter {

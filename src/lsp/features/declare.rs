@@ -4,8 +4,8 @@ use super::suppress::line_ending;
 use crate::analysis::Analysis;
 use crate::finding::Edit;
 use crate::keyspace::{Key, Lifetime};
-use crate::lsp::drift::shared_ends;
 use crate::project::CONFIG_NAME;
+use crate::source::shared_ends;
 use crate::source::{FileId, Span};
 use crate::wording;
 

@@ -1,0 +1,123 @@
+//! An edit that lies within the functions of one file, and where it moves that file's items and spans.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::value::ItemId;
+use super::{Access, Call, Trace, Ttl};
+use crate::ir::{ItemKind, Module};
+use crate::lang::Program;
+use crate::source::{FileId, Span, shared_ends};
+
+pub(crate) struct Edit {
+    pub(super) file: FileId,
+    /// The bytes that were replaced, and where their replacement ends.
+    replaced: Range<u32>,
+    new_end: u32,
+    /// The items that started in those bytes, and the index after those that start in the replacement.
+    removed: Range<u32>,
+    next_index: u32,
+    /// The outermost functions that the edit touches, as they were and as they are.
+    pub(super) before: Vec<ItemId>,
+    pub(super) after: Vec<ItemId>,
+}
+
+impl Edit {
+    /// None if more than functions have changed, since any code may depend on a constant, an import or a class.
+    pub fn between(old: &Program, new: &Program) -> Option<Self> {
+        let mut changed = new.files().filter(|&file| !new.shares_file(old, file));
+        let file = changed.next().filter(|_| changed.next().is_none() && old.files().count() == new.files().count())?;
+        let (old, new) = old.language(file).and(old.module(file).zip(new.module(file)))?;
+        let (head, tail) = shared_ends(&old.text, &new.text);
+        let [replaced, replacement] = [old, new].map(|module| head as u32..(module.text.len() - tail) as u32);
+        let [removed, added] = [(old, &replaced), (new, &replacement)].map(|(module, bytes)| {
+            let index_at =
+                |offset: u32| module.items[1..].iter().take_while(|it| it.span.start < offset).count() as u32 + 1;
+            index_at(bytes.start)..index_at(bytes.end)
+        });
+        let edit = Self {
+            file,
+            before: touched(old, &replaced)?,
+            after: touched(new, &replacement)?,
+            replaced,
+            new_end: replacement.end,
+            removed,
+            next_index: added.end,
+        };
+        let is_kept = |index: u32| {
+            edit.item(ItemId { file, index }).is_none_or(|moved| {
+                let (was, now) = (old.item(index), new.items.get(moved.index as usize));
+                let parent = edit.item(ItemId { file, index: was.parent }).map(|parent| parent.index);
+                now.is_some_and(|now| {
+                    now.kind == was.kind && now.name == was.name && parent.is_none_or(|it| it == now.parent)
+                })
+            })
+        };
+        let is_whole = old.items.len() - edit.removed.len() == new.items.len() - added.len();
+        (is_whole && (0..old.items.len() as u32).all(is_kept)).then_some(edit)
+    }
+
+    /// None for an item that is gone.
+    pub(super) fn item(&self, item: ItemId) -> Option<ItemId> {
+        if item.file != self.file || item.index < self.removed.start {
+            return Some(item);
+        }
+        Some(ItemId { index: item.index.checked_sub(self.removed.end)? + self.next_index, ..item })
+    }
+
+    fn span(&self, span: Span) -> Span {
+        let moved =
+            |at: u32| at.checked_sub(self.replaced.end).map_or(at.min(self.replaced.start), |past| self.new_end + past);
+        // What ends where the edit starts does not grow with it.
+        let end = if span.end <= self.replaced.start { span.end } else { moved(span.end) };
+        if span.file == self.file { Span { start: moved(span.start).min(end), end, ..span } } else { span }
+    }
+
+    pub(super) fn trace(&self, trace: &Trace) -> Trace {
+        let mut last: Option<Arc<Call>> = None;
+        let accesses = trace.accesses.iter().map(|access| {
+            // The accesses of one command share their call, and follow each other.
+            let shared = last.take().filter(|call| call.order == access.call.order);
+            let call = last.insert(shared.unwrap_or_else(|| Arc::new(self.call(&access.call)))).clone();
+            let sources = access.sources.iter().map(|&span| self.span(span)).collect();
+            Access {
+                anchor: self.span(access.anchor),
+                key_span: self.span(access.key_span),
+                sources,
+                call,
+                ..access.clone()
+            }
+        });
+        Trace { accesses: accesses.collect(), branches: trace.branches.clone(), is_partial: trace.is_partial }
+    }
+
+    fn call(&self, call: &Call) -> Call {
+        let mut call = call.clone();
+        let written =
+            call.syntax.iter_mut().flat_map(|it| it.arguments.iter_mut().map(|(_, span)| span).chain([&mut it.whole]));
+        let classes = call.class.iter_mut().flat_map(|(class, base)| [class, base]);
+        let ttl = if let Ttl::Given(ttl) = &mut call.ttl { Some(&mut ttl.span) } else { None };
+        let places = call.via.iter_mut().chain([&mut call.site]).chain(&mut call.script).chain(&mut call.function);
+        places.chain(written).chain(classes).chain(ttl).for_each(|span| *span = self.span(*span));
+        call
+    }
+}
+
+/// The outermost functions at some bytes; none if anything else is there.
+fn touched(module: &Module, bytes: &Range<u32>) -> Option<Vec<ItemId>> {
+    let (mut functions, mut open) = (Vec::new(), vec![0]);
+    while let Some(scope) = open.pop() {
+        for &index in &module.item(scope).children {
+            let item = module.item(index);
+            let body = item.children.first().map(|&first| module.item(first).span.start);
+            match item.kind {
+                _ if item.span.end < bytes.start || bytes.end < item.span.start => {}
+                ItemKind::Function => functions.push(ItemId { file: module.file, index }),
+                _ if body.is_some_and(|body| body <= bytes.start) => open.push(index),
+                _ if item.span.end == bytes.start && module.text[bytes.start as usize..].starts_with(['\r', '\n']) => {}
+                _ => return None,
+            }
+        }
+    }
+    Some(functions)
+}
