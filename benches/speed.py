@@ -10,12 +10,11 @@ import os
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
-import zipfile
 from pathlib import Path
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "keylint-corpus"
+from packages import CACHE, KEYLINT, unpack
+
 RUFF = ["ruff", "check", "--no-cache", "--isolated", "--output-format", "concise", "."]
 RUNS = 5
 
@@ -25,26 +24,6 @@ DENSE = (
     "celery-redbeat==2.4.2"
 )
 RUST = "loco-rs@1.2.0 oxanus@2.0.0 limitador@0.14.0 omniqueue@0.3.0 broccoli_queue@0.4.6 rsmq_async@18.0.0 celery@0.5.5"
-
-
-def unpack(package: str) -> Path:
-    is_crate = "@" in package
-    target = CACHE / ("crate" if is_crate else "pypi") / package.replace("==", "-").replace("@", "-")
-    if target.is_dir():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        if is_crate:
-            subprocess.run(["cargo", "info", package], cwd=scratch, check=True, capture_output=True)
-            home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
-            with tarfile.open(next(home.glob(f"registry/cache/*/{target.name}.crate"))) as crate:
-                crate.extractall(scratch, filter="data")
-        else:
-            download = ["download", "-q", "--no-deps", "--only-binary", ":all:", "--ignore-requires-python"]
-            subprocess.run([sys.executable, "-m", "pip", *download, "-d", scratch, package], check=True)
-            zipfile.ZipFile(next(Path(scratch).glob("*.whl"))).extractall(Path(scratch, target.name))
-        Path(scratch, target.name).rename(target)
-    return target
 
 
 def assemble(root: Path, packages: str) -> Path:
@@ -69,7 +48,7 @@ def measure(command: list[str], tree: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    keylint = [str(Path(os.environ.get("KEYLINT", "target/release/keylint")).resolve()), "check", "--format", "json"]
+    keylint = [str(KEYLINT), "check", "--format", "json"]
     CACHE.mkdir(parents=True, exist_ok=True)
     print("| Tree | Source | keylint | ruff |\n|---|---|---|---|")
     for name, packages in (("big", BIG), ("dense", DENSE), ("Rust", RUST)):

@@ -135,3 +135,12 @@ fn explain_lists_the_rules_and_prints_a_page() {
         std::fs::read_to_string(repository("rules/ttl-unit.md")).unwrap()
     );
 }
+
+#[test]
+fn a_migration_script_in_the_project_excuses_nothing() {
+    let folder = common::project(&[("a.py", "import redis\ndef add(uid):\n    redis.Redis().set(f'cart:{uid}', 1)\n")]);
+    let script = common::keylint(folder.path(), &["migrate", "cart:{uid}", "--ttl", "30d"]).stdout;
+    assert!(script.contains("PEXPIRE"));
+    common::write(&folder.path().join("expire.py"), script.as_bytes());
+    assert_eq!(common::report(folder.path(), &["check"])["findings"][0]["rule"], "missing-ttl");
+}

@@ -197,6 +197,9 @@ pub(super) fn with_unit_of(name: &str, value: Value) -> Value {
     if !matches!(name.as_bytes().last(), Some(b's' | b'S' | b'c' | b'C' | b'0'..=b'9')) {
         return value;
     }
+    if let (Value::Choice(alternatives), false) = (&value, unit_of(written_name(name)) == Unit::Unknown) {
+        return Value::any_of(alternatives.iter().map(|alternative| with_unit_of(name, alternative.clone())));
+    }
     let has_none = match &value {
         Value::Int(_, unit) => *unit == Unit::Unknown,
         Value::Symbol(symbol) => symbol.unit == Unit::Unknown,

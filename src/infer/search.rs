@@ -184,7 +184,13 @@ impl Machine<'_> {
 
     /// The outermost functions and statements in which `word` stands in a place that `fits`, given the text on each side.
     pub fn items_with(&mut self, file: FileId, word: &str, fits: impl Fn(&str, &str) -> bool) -> Vec<ItemId> {
-        let text = self.program.project.file(file).text_or_empty();
+        let source = self.program.project.file(file);
+        // Most files that name a word do not use it in the way that is sought, and need not stay in memory.
+        let has_fit = |text: &str| words::occurrences(text, word).any(|at| fits(&text[..at], &text[at + word.len()..]));
+        if source.text_if_read().is_none() && source.peek(has_fit) != Ok(true) {
+            return Vec::new();
+        }
+        let text = source.text_or_empty();
         let offsets = self
             .program
             .occurrences(file, word)

@@ -42,7 +42,7 @@ pub(super) struct Notes {
 
 impl Machine<'_> {
     pub fn note_call(&mut self, callee: ItemId, arguments: &[Argument]) {
-        if self.run.is_muted && self.run.frames.iter().filter(|frame| frame.function.is_some()).count() <= 2 {
+        if self.run.is_survey && self.run.frames.iter().filter(|frame| frame.function.is_some()).count() <= 2 {
             self.run.notes.calls.push((callee, arguments.to_vec()));
         }
     }
@@ -68,7 +68,7 @@ impl Machine<'_> {
             return Rc::default();
         };
         self.surveys.steps += run.steps;
-        let notes = Rc::new(run.notes);
+        let notes = Rc::new(Notes { loose_stores: Vec::new(), ..run.notes });
         self.surveys.notes.insert((item, class), Some(notes.clone()));
         notes
     }
@@ -307,7 +307,7 @@ impl Machine<'_> {
         if self.spread_of(definition.file, word) > MAX_FILES {
             return vec![definition; MAX_SOURCES + 1];
         }
-        let mut files = self.files_with(definition.file, &[word]);
+        let mut files = self.files_likely_with(definition.file, &[word]);
         files.retain(|&file| !self.is_shown_off(definition, file));
         files.into_iter().flat_map(|file| self.items_with(file, word, &fits)).take(MAX_SOURCES + 1).collect()
     }

@@ -99,8 +99,8 @@ impl Program {
         self.may_mention(file, WordHash::of(word))
             && match entry.index.get() {
                 Some(index) => !index.find(source.text_or_empty(), word).is_empty(),
-                // Most files that are asked about once or twice are never needed, so their text is not kept.
-                None if entry.searches.fetch_add(1, Ordering::Relaxed) < 2 => {
+                // Most files that are asked about are never needed, so only the text of a much-asked one is kept.
+                None if entry.searches.fetch_add(1, Ordering::Relaxed) < 8 => {
                     source.peek(|text| words::mentions(text, word)) == Ok(true)
                 }
                 None => words::mentions(source.text_or_empty(), word),
@@ -109,7 +109,7 @@ impl Program {
 
     /// The offsets at which a word stands alone. A file that is searched again and again gets an index.
     pub fn occurrences(&self, file: FileId, word: &str) -> Vec<usize> {
-        const SEARCHES_WORTH_AN_INDEX: u32 = 160;
+        const SEARCHES_WORTH_AN_INDEX: u32 = 250;
         if !self.may_mention(file, WordHash::of(word)) {
             return Vec::new();
         }

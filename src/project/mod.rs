@@ -3,6 +3,8 @@
 mod roots;
 mod walk;
 
+use std::cell::Cell;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -141,16 +143,24 @@ impl File {
     }
 
     fn with_bytes<T>(&self, look: impl FnOnce(&[u8]) -> T) -> Result<T, String> {
-        let read = || {
-            let mut file = std::fs::File::open(&self.location)?;
-            let size = file.metadata()?.len();
-            if size > MAX_READ_BYTES {
-                return Err(std::io::Error::other(format!("larger than {} MiB", MAX_READ_BYTES >> 20)));
-            }
-            let mut bytes = Vec::with_capacity(size as usize + 1);
-            std::io::Read::read_to_end(&mut file, &mut bytes).map(|_| bytes)
-        };
-        read().map(|bytes| look(&bytes)).map_err(|error| format!("cannot be read: {error}"))
+        thread_local! {
+            /// Buffers of ever different sizes would leave the heap full of holes.
+            static BUFFER: Cell<Vec<u8>> = Cell::default();
+        }
+        let mut bytes = BUFFER.take();
+        bytes.clear();
+        let read = File::open_limited(&self.location).and_then(|mut file| file.read_to_end(&mut bytes));
+        let seen = read.map(|_| look(&bytes)).map_err(|error| format!("cannot be read: {error}"));
+        BUFFER.set(bytes);
+        seen
+    }
+
+    fn open_limited(location: &Path) -> std::io::Result<std::io::Take<std::fs::File>> {
+        let file = std::fs::File::open(location)?;
+        match file.metadata()?.len() {
+            size @ ..=MAX_READ_BYTES => Ok(file.take(size)),
+            _ => Err(std::io::Error::other(format!("larger than {} MiB", MAX_READ_BYTES >> 20))),
+        }
     }
 
     pub fn lines(&self) -> &Lines {

@@ -53,7 +53,7 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
         }
     }
     found.nested.extend(nested.try_iter());
-    found.files.sort();
+    found.files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     found.nested.sort();
     found
 }

@@ -206,3 +206,27 @@ fn a_file_opened_without_a_folder_is_checked() {
     editor.open("app.py");
     assert_eq!(editor.rules("app.py"), MISSING_TTL);
 }
+
+#[test]
+fn a_large_project_gets_a_quick_answer_and_then_the_full_one() {
+    let function =
+        |n| format!("def read{n}(uid):\n    return [db.get(f'k{n}:{{uid}}:{{part}}') for part in range(uid)]\n");
+    let bulk = format!("import redis\ndb = redis.Redis()\n{}", (0..1500).map(function).collect::<String>());
+    let store = "import redis
+class Store:
+    def __init__(self):
+        self.db, self.key = redis.Redis(), 'plain'
+    def put(self):
+        self.db.set(self.key, 1)
+    def scan(self):
+        return None
+";
+    let mut editor = Editor::on(&[("bulk.py", &bulk), ("store.py", store)]);
+    editor.open("store.py");
+    assert_eq!(editor.rules("store.py"), NOTHING);
+    editor.replace("store.py", "return None", "return self.db.keys()");
+    assert_eq!(editor.rules("store.py"), ["keys-command"]);
+    // Only the full analysis follows a field to the methods that read it.
+    editor.replace("store.py", "'plain'", "'with space'");
+    while editor.receive()["params"]["diagnostics"][0]["code"] != "key-naming" {}
+}
