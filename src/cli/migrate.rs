@@ -13,6 +13,9 @@ use crate::migrate::{self, Expiry, Request};
 pub(super) struct Arguments {
     /// The Hash that a `string-fan-out` finding names, or one of its Strings. With `--ttl`, any pattern
     pattern: String,
+    /// Name the Hash, with the placeholders of the Strings in their order
+    #[arg(long, value_name = "PATTERN", conflicts_with = "ttl")]
+    into: Option<String>,
     /// Give this TTL to the keys that have none, and move nothing
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     ttl: Option<Duration>,
@@ -33,6 +36,7 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
     let analyses = terminal.analyse(&arguments.project.paths, &arguments.project.settings.options())?;
     let request = Request {
         pattern: &arguments.pattern,
+        into: arguments.into.as_deref(),
         expiry: arguments.ttl.map(|ttl| Expiry { ttl, jitter: arguments.jitter.unwrap_or(ttl / 10) }),
         settings: &arguments.settings,
         allows_colons: arguments.allow_colons,

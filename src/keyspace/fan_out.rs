@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::estimate::{Estimate, KEY_SIZE, Sizer};
+use super::hash_name::{self, Segment};
 use super::{Key, Keyspace};
 use crate::commands::{DataType, Effect, Flags};
 use crate::config::Config;
@@ -21,29 +22,32 @@ pub(crate) struct FanOut<'k> {
 impl Keyspace {
     /// The groups of at least `least` keys. A key is in one group at most.
     pub fn fan_outs(&self, config: &Config, least: usize) -> Vec<FanOut<'_>> {
-        let mut groups: BTreeMap<(usize, String, String), FanOut> = BTreeMap::new();
+        let mut groups: BTreeMap<_, Vec<(&Key, Segment)>> = BTreeMap::new();
         for key in self.keys.iter().filter(|key| is_attribute(key, config)) {
-            for (before, word, after) in segments(&key.pattern) {
-                let group = groups.entry((key.store, before.identity(), after.identity()));
-                group
-                    .or_insert_with(|| FanOut { entity: without_segment(&before, &after), members: Vec::new() })
-                    .members
-                    .push((key, word));
+            for segment in segments(&key.pattern) {
+                let place = (key.store, segment.before.identity(), segment.after.identity());
+                groups.entry(place).or_default().push((key, segment));
             }
         }
         let mut found: Vec<FanOut> = Vec::new();
-        let mut candidates: Vec<_> = groups.into_values().filter(|group| group.members.len() >= least).collect();
-        candidates.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
-        for FanOut { entity, mut members } in candidates {
+        let mut segments = Vec::new();
+        let mut candidates: Vec<_> = groups.into_values().filter(|members| members.len() >= least).collect();
+        candidates.sort_by_key(|members| std::cmp::Reverse(members.len()));
+        for mut members in candidates {
             members.retain(|(key, _)| !found.iter().any(|group| group.holds(key)));
-            while let Some(&(first, _)) = members.first() {
+            while let Some((first, segment)) = members.first().cloned() {
                 let (mut siblings, others): (Vec<_>, Vec<_>) =
                     members.into_iter().partition(|(key, _)| std::ptr::eq(*key, first) || are_siblings(first, key));
                 members = others;
-                siblings.sort_by_key(|(key, _)| key.home());
-                found.extend((siblings.len() >= least).then(|| FanOut { entity: entity.clone(), members: siblings }));
+                if siblings.len() >= least {
+                    siblings.sort_by_key(|(key, _)| key.home());
+                    let members = siblings.into_iter().map(|(key, segment)| (key, segment.word)).collect();
+                    found.push(FanOut { entity: Pattern::default(), members });
+                    segments.push((first.store, segment));
+                }
             }
         }
+        found.iter_mut().zip(hash_name::choose(self, &segments)).for_each(|(group, name)| group.entity = name);
         found
     }
 }
@@ -114,8 +118,8 @@ fn are_siblings(a: &Key, b: &Key) -> bool {
         && (is_declared_together || is_filled_together() && !are_alternatives())
 }
 
-/// Each way to take one run of fixed words out of a pattern: what comes before, the words, and what comes after.
-fn segments(pattern: &Pattern) -> Vec<(Pattern, String, Pattern)> {
+/// Each way to take one run of fixed words out of a pattern.
+fn segments(pattern: &Pattern) -> Vec<Segment> {
     let mut found = Vec::new();
     for (index, part) in pattern.parts().iter().enumerate() {
         let Part::Text(text) = part else { continue };
@@ -129,34 +133,9 @@ fn segments(pattern: &Pattern) -> Vec<(Pattern, String, Pattern)> {
                 pattern.parts()[..index].iter().for_each(|part| before.push(part));
                 before.push_text(&text[..start]);
                 pattern.parts()[index + 1..].iter().for_each(|part| after.push(part));
-                found.push((before, text[start..end].to_owned(), after));
+                found.push(Segment { before, word: text[start..end].to_owned(), after });
             }
         }
     }
     found
-}
-
-fn without_segment(before: &Pattern, after: &Pattern) -> Pattern {
-    let mut entity = Pattern::default();
-    for (index, part) in before.parts().iter().enumerate() {
-        match part {
-            Part::Text(text) if index + 1 == before.parts().len() => {
-                entity.push_text(text.strip_suffix(SEPARATORS).unwrap_or(text))
-            }
-            other => entity.push(other),
-        }
-    }
-    // With nothing before it, the separator to drop is the one after the segment; a name is needed in its place.
-    if before.parts().is_empty() && !after.has_text() {
-        entity.push_text("entity");
-    }
-    for (index, part) in after.parts().iter().enumerate() {
-        match part {
-            Part::Text(text) if index == 0 && entity.parts().is_empty() => {
-                entity.push_text(text.trim_start_matches(SEPARATORS))
-            }
-            other => entity.push(other),
-        }
-    }
-    entity
 }

@@ -4,6 +4,7 @@ mod build;
 mod contents;
 pub(crate) mod estimate;
 pub(crate) mod fan_out;
+mod hash_name;
 mod lifetime;
 
 use std::ops::Deref;

@@ -1,9 +1,8 @@
 //! The script that moves an entity's Strings into its Hash.
 
 use super::selection::Selection;
-use super::{Request, Script, fan_outs, is_named, read_through, text};
+use super::{Request, Script, fan_outs, hash_name, is_named, read_through, text};
 use crate::analysis::Analysis;
-use crate::commands::DataType;
 use crate::error::{Error, Result};
 use crate::keyspace::fan_out::FanOut;
 use crate::pattern::Pattern;
@@ -16,16 +15,15 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) 
     let renamed: Vec<_> =
         group.members.iter().map(|(key, _)| with_holes_of(&key.pattern, &first.pattern)).collect::<Result<_>>()?;
     let selection = Selection::new(analysis, first.store, renamed.iter().collect(), request)?;
-    let hash = selection.filled(&with_holes_of(&group.entity, &first.pattern)?);
+    let name = hash_name::settle(analysis, &group, request.into)?;
+    let hash = selection.filled(&with_holes_of(&name, &first.pattern)?);
     let strings: Vec<_> = renamed.iter().map(|pattern| selection.filled(pattern)).collect();
     let fields: Vec<_> = group.members.iter().map(|(_, field)| field.as_str()).collect();
 
-    refuse_taken_name(analysis, &group)?;
     let shares_slot = tag(&hash).is_some() && strings.iter().all(|string| tag(string) == tag(&hash));
     let mut uses = group.members.iter().flat_map(|(key, _)| &key.uses);
     if !shares_slot && (analysis.config.stores[first.store].cluster || uses.any(|it| it.call.is_clustered)) {
-        let message =
-            format!("the keys of `{}` share no hash tag, so on a cluster they are in different slots", group.entity);
+        let message = format!("the keys of `{name}` share no hash tag, so on a cluster they are in different slots");
         return Err(Error::new(message).help(
             "no script can move them atomically: write the Hash, read through to the Strings, and let them expire",
         ));
@@ -83,19 +81,6 @@ fn with_holes_of(pattern: &Pattern, model: &Pattern) -> Result<Pattern> {
     let mut renamed = pattern.clone();
     renamed.holes_mut().zip(model.holes()).for_each(|(hole, other)| *hole = other.clone());
     Ok(renamed)
-}
-
-fn refuse_taken_name(analysis: &Analysis, group: &FanOut) -> Result<()> {
-    let (store, name) = (group.members[0].0.store, group.entity.identity());
-    let mut keys = analysis.keyspace.keys.iter();
-    let taken = keys.find(|key| key.store == store && key.is_stored() && key.pattern.identity() == name);
-    match taken.and_then(|key| key.data_type.filter(|it| *it != DataType::Hash).zip(Some(key.home()))) {
-        Some((data_type, span)) => Err(Error {
-            place: Some((analysis.project().file(span.file).clone(), span)),
-            ..Error::new(format!("the Hash would be `{}`, but that is a {} already", group.entity, data_type.title()))
-        }),
-        None => Ok(()),
-    }
 }
 
 /// What a cluster hashes in place of the whole name, and how many placeholders come before it.

@@ -1,6 +1,7 @@
 //! Writes the scripts that change stored keys. keylint only prints them.
 
 mod expire;
+mod hash_name;
 mod merge;
 mod read_through;
 mod selection;
@@ -15,6 +16,8 @@ use crate::pattern::Pattern;
 
 pub(crate) struct Request<'a> {
     pub pattern: &'a str,
+    /// The name of the Hash, if not the one that the finding gives.
+    pub into: Option<&'a str>,
     /// Without it, Strings are merged.
     pub expiry: Option<Expiry>,
     /// The fixed text of placeholders, by name.

@@ -5,6 +5,7 @@ mod common;
 
 mod backfill;
 mod connecting;
+mod hash_names;
 mod merging;
 mod read_through;
 mod reporting;

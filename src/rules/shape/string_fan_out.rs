@@ -22,6 +22,10 @@ fn report(context: &Context, group: &FanOut) -> Option<Finding> {
     let expiry = if first.lifetime.expires() { ", and give it one TTL" } else { "" };
     let finding = context.on(first, format!("`{}` is spread over {} String keys", group.entity, fields.len()));
     let finding = group.members.iter().fold(finding, |finding, (key, field)| finding.related(key.home(), field));
-    let help = format!("{how} one Hash, `{}`, with the fields {}{expiry}", group.entity, wording::listed(&fields));
+    let help = format!(
+        "{how} one Hash, `{}`, with the fields {}{expiry}; `keylint migrate` moves the stored keys",
+        group.entity,
+        wording::listed(&fields)
+    );
     Some(finding.label(first_field).help(help).cost(Some(cost)))
 }
