@@ -188,3 +188,15 @@ fn key_text_stays_text() {
         assert!(FORMATS.iter().all(|format| !output(format, by).contains('\x1b')));
     }
 }
+
+#[test]
+fn a_pattern_priced_at_many_keys_is_not_also_priced_as_a_singleton() {
+    let code = "import redis\nr = redis.Redis()\ndef f(update, member, prefix):\n    r.sadd('all', member)\n    \
+                r.sadd(f'{prefix}:declared', member)\n    \
+                for event, quotas in update.to_dict().items():\n        r.sadd(f'quotas:{event}', member)\n";
+    let folder = project(&[("app.py", code), ("keylint.toml", "[keys.'{prefix}:declared']\ncount = 50_000")]);
+    let cost = report(folder.path(), &["cost"]);
+    let sizes =
+        cost["keys"].as_array().unwrap().iter().map(|it| (number(&it["count"]), number(&it["shape"]["elements"])));
+    assert_eq!(sizes.collect::<Vec<_>>(), [(1_000_000, 10), (50_000, 10), (1, 1000)]);
+}

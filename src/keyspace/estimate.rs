@@ -16,6 +16,8 @@ const ASSUMED_INT_DIGITS: u64 = 5;
 const ASSUMED_DOCUMENT_BYTES: u64 = 200;
 const ASSUMED_ELEMENTS_IN_FAMILY: u64 = 10;
 const ASSUMED_ELEMENTS_IN_SINGLETON: u64 = 1000;
+/// A pattern with no varying placeholder may still name a few keys, such as one for each variant of an enum.
+const MOST_SINGLETONS: u64 = 100;
 pub(crate) const DAYS_PER_MONTH: u64 = 30;
 const SECONDS_PER_MONTH: f64 = (DAYS_PER_MONTH * 86_400) as f64;
 
@@ -60,7 +62,7 @@ impl Key {
         let (count, count_basis) = self.count(schema);
         sizer.assume(count_basis == Basis::Assumed, COUNT);
         let key_bytes = sizer.length(&self.pattern, KEY_SIZE);
-        let data = self.data(&mut sizer);
+        let data = self.data(&mut sizer, count);
         Estimate {
             shape: Shape { count, key_bytes, expires: self.lifetime.expires(), data },
             count_basis,
@@ -115,10 +117,11 @@ impl Key {
         })
     }
 
-    fn data(&self, sizer: &mut Sizer) -> Data {
+    fn data(&self, sizer: &mut Sizer, keys: u64) -> Data {
         let known_elements = self.measured.and_then(|it| it.elements).or_else(|| self.known_elements());
         let mut elements = || {
-            let assumed = if self.is_family() { ASSUMED_ELEMENTS_IN_FAMILY } else { ASSUMED_ELEMENTS_IN_SINGLETON };
+            let are_many = self.is_family() || keys > MOST_SINGLETONS;
+            let assumed = if are_many { ASSUMED_ELEMENTS_IN_FAMILY } else { ASSUMED_ELEMENTS_IN_SINGLETON };
             sizer.known_or(known_elements, assumed, ELEMENTS)
         };
         let value = self.value.as_ref();
