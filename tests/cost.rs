@@ -200,3 +200,25 @@ fn a_pattern_priced_at_many_keys_is_not_also_priced_as_a_singleton() {
         cost["keys"].as_array().unwrap().iter().map(|it| (number(&it["count"]), number(&it["shape"]["elements"])));
     assert_eq!(sizes.collect::<Vec<_>>(), [(1_000_000, 10), (50_000, 10), (1, 1000)]);
 }
+
+#[test]
+fn growth_goes_on_from_a_measured_count() {
+    let schema = "[deployment]\nbudget = '1 GB'\n[keys.'a:{id}']\nvalue = 100\nrate = '10000/day'";
+    let measured = |count: u64| {
+        let statistics = json!({
+            "version": 1, "taken": "2026-01-01T00:00:00Z", "server": "redis-7.4", "store": "default",
+            "total_keys": count, "sampled": count,
+            "keys": [{
+                "pattern": "a:{id}", "sampled": count, "count": count, "count_margin": 0, "exact": true,
+                "placeholder_bytes": [8], "integer": false, "field_bytes": {},
+            }],
+        });
+        let folder = project(&[("keylint.toml", schema), ("stats.json", &statistics.to_string())]);
+        report(folder.path(), &["cost", "--stats", "stats.json"])["stores"][0].clone()
+    };
+    let days = |store: &Value| number(&store["budget"]["days_until_reached"]);
+    let (empty, after_100_days) = (cost_of(schema)["stores"][0].clone(), measured(1_000_000));
+    assert_eq!(after_100_days["growth_bytes_per_month"], empty["bytes"]);
+    assert_eq!(days(&after_100_days), days(&empty) - 100);
+    assert_eq!(days(&measured(100_000_000)), 0);
+}

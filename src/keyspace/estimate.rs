@@ -74,6 +74,9 @@ impl Key {
         if let Some(count) = self.measured.and_then(|it| it.count) {
             return (count, Basis::Measured);
         }
+        if let Some(count) = self.monthly_growth() {
+            return (count, Basis::MonthOfGrowth);
+        }
         let declared = self.declaration.as_ref();
         match (declared.and_then(|it| it.count.as_ref()), declared.and_then(|it| it.rate_per_second), self.ttl_millis) {
             (Some(Count::Total(count)), ..) => (*count, Basis::Declared),
@@ -83,16 +86,19 @@ impl Key {
             }
             (None, Some(rate), Some(millis)) => ((rate * millis as f64 / 1000.0).round() as u64, Basis::Rate),
             // The keys expire, so they do not pile up, but how long they live is not known.
-            (None, Some(rate), None) if self.lifetime.expires() => {
-                ((rate * ASSUMED_TTL_SECONDS).round() as u64, Basis::Assumed)
-            }
-            (None, Some(rate), None) => ((rate * SECONDS_PER_MONTH).round() as u64, Basis::MonthOfGrowth),
+            (None, Some(rate), None) => ((rate * ASSUMED_TTL_SECONDS).round() as u64, Basis::Assumed),
             (None, None, _) => match instances(&self.pattern) {
                 Some(1) if !self.is_family() => (1, Basis::Singleton),
                 Some(count) => (count, Basis::Placeholders),
                 None => (ASSUMED_KEYS, Basis::Assumed),
             },
         }
+    }
+
+    /// How many keys a month adds, if they come at a declared rate and never expire.
+    pub fn monthly_growth(&self) -> Option<u64> {
+        let rate = self.declaration.as_ref()?.rate_per_second?;
+        (self.ttl_millis.is_none() && !self.lifetime.expires()).then(|| (rate * SECONDS_PER_MONTH).round() as u64)
     }
 
     /// How many elements one key holds, if that is declared or a loop shows it.

@@ -33,7 +33,7 @@ pub(crate) struct Budget {
 pub(crate) enum Runway {
     /// The keys that do not grow already pass the limit.
     Exceeded,
-    /// From the day on which the growing keys are empty.
+    /// From the measured counts; a growing key that has none starts empty.
     Days(u64),
     /// Nothing grows, or too slowly to matter in a century.
     Unlimited,
@@ -56,7 +56,10 @@ impl StorePlan<'_> {
 
     /// What the keys with a rate and no TTL add to one copy in a month.
     pub fn growth_per_month(&self) -> u64 {
-        self.lines.iter().filter(|line| line.grows()).map(Line::bytes).sum()
+        let month = |line: &Line| with_count(line, line.key.monthly_growth().unwrap_or(line.estimate.shape.count));
+        let shapes: Vec<_> = self.lines.iter().map(month).collect();
+        let Ok(prices) = self.store.model.price(&shapes) else { return u64::MAX };
+        self.lines.iter().zip(prices).filter(|(line, _)| line.grows()).map(|(_, price)| price.total()).sum()
     }
 
     pub fn budget(&self) -> Option<Budget> {
@@ -64,7 +67,7 @@ impl StorePlan<'_> {
         let limits = [("budget", self.store.budget), ("maxmemory", maxmemory)];
         let limits = limits.into_iter().filter_map(|(setting, limit)| Some((setting, limit?.0)));
         let (setting, bytes) = limits.min_by_key(|(_, bytes)| *bytes)?;
-        let fits = |days: u64| self.needed_after(days) <= bytes as f64;
+        let fits = |days: u64| self.needed(|line| count_after(line, days)) <= bytes as f64;
         let runway = if !fits(0) {
             Runway::Exceeded
         } else if fits(LONGEST_FORECAST_DAYS) {
@@ -78,18 +81,24 @@ impl StorePlan<'_> {
             }
             Runway::Days(last_fitting)
         };
-        Some(Budget { setting, bytes, needed_bytes: self.needed_after(DAYS_PER_MONTH), runway })
+        Some(Budget { setting, bytes, needed_bytes: self.needed(|line| line.estimate.shape.count), runway })
     }
 
-    /// One copy with its headroom, after so many days of growth.
-    fn needed_after(&self, days: u64) -> f64 {
-        let grown = |line: &Line| {
-            let shape = line.estimate.shape.clone();
-            let count = (shape.count as f64 * days as f64 / DAYS_PER_MONTH as f64).round() as u64;
-            if line.grows() { Shape { count, ..shape } } else { shape }
-        };
-        let shapes: Vec<_> = self.lines.iter().filter(|line| !line.has_assumed_count()).map(grown).collect();
+    /// One copy with its headroom, if each line has so many keys.
+    fn needed(&self, count: impl Fn(&Line) -> u64) -> f64 {
+        let known = self.lines.iter().filter(|line| !line.has_assumed_count());
+        let shapes: Vec<_> = known.map(|line| with_count(line, count(line))).collect();
         total(&self.store.model, &shapes)
             .map_or(f64::INFINITY, |bytes| (bytes as f64 * (1.0 + self.store.headroom)).round())
     }
+}
+
+fn count_after(line: &Line, days: u64) -> u64 {
+    let start = if line.is_first_month() { 0 } else { line.estimate.shape.count };
+    let added = line.key.monthly_growth().unwrap_or(0) as f64 * days as f64 / DAYS_PER_MONTH as f64;
+    start.saturating_add(added.round() as u64)
+}
+
+fn with_count(line: &Line, count: u64) -> Shape {
+    Shape { count, ..line.estimate.shape.clone() }
 }

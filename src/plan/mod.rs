@@ -85,8 +85,13 @@ impl Line<'_> {
         self.estimate.assumed.contains(&estimate::COUNT)
     }
 
-    /// Whether keys are created at a rate and never expire, so that the price is one month's growth.
+    /// Whether keys are created at a rate and never expire.
     pub fn grows(&self) -> bool {
+        self.key.monthly_growth().is_some()
+    }
+
+    /// Whether the price is one month's growth, for want of a measured count.
+    pub fn is_first_month(&self) -> bool {
         self.estimate.count_basis == Basis::MonthOfGrowth
     }
 

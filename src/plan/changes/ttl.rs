@@ -39,12 +39,13 @@ fn propose(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
     if line.key.lifetime != Lifetime::Never || is_durable || !line.key.is_family() || line.has_assumed_count() {
         return None;
     }
-    let (count, action) = match line.grows() {
-        true => (
-            shape.count.div_ceil(DAYS_PER_MONTH) * EXAMPLE_TTL_DAYS,
-            format!("add a TTL, which ends the growth; priced at {EXAMPLE_TTL_DAYS} days against the first month"),
+    let present = if line.is_first_month() { "the first month" } else { "the measured keys" };
+    let (count, action) = match line.key.monthly_growth() {
+        Some(monthly) => (
+            monthly.div_ceil(DAYS_PER_MONTH) * EXAMPLE_TTL_DAYS,
+            format!("add a TTL, which ends the growth; priced at {EXAMPLE_TTL_DAYS} days against {present}"),
         ),
-        false => (shape.count.div_ceil(2), "add a TTL; priced as if half of the keys were idle and expired".to_owned()),
+        None => (shape.count.div_ceil(2), "add a TTL; priced as if half of the keys were idle and expired".to_owned()),
     };
     Some(Proposal {
         kind: "add-ttl",

@@ -38,7 +38,8 @@ impl Section<'_> {
         let dearest = self.plan.lines.first().map_or(0, |line| line.bytes());
         let rows = self.plan.lines.iter().enumerate().map(|(position, line)| {
             let (price, is_assumed) = (line.price, line.has_assumed_count());
-            let count = marked(number(line.estimate.shape.count), is_assumed) + if line.grows() { "/mo" } else { "" };
+            let count =
+                marked(number(line.estimate.shape.count), is_assumed) + if line.is_first_month() { "/mo" } else { "" };
             let sizes = [price.names, price.data, price.overhead, price.total()].map(|bytes| size(bytes, is_assumed));
             let optional =
                 self.optional_cells(line.bytes(), self.compared_price(position).map(|it| it.total()), is_assumed);

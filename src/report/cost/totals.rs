@@ -3,7 +3,7 @@
 use super::{ASSUMED_MARK, Section, marked, money, share_of, size};
 use crate::commands::DataType;
 use crate::keyspace::estimate::{ASSUMED_KEYS, COUNT, DAYS_PER_MONTH};
-use crate::plan::{Budget, Runway};
+use crate::plan::{Budget, Line, Runway};
 use crate::wording::{self, counted, number};
 
 impl Section<'_> {
@@ -28,12 +28,18 @@ impl Section<'_> {
             format!("{}{percent}{}", size(other, is_assumed), price.unwrap_or_default())
         };
         let growth = plan.growth_per_month();
+        let growing = || plan.lines.iter().filter(|line| line.grows());
+        let start = match (growing().any(Line::is_first_month), growing().all(Line::is_first_month)) {
+            (_, true) => "; Data holds the first",
+            (true, false) => "; Data holds the first of the keys that were not measured",
+            (false, false) => ", on top of the measured keys",
+        };
         let totals = [
             ("Data", Some(format!("{}{guessed}", size(bytes, is_assumed)))),
             ("Headroom", Some(format!("{} ({:.0}%)", large(capacity.headroom_bytes), plan.store.headroom * 100.0))),
             ("Provision", Some(format!("{} {copies}", large(capacity.provisioned_bytes)))),
             ("Price", capacity.money_per_month.map(|amount| format!("{} a month", money(amount, is_assumed)))),
-            ("Growth", (growth > 0).then(|| format!("{} a month; Data holds the first", wording::bytes(growth)))),
+            ("Growth", (growth > 0).then(|| format!("{} a month{start}", wording::bytes(growth)))),
             ("Budget", plan.budget().map(|budget| self.describe_budget(&budget))),
             (
                 "Compared",
