@@ -222,3 +222,19 @@ fn growth_goes_on_from_a_measured_count() {
     assert_eq!(days(&after_100_days), days(&empty) - 100);
     assert_eq!(days(&measured(100_000_000)), 0);
 }
+
+#[test]
+fn a_pattern_that_no_change_touches_keeps_its_bytes() {
+    for folder in ["fixtures/demo", "fixtures/cost"] {
+        let cost = report(&repository(folder), &["cost"]);
+        let changes = cost["stores"].as_array().unwrap().iter().flat_map(|it| it["changes"].as_array().unwrap());
+        let touched: Vec<_> = changes.flat_map(|change| change["patterns"].as_array().unwrap()).collect();
+        let untouched: Vec<_> =
+            cost["keys"].as_array().unwrap().iter().filter(|it| !touched.contains(&&it["pattern"])).collect();
+        assert!(!touched.is_empty() && !untouched.is_empty(), "{folder}");
+        for key in untouched {
+            assert_eq!(key["after_bytes"], key["bytes"], "{}", key["pattern"]);
+        }
+        assert_eq!(cost["after_bytes"], sum(&cost["keys"], "after_bytes"));
+    }
+}

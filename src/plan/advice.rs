@@ -2,6 +2,7 @@
 
 use super::changes::{self, Proposal};
 use super::draft::Draft;
+use super::ledger::Ledger;
 use super::{Line, StorePlan};
 use crate::cost::{Limits, Shape};
 
@@ -15,7 +16,8 @@ pub(crate) struct Advice {
     pub changes: Vec<Change>,
     /// Changes that rest on how the data is used, which only its owner knows. Each is priced alone.
     pub options: Vec<Change>,
-    /// What each line of the plan costs after `changes`. Merged lines share their Hash evenly.
+    /// What each line of the plan costs after `changes`. One that no change touches keeps its bytes, and merged lines
+    /// share their Hash evenly.
     pub after_bytes: Vec<u64>,
     /// The store's contents after `changes`, each with its pattern.
     pub after_shapes: Vec<(String, Shape)>,
@@ -58,8 +60,10 @@ impl StorePlan<'_> {
         let mut options: Vec<_> = options.iter().filter_map(|proposal| priced(&draft, proposal)).collect();
 
         let mut changes = Vec::new();
+        let mut ledger = Ledger::of(self);
         let mut adopt = |draft: &mut Draft, proposal: Option<Proposal>| {
             let Some((change, proposal)) = proposal.and_then(|it| Some((priced(draft, &it)?, it))) else { return };
+            ledger.credit(&proposal.entries, change.saving);
             draft.replace(&proposal.entries, proposal.pattern, proposal.shapes);
             changes.push(change);
         };
@@ -77,7 +81,13 @@ impl StorePlan<'_> {
                 adopt(&mut draft, proposal);
             }
         }
+        let before_limits = draft.bytes().unwrap_or_default();
         changes.extend(changes::limits::raise(self, &mut draft));
+        for (entry, (before, after)) in before_limits.into_iter().zip(draft.bytes().unwrap_or_default()).enumerate() {
+            if before != after {
+                ledger.credit(&[entry], before.saturating_sub(after));
+            }
+        }
 
         changes.sort_by_key(|change| std::cmp::Reverse(change.saving));
         options.sort_by_key(|change| std::cmp::Reverse(change.saving));
@@ -88,7 +98,7 @@ impl StorePlan<'_> {
         Advice {
             changes,
             options,
-            after_bytes: bytes_by_line(&draft).unwrap_or_else(|| self.lines.iter().map(Line::bytes).collect()),
+            after_bytes: ledger.by_line(&draft).unwrap_or_else(|| self.lines.iter().map(Line::bytes).collect()),
             after_shapes: shapes.collect(),
             after_limits: draft.model.limits,
         }
@@ -116,15 +126,4 @@ fn priced(draft: &Draft, proposal: &Proposal) -> Option<Change> {
         bytes,
         saving,
     })
-}
-
-fn bytes_by_line(draft: &Draft) -> Option<Vec<u64>> {
-    let mut by_line = vec![0; draft.entries.len()];
-    for (entry, bytes) in draft.entries.iter().zip(draft.bytes()?) {
-        let sharers = entry.lines.len() as u64;
-        for (&line, position) in entry.lines.iter().zip(0..) {
-            by_line[line] = bytes / sharers + u64::from(position < bytes % sharers);
-        }
-    }
-    Some(by_line)
 }

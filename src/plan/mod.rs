@@ -6,6 +6,7 @@ mod advice;
 mod capacity;
 mod changes;
 mod draft;
+mod ledger;
 
 pub(crate) use self::advice::{Advice, Change};
 pub(crate) use self::capacity::{Budget, Capacity, Runway};
