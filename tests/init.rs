@@ -78,3 +78,19 @@ fn the_committed_json_schema_is_current() {
     let is_current = keylint(&repository(""), &["json-schema"]).stdout == committed;
     assert!(is_current, "run `cargo run -- json-schema > keylint.schema.json`");
 }
+
+#[test]
+fn only_the_size_of_a_literal_is_stated_without_a_mark() {
+    let code = "import redis, time, uuid\nr = redis.Redis()\ndef save(uid):\n    \
+                r.hset(f'user:{uid}', mapping={'state': 'active', 'token': str(uuid.uuid4()), 'seen': int(time.time())})\n    \
+                r.set(f'token:{uid}', uuid.uuid4().hex)\n";
+    let draft = keylint(project(&[("app.py", code)]).path(), &["init", "--stdout"]).stdout;
+    for line in [
+        "fields.state = 6",
+        "fields.token = 36  # TODO: check this estimate",
+        "fields.seen = { bytes = 10, format = \"int\" }  # TODO: check this estimate",
+        "value = 32  # TODO: check this estimate",
+    ] {
+        assert!(draft.lines().any(|it| it == line), "{line}\n{draft}");
+    }
+}

@@ -1,4 +1,4 @@
-//! The text of a drafted `keylint.toml`. What the code does not show is a comment, never a guess.
+//! The text of a drafted `keylint.toml`. What the code does not show is a comment, or is marked to be checked.
 
 use std::collections::BTreeMap;
 
@@ -91,9 +91,10 @@ fn size(datum: &Datum) -> String {
         None if is_integer => "int",
         _ => "text",
     };
+    let doubt = if datum.literal.is_some() { "" } else { "  # TODO: check this estimate" };
     match (bytes, format) {
-        (Some(bytes), "text") => bytes.to_string(),
-        (Some(bytes), _) => format!("{{ bytes = {bytes}, format = \"{format}\" }}"),
+        (Some(bytes), "text") => format!("{bytes}{doubt}"),
+        (Some(bytes), _) => format!("{{ bytes = {bytes}, format = \"{format}\" }}{doubt}"),
         (None, "int") => "\"int\"".to_owned(),
         (None, _) => format!("{{ format = \"{format}\" }}  # TODO: bytes = ?"),
     }
