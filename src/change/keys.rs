@@ -1,6 +1,6 @@
 //! The stored keys of two trees, priced and subtracted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::Analysis;
@@ -24,15 +24,16 @@ pub(crate) struct KeyState {
     pub estimate: Estimate,
     /// None if it is too large for a server.
     pub price: Option<Price>,
-    /// For a month, with replicas and headroom. None if its store has no price.
-    pub money: Option<f64>,
     /// The file and line of its first write or its declaration.
     pub home: (PathBuf, usize),
     pub(super) home_code: String,
     /// Like `project`, in terms that are the same for both trees.
     pub(super) home_file: PathBuf,
     project: PathBuf,
+    /// With the database, if that tells keys apart.
     pub(super) store: String,
+    store_name: String,
+    money_per_byte: Option<f64>,
     model: Model,
     lifetime_text: String,
     /// By their names without placeholder names.
@@ -44,7 +45,7 @@ pub(crate) struct KeyChanges {
     pub removed: Vec<KeyState>,
     /// Before and after.
     pub changed: Vec<(KeyState, KeyState)>,
-    /// Over all keys. It includes the key tables of the database, which grow in steps.
+    /// Over all keys but those that lose their TTL. It includes the key tables of the database, which grow in steps.
     pub delta_bytes: i128,
     pub delta_money: Option<f64>,
 }
@@ -55,19 +56,32 @@ impl KeyChanges {
             .by(|it| (it.pattern.identity(), &it.project, &it.store))
             .by(|it| (it.pattern.identity(), &it.project))
             .by(|it| (it.pattern.identity(), &it.home_file));
-        let kept = pairing.pairs().filter_map(|(old, new)| Some((old?, new)));
-        let changed = kept.filter(|(old, new)| !new.differences(old).is_empty());
+        // A key that is left out counts as it was, so that the tables which it shares do not move either.
+        let counted = pairing.pairs().map(|(old, new)| match old.filter(|old| new.loses_ttl(old)) {
+            Some(old) => KeyState { estimate: old.estimate.clone(), ..new.clone() },
+            None => new.clone(),
+        });
+        let counted = priced(counted.collect());
+        let (mut added, mut changed) = (Vec::new(), Vec::new());
+        for ((old, new), counted) in pairing.pairs().zip(&counted) {
+            match old {
+                None => added.push(counted.clone()),
+                Some(old) if new.loses_ttl(old) => changed.push((old.clone(), new.clone())),
+                Some(old) if !new.differences(old).is_empty() => changed.push((old.clone(), counted.clone())),
+                Some(_) => {}
+            }
+        }
         let bytes = |keys: &[KeyState]| keys.iter().map(KeyState::bytes).sum::<i128>();
-        let money = |keys: &[KeyState]| keys.iter().filter_map(|it| it.money).reduce(|a, b| a + b);
+        let money = |keys: &[KeyState]| keys.iter().filter_map(KeyState::money).reduce(|a, b| a + b);
         Self {
-            added: pairing.pairs().filter(|(old, _)| old.is_none()).map(|(_, new)| new.clone()).collect(),
+            added,
             removed: pairing.gone().map(|(_, old)| old.clone()).collect(),
-            changed: changed.map(|(old, new)| (old.clone(), new.clone())).collect(),
-            delta_bytes: bytes(new) - bytes(old),
-            delta_money: match (money(old), money(new)) {
+            changed,
+            delta_bytes: bytes(&counted) - bytes(old),
+            delta_money: match (money(old), money(&counted)) {
                 (Some(old), Some(new)) => Some(new - old),
                 (None, new) if old.is_empty() => new,
-                (old, None) if new.is_empty() => old.map(|old| -old),
+                (old, None) if counted.is_empty() => old.map(|old| -old),
                 // Setting or dropping the price changes no bill.
                 _ => None,
             },
@@ -78,6 +92,22 @@ impl KeyChanges {
 impl KeyState {
     pub fn bytes(&self) -> i128 {
         self.price.map_or(0, |price| price.total().into())
+    }
+
+    /// For a month, with replicas and headroom. None if its store has no price.
+    fn money(&self) -> Option<f64> {
+        Some(self.money_per_byte? * self.bytes() as f64)
+    }
+
+    /// At the same count a key without a TTL is the smaller one, but the count does not stay the same.
+    pub fn loses_ttl(&self, old: &Self) -> bool {
+        old.lifetime.expires() && !self.lifetime.expires()
+    }
+
+    /// Whether it has lost the TTL that bounded its keys or its elements.
+    pub fn becomes_unbounded(&self, old: &Self) -> bool {
+        let can_grow = self.pattern.is_family() || self.data_type.is_some_and(DataType::is_collection);
+        self.loses_ttl(old) && self.lifetime == Lifetime::Never && can_grow
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -119,24 +149,32 @@ impl KeyState {
 
 /// `comparable` turns a location into one that is the same in both trees.
 pub(super) fn states(analyses: &[Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Vec<KeyState> {
-    let mut states = Vec::new();
-    for analysis in analyses {
-        let stored = || analysis.keyspace.keys.iter().filter(|key| key.is_stored());
-        for store in stored().map(|key| key.store).collect::<BTreeSet<_>>() {
-            let keys: Vec<_> = stored().filter(|key| key.store == store).collect();
-            let shapes: Vec<Shape> = keys.iter().map(|key| key.estimate(&analysis.schema).shape).collect();
-            let model = analysis.config.stores[store].model;
-            let together = model.price(&shapes).ok();
-            states.extend(keys.iter().zip(&shapes).enumerate().map(|(position, (key, shape))| {
-                let price = together.as_ref().map(|prices| prices[position]).or_else(|| model.price_one(shape).ok());
-                state(analysis, key, price, comparable)
-            }));
+    let states = analyses.iter().flat_map(|analysis| {
+        let stored = analysis.keyspace.keys.iter().filter(|key| key.is_stored());
+        stored.map(move |key| state(analysis, key, comparable))
+    });
+    priced(states.collect())
+}
+
+/// The keys of one store are priced together, because they share its tables.
+fn priced(mut states: Vec<KeyState>) -> Vec<KeyState> {
+    let mut stores: BTreeMap<_, Vec<&mut KeyState>> = BTreeMap::new();
+    for state in &mut states {
+        stores.entry((state.project.clone(), state.store_name.clone())).or_default().push(state);
+    }
+    for keys in stores.into_values() {
+        let shapes: Vec<Shape> = keys.iter().map(|key| key.estimate.shape.clone()).collect();
+        let model = keys[0].model;
+        let together = model.price(&shapes).ok();
+        for (position, (key, shape)) in keys.into_iter().zip(&shapes).enumerate() {
+            key.price = together.as_ref().map(|prices| prices[position]).or_else(|| model.price_one(shape).ok());
         }
     }
     states
 }
 
-fn state(analysis: &Analysis, key: &Key, price: Option<Price>, comparable: &dyn Fn(&Path) -> PathBuf) -> KeyState {
+fn state(analysis: &Analysis, key: &Key, comparable: &dyn Fn(&Path) -> PathBuf) -> KeyState {
+    const GB: u64 = 1_000_000_000;
     let (project, store, home) = (analysis.project(), &analysis.config.stores[key.store], key.home());
     let location = project.file(home.file).location();
     let database = key.database.as_ref().map(|number| format!(", database {number}")).unwrap_or_default();
@@ -147,8 +185,9 @@ fn state(analysis: &Analysis, key: &Key, price: Option<Price>, comparable: &dyn 
         lifetime: key.lifetime,
         ttl_millis: key.ttl_millis,
         estimate: key.estimate(&analysis.schema),
-        price,
-        money: Capacity::of(store, price.map_or(0, |it| it.total())).money_per_month,
+        price: None,
+        money_per_byte: Capacity::of(store, GB).money_per_month.map(|money| money / GB as f64),
+        store_name: store.name.clone(),
         home: (location.to_owned(), project.start(home).line),
         home_code: project.snippet(home).to_owned(),
         home_file: comparable(location),

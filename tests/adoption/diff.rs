@@ -33,7 +33,7 @@ fn removing_an_expire_reports_the_untouched_write_and_touches_nothing() {
     assert_eq!(column(&report["changed_keys"], "ttl"), ["never"]);
     assert_eq!(repository.report("check --since HEAD")["findings"], report["findings"]);
     let ran = repository.keylint("diff HEAD");
-    assert!(ran.code == 1 && ran.stdout.contains("grow without limit"), "{}", ran.stdout);
+    assert!(ran.code == 1 && ran.stdout.contains("grow without bound"), "{}", ran.stdout);
     assert_eq!(state(), before);
 }
 
@@ -181,4 +181,38 @@ fn a_revision_that_cannot_be_read_gets_advice() {
     ] {
         assert!(ran.code == 2 && ran.stderr.contains(advice), "{}", ran.stderr);
     }
+}
+
+#[test]
+fn a_lost_ttl_is_growth_and_never_a_saving() {
+    let files = [("keylint.toml", PRICED), ("cart.py", &expiring("cart")), ("seen.py", &expiring("seen"))];
+    let repository = Repository::with(&files);
+    repository.write("new.py", &expiring("new"));
+    let addition = repository.report("diff HEAD");
+    repository.write("cart.py", &leak("cart"));
+    let both = repository.report("diff HEAD");
+    for figure in ["delta_bytes", "delta_price_per_month", "added_keys"] {
+        assert_eq!(both[figure], addition[figure], "{figure}");
+    }
+    assert_eq!(both["changed_keys"][0]["unbounded"], true);
+    assert!(repository.keylint("diff HEAD").stdout.contains("whose TTL is gone. Other keys: +"));
+
+    repository.write("new.py", "");
+    assert_eq!(repository.report("diff HEAD")["delta_bytes"], 0);
+    for format in ["human", "markdown"] {
+        let text = repository.keylint(&format!("diff HEAD --format {format}")).stdout;
+        assert!(text.contains("Memory: can grow without bound for 1 key pattern whose TTL is gone.\n"), "{text}");
+        assert!(text.contains(" unbounded ") && !text.contains("Cost: -"), "{text}");
+    }
+}
+
+#[test]
+fn a_lost_ttl_with_a_rate_gives_the_growth_and_a_single_value_does_not_grow() {
+    let code = python("save", "r.set(f'cart:{uid}', 1, ex=9_000_000)\n    r.set('motd', 1, ex=9_000_000)");
+    let repository = Repository::with(&[("keylint.toml", "keys.'cart:{uid}'.rate = '1000/day'"), ("a.py", &code)]);
+    repository.write("a.py", &code.replace(", ex=9_000_000", ""));
+    let report = repository.report("diff HEAD");
+    let unbounded: Vec<_> = report["changed_keys"].as_array().unwrap().iter().map(|it| &it["unbounded"]).collect();
+    assert_eq!((unbounded, &report["delta_bytes"]), (vec![&json!(true), &json!(false)], &json!(0)));
+    assert!(repository.keylint("diff HEAD").stdout.contains("MB a month at the declared rate"));
 }

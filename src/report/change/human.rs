@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{base_view, rows, signed, total};
+use super::{base_view, rows, total};
 use crate::change::Change;
 use crate::finding::Severity;
 use crate::report::{BOLD, DIM, View, style_of};
@@ -14,7 +14,7 @@ pub(crate) fn render(change: &Change, view: &View) -> String {
     for row in rows(&change.keys) {
         let what = printable(&format!("{:<7} `{}`: {}", row.verb, row.pattern, row.detail));
         let grounds = view.paint(DIM, &format!("({})", row.grounds));
-        _ = writeln!(text, "  {:>9}  {what} {grounds}", signed(row.delta_bytes));
+        _ = writeln!(text, "  {:>9}  {what} {grounds}", row.memory.text());
     }
     _ = writeln!(text, "{}\n", total(&change.keys));
     for hazard in &change.hazards {

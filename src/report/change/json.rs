@@ -14,6 +14,8 @@ pub(crate) fn render(analyses: &[Analysis], change: &Change, view: &View) -> Str
         let mut entry = key(new);
         entry["before"] = key(old);
         entry["changes"] = json!(new.differences(old));
+        entry["loses_ttl"] = json!(new.loses_ttl(old));
+        entry["unbounded"] = json!(new.becomes_unbounded(old));
         entry
     });
     let warnings = change.hazards.iter().map(|it| {

@@ -1,6 +1,6 @@
 //! `diff --format markdown`: the body of a pull-request comment.
 
-use super::{base_view, rows, signed, total};
+use super::{base_view, rows, total};
 use crate::analysis::Analysis;
 use crate::change::Change;
 use crate::report::View;
@@ -14,7 +14,7 @@ pub(crate) fn render(analyses: &[Analysis], change: &Change, view: &View) -> Str
         count => counted(count as u64, "new finding"),
     };
     let keys = rows(&change.keys).into_iter().map(|row| {
-        [format!("{} {}", row.verb, code(&row.pattern)), signed(row.delta_bytes), prose(&row.detail), row.grounds]
+        [format!("{} {}", row.verb, code(&row.pattern)), row.memory.text(), prose(&row.detail), row.grounds]
     });
     let old_view = base_view(change, view);
     let fixed = change.fixed().filter(|(_, finding)| finding.severity >= view.min_severity);
