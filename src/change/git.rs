@@ -4,6 +4,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rustc_hash::FxHashSet;
+
 use crate::error::{Error, Result};
 
 pub(super) struct Repository {
@@ -81,6 +83,14 @@ impl Repository {
         let listing = self.output(&["diff-index", "-M", "--diff-filter=R", "--name-status", "-z", commit, "--"])?;
         let fields: Vec<_> = listing.split('\0').collect();
         Ok(fields.chunks_exact(3).map(|record| (record[1].to_owned(), record[2].to_owned())).collect())
+    }
+
+    /// The tracked paths that a sparse checkout keeps out of the working tree.
+    pub fn left_out(&self) -> Result<FxHashSet<String>> {
+        let listing = self.output(&["ls-files", "-t", "-z"])?;
+        let marked = listing.split('\0').filter_map(|record| record.strip_prefix("S "));
+        // The same mark is set by hand on files that are present, to hide local edits.
+        Ok(marked.filter(|path| self.top.join(path).symlink_metadata().is_err()).map(str::to_owned).collect())
     }
 
     /// Hands over the content of each entry, as committed: no checkout filter runs.

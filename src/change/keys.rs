@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::analysis::Analysis;
 use crate::commands::DataType;
 use crate::cost::{Model, Price, Shape};
@@ -33,6 +35,8 @@ pub(crate) struct KeyState {
     /// With the database, if that tells keys apart.
     pub(super) store: String,
     store_name: String,
+    /// How many places in each file have a part in its uses.
+    mentions: Vec<(PathBuf, usize)>,
     money_per_byte: Option<f64>,
     model: Model,
     lifetime_text: String,
@@ -48,24 +52,35 @@ pub(crate) struct KeyChanges {
     /// Over all keys but those that lose their TTL. It includes the key tables of the database, which grow in steps.
     pub delta_bytes: i128,
     pub delta_money: Option<f64>,
+    /// The patterns, without placeholder names, that cannot be compared because a file was skipped.
+    pub(super) unseen: Vec<String>,
 }
 
 impl KeyChanges {
-    pub(super) fn between(old: &[KeyState], new: &[KeyState]) -> Self {
+    /// `skipped` is what could not be analysed in the working tree.
+    pub(super) fn between(old: &[KeyState], new: &[KeyState], skipped: &[PathBuf]) -> Self {
         let pairing = Pairing::new(old, new)
             .by(|it| (it.pattern.identity(), &it.project, &it.store))
             .by(|it| (it.pattern.identity(), &it.project))
             .by(|it| (it.pattern.identity(), &it.home_file));
+        // A file can be skipped in part, and then the keys in the rest of it are still compared.
+        let is_unseen = |old: &KeyState, new: Option<&KeyState>| {
+            old.mentions_in(skipped) > new.map_or(0, |new| new.mentions_in(skipped))
+        };
+        let (mut unseen, removed): (Vec<_>, Vec<_>) =
+            pairing.gone().map(|(_, old)| old.clone()).partition(|old| is_unseen(old, None));
         // A key that is left out counts as it was, so that the tables which it shares do not move either.
-        let counted = pairing.pairs().map(|(old, new)| match old.filter(|old| new.loses_ttl(old)) {
-            Some(old) => KeyState { estimate: old.estimate.clone(), ..new.clone() },
-            None => new.clone(),
-        });
-        let counted = priced(counted.collect());
+        let counted =
+            pairing.pairs().map(|(old, new)| match old.filter(|old| is_unseen(old, Some(new)) || new.loses_ttl(old)) {
+                Some(old) => KeyState { estimate: old.estimate.clone(), ..new.clone() },
+                None => new.clone(),
+            });
+        let counted = priced(counted.chain(unseen.iter().cloned()).collect());
         let (mut added, mut changed) = (Vec::new(), Vec::new());
         for ((old, new), counted) in pairing.pairs().zip(&counted) {
             match old {
                 None => added.push(counted.clone()),
+                Some(old) if is_unseen(old, Some(new)) => unseen.push(old.clone()),
                 Some(old) if new.loses_ttl(old) => changed.push((old.clone(), new.clone())),
                 Some(old) if !new.differences(old).is_empty() => changed.push((old.clone(), counted.clone())),
                 Some(_) => {}
@@ -75,7 +90,8 @@ impl KeyChanges {
         let money = |keys: &[KeyState]| keys.iter().filter_map(KeyState::money).reduce(|a, b| a + b);
         Self {
             added,
-            removed: pairing.gone().map(|(_, old)| old.clone()).collect(),
+            removed,
+            unseen: unseen.iter().map(|key| without_names(&key.pattern.to_string())).collect(),
             changed,
             delta_bytes: bytes(&counted) - bytes(old),
             delta_money: match (money(old), money(&counted)) {
@@ -108,6 +124,11 @@ impl KeyState {
     pub fn becomes_unbounded(&self, old: &Self) -> bool {
         let can_grow = self.pattern.is_family() || self.data_type.is_some_and(DataType::is_collection);
         self.loses_ttl(old) && self.lifetime == Lifetime::Never && can_grow
+    }
+
+    fn mentions_in(&self, places: &[PathBuf]) -> usize {
+        let inside = self.mentions.iter().filter(|(file, _)| places.iter().any(|place| file.starts_with(place)));
+        inside.map(|(_, count)| count).sum()
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -179,7 +200,17 @@ fn state(analysis: &Analysis, key: &Key, comparable: &dyn Fn(&Path) -> PathBuf) 
     let location = project.file(home.file).location();
     let database = key.database.as_ref().map(|number| format!(", database {number}")).unwrap_or_default();
     let fields = key.fields.iter().map(|field| field.name.to_string());
+    let spans =
+        key.uses.iter().flat_map(|it| it.call.via.iter().chain(it.sources.iter()).chain([&it.call.site, &it.anchor]));
+    let mut mentions = FxHashMap::default();
+    for span in spans.collect::<FxHashSet<_>>() {
+        *mentions.entry(span.file).or_insert(0) += 1;
+    }
     KeyState {
+        mentions: mentions
+            .into_iter()
+            .map(|(file, count)| (comparable(project.file(file).location()), count))
+            .collect(),
         pattern: key.pattern.clone(),
         data_type: key.data_type,
         lifetime: key.lifetime,

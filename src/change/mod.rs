@@ -48,10 +48,13 @@ impl Change {
         let mut is_fixed = vec![false; old.len()];
         // A file that no longer parses has not been mended.
         let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| mirrored(&it.location)).collect();
-        for (position, sighting) in pairing.gone() {
-            is_fixed[position] = base.is_target(&sighting.file) && !skipped.contains(&sighting.file);
+        let (old_keys, new_keys) = (keys::states(&base.analyses, &renamed), keys::states(present, &mirrored));
+        let keys = KeyChanges::between(&old_keys, &new_keys, &skipped);
+        for (position, Sighting { file, identity, .. }) in pairing.gone() {
+            let is_unseen = skipped.iter().any(|place| file.starts_with(place))
+                || identity.key.as_ref().is_some_and(|key| keys.unseen.contains(key));
+            is_fixed[position] = base.is_target(file) && !is_unseen;
         }
-        let keys = KeyChanges::between(&keys::states(&base.analyses, &renamed), &keys::states(present, &mirrored));
         Self { hazards: hazards::find(&keys), keys, is_old, is_fixed, base }
     }
 

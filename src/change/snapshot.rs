@@ -65,7 +65,7 @@ impl Snapshot {
         let excludes = repository.top.join(repository.line(&["rev-parse", "--git-path", "info/exclude"])?);
         write(&top.join(".git/info/exclude"), &fs::read(excludes).unwrap_or_default()).map_err(cannot_copy)?;
 
-        let mut rest = repository.tree(commit)?;
+        let mut rest = checked_out(repository, commit)?;
         let submodules: Vec<_> = rest.extract_if(.., |entry| entry.kind == EntryKind::Submodule).collect();
         // A redis.conf may have any name and include others, so whatever the settings mention is copied too.
         let mut mentions = format!("{CONFIG_NAME} {config}");
@@ -105,6 +105,18 @@ impl Snapshot {
         self.links.push((link, target));
         Ok(())
     }
+}
+
+/// What a sparse checkout hides in the working tree is hidden in the commit too, or it would count as removed.
+fn checked_out(repository: &Repository, commit: &str) -> Result<Vec<TreeEntry>> {
+    let (mut entries, mut hidden) = (repository.tree(commit)?, repository.left_out()?);
+    if !hidden.is_empty() {
+        let mut moved = repository.renames(commit)?;
+        moved.retain(|(_, new)| hidden.contains(new));
+        hidden.extend(moved.into_iter().map(|(old, _)| old));
+        entries.retain(|entry| !hidden.contains(&entry.path));
+    }
+    Ok(entries)
 }
 
 fn is_read(path: &str) -> bool {

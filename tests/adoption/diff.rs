@@ -216,3 +216,40 @@ fn a_lost_ttl_with_a_rate_gives_the_growth_and_a_single_value_does_not_grow() {
     assert_eq!((unbounded, &report["delta_bytes"]), (vec![&json!(true), &json!(false)], &json!(0)));
     assert!(repository.keylint("diff HEAD").stdout.contains("MB a month at the declared rate"));
 }
+
+#[test]
+fn the_keys_of_a_skipped_file_count_as_unchanged() {
+    let rust = |call: &str| {
+        format!(
+            "use redis::Commands;\npub fn f(con: &mut redis::Connection, uid: u64) {{ let _: () = con.{call}.unwrap(); }}\n"
+        )
+    };
+    let code = rust(r#"set(format!("cart:{uid}"), 1)"#)
+        + &rust(r#"expire(format!("seen:{uid}"), 60)"#).replace("fn f", "fn g");
+    let repository = Repository::with(&[("keylint.toml", PRICED), ("a.rs", &code), ("seen.py", &leak("seen"))]);
+    repository.write("a.rs", "");
+    let emptied = repository.report("diff HEAD");
+    assert_eq!(column(&emptied["warnings"], "kind"), ["abandoned"]);
+    assert_eq!(column(&emptied["changed_keys"], "pattern"), ["seen:{uid}"]);
+
+    for unreadable in [format!("{code} fn ("), code.clone() + &"// padding\n".repeat(1_000_000)] {
+        repository.write("a.rs", &unreadable);
+        let report = repository.report("diff HEAD --ignore all");
+        assert_eq!(column(&report["skipped"], "path"), ["a.rs"]);
+        assert_no_change(&report);
+    }
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_not_removed() {
+    let files = [("a/a.py", leak("a")), ("a/old.py", leak("old")), ("b/b.py", leak("b"))];
+    let repository = Repository::with(&files.each_ref().map(|(path, code)| (*path, code.as_str())));
+    repository.git(&["mv", "a/old.py", "a/new.py"]);
+    repository.commit();
+    repository.git(&["sparse-checkout", "set", "b"]);
+    assert_no_change(&repository.report("diff HEAD~1"));
+
+    repository.git(&["update-index", "--skip-worktree", "b/b.py"]);
+    repository.write("b/b.py", &expiring("b"));
+    assert_eq!(column(&repository.report("diff HEAD")["fixed"], "path"), ["b/b.py"]);
+}
