@@ -18,6 +18,8 @@ pub(crate) struct Base {
     pub notes: Vec<String>,
     /// From the old to the new location. Like `targets`, these are locations in the snapshot.
     renames: FxHashMap<PathBuf, PathBuf>,
+    /// The same for whole projects, whose files may have changed too much to be paired one by one.
+    moved_roots: Vec<(PathBuf, PathBuf)>,
     targets: Vec<PathBuf>,
     snapshot: Snapshot,
 }
@@ -42,10 +44,18 @@ impl Base {
             analyses: Vec::new(),
             notes: notes.collect(),
             renames,
+            moved_roots: Vec::new(),
             targets: Vec::new(),
             snapshot,
         };
         base.targets = roots.iter().flat_map(|root| &root.targets).map(|target| base.mirror(target)).collect();
+        let folders = roots.iter().map(|root| base.mirror(&root.folder));
+        let moves = folders.map(|new| (base.former(new.clone()), new));
+        // A project that was only split off from a folder has not taken the rest of that folder along.
+        let is_gone = |old: &Path| {
+            old.strip_prefix(base.mirror(&repository.top)).is_ok_and(|it| !repository.top.join(it).exists())
+        };
+        base.moved_roots = moves.filter(|(old, _)| is_gone(old)).collect();
         base.analyses = base.run(roots, options).or_else(|error| {
             // Otherwise the change that mends a broken keylint.toml could never pass.
             base.notes.push(format!("Using the present settings for {revision}, whose own fail: {}", error.message));
@@ -62,7 +72,9 @@ impl Base {
 
     /// Where a file of the revision has moved to, in the terms of [`Self::mirror`].
     pub(super) fn renamed(&self, location: &Path) -> PathBuf {
-        self.renames.get(location).map_or(location, |new| new).to_owned()
+        let with_root =
+            || self.moved_roots.iter().find_map(|(old, new)| Some(new.join(location.strip_prefix(old).ok()?)));
+        self.renames.get(location).cloned().or_else(with_root).unwrap_or_else(|| location.to_owned())
     }
 
     pub(super) fn is_target(&self, location: &Path) -> bool {

@@ -78,13 +78,6 @@ impl Repository {
         Ok(self.output(&["ls-tree", "-r", "-z", commit])?.split('\0').filter_map(entry).collect())
     }
 
-    /// The old and the new path of each file that has been renamed since a commit.
-    pub fn renames(&self, commit: &str) -> Result<Vec<(String, String)>> {
-        let listing = self.output(&["diff-index", "-M", "--diff-filter=R", "--name-status", "-z", commit, "--"])?;
-        let fields: Vec<_> = listing.split('\0').collect();
-        Ok(fields.chunks_exact(3).map(|record| (record[1].to_owned(), record[2].to_owned())).collect())
-    }
-
     /// The tracked paths that a sparse checkout keeps out of the working tree.
     pub fn left_out(&self) -> Result<FxHashSet<String>> {
         let listing = self.output(&["ls-files", "-t", "-z"])?;
@@ -124,7 +117,7 @@ impl Repository {
         Ok(self.output(arguments)?.trim_end_matches(['\r', '\n']).to_owned())
     }
 
-    fn output(&self, arguments: &[&str]) -> Result<String> {
+    pub fn output(&self, arguments: &[&str]) -> Result<String> {
         let output =
             self.command(arguments).output().map_err(|error| Error::new(format!("cannot run git: {error}")))?;
         match output.status.success() {

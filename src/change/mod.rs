@@ -4,6 +4,7 @@ mod base;
 mod git;
 mod hazards;
 mod keys;
+mod renames;
 mod snapshot;
 
 use std::path::{Path, PathBuf};

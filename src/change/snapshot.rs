@@ -119,7 +119,7 @@ fn checked_out(repository: &Repository, commit: &str) -> Result<Vec<TreeEntry>> 
     Ok(entries)
 }
 
-fn is_read(path: &str) -> bool {
+pub(super) fn is_read(path: &str) -> bool {
     language_of(path).is_some() || path.ends_with(".toml") || STEERING_FILES.contains(&file_name(path))
 }
 

@@ -253,3 +253,23 @@ fn what_a_sparse_checkout_leaves_out_is_not_removed() {
     repository.write("b/b.py", &expiring("b"));
     assert_eq!(column(&repository.report("diff HEAD")["fixed"], "path"), ["b/b.py"]);
 }
+
+#[test]
+fn a_move_is_followed_before_it_is_staged() {
+    let files =
+        [("svc é/cart.py", leak("cart")), ("svc é/seen.py", leak("seen")), ("svc é/keylint.toml", String::new())];
+    let repository = Repository::with(&files.each_ref().map(|(path, code)| (*path, code.as_str())));
+    let rename =
+        |old: &str, new: &str| std::fs::rename(repository.path().join(old), repository.path().join(new)).unwrap();
+    rename("svc é", "svc2");
+    assert_no_change(&repository.report("diff HEAD"));
+    assert_no_change(&repository.report("diff HEAD svc2"));
+
+    repository.write("svc2/seen.py", &expiring("seen"));
+    let report = repository.report("diff HEAD svc2");
+    assert_eq!([column(&report["fixed"], "key"), column(&report["changed_keys"], "pattern")], [["seen:{uid}"]; 2]);
+
+    repository.commit();
+    rename("svc2/cart.py", "svc2/basket.py");
+    assert_no_change(&repository.report("diff HEAD svc2/basket.py"));
+}
