@@ -104,6 +104,9 @@ fn a_script_has_no_default_address_and_prints_no_password() {
     let urls = [
         (format!("unix://:hunter2@{}", server.socket().display()), "invalid username-password"),
         (format!("redis://127.0.0.1:{port}/hunter2@127.0.0.1"), "the URL is not valid"),
+        (format!("{}?foo=hunter2", server.url()), "the URL is not valid"),
+        (format!("{}?encoding=hunter2", server.url()), "the URL is not valid"),
+        (format!("redis://127.0.0.1:{port}?ssl_ca_certs=hunter2"), "the URL is not valid"),
         ("redis://127.0.0.1:hunter2".to_owned(), "the URL is not valid"),
     ];
     assert_says(&script.run(&format!("{}?user=default&pass=right", server.url()), &[]), 0, &["Entities moved: 0"]);
