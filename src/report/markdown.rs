@@ -1,7 +1,7 @@
 //! `check --format markdown`. Each table row is one line, so a report can be cut between any two.
 
-use super::markup::{code, text};
-use super::{View, review};
+use super::markup::code;
+use super::{View, prose, review};
 use crate::analysis::Analysis;
 use crate::wording::counted;
 
@@ -15,7 +15,8 @@ pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
 
 pub(super) fn findings_table(analyses: &[Analysis], view: &View) -> String {
     let rows = review::worst_first(analyses, view).into_iter().map(|(project, finding)| {
-        let lines: Vec<_> = review::lines(finding).iter().map(|line| prose(line)).collect();
+        let lines: Vec<_> =
+            review::lines(finding).iter().map(|line| prose::cell(line, &prose::names_of(finding))).collect();
         let rule = format!("{} {}", finding.severity.name(), code(finding.rule));
         [lines.join("<br>"), rule, code(&view.line(project, finding.span))]
     });
@@ -24,7 +25,7 @@ pub(super) fn findings_table(analyses: &[Analysis], view: &View) -> String {
 
 pub(super) fn skipped_table(analyses: &[Analysis], view: &View) -> String {
     let skipped = analyses.iter().flat_map(|analysis| &analysis.skipped);
-    table(["Not analysed", "Why"], skipped.map(|it| [code(&view.path(&it.location)), prose(&it.reason)]))
+    table(["Not analysed", "Why"], skipped.map(|it| [code(&view.path(&it.location)), prose::cell(&it.reason, &[])]))
 }
 
 /// Nothing if there are no rows.
@@ -34,10 +35,4 @@ pub(super) fn table<const COLUMNS: usize>(
 ) -> String {
     let body: String = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
     if body.is_empty() { body } else { format!("\n| {} |\n|{}\n{body}", headings.join(" | "), "---|".repeat(COLUMNS)) }
-}
-
-/// A message for a table cell, with its backticks as code. A backtick in a key only shifts which part is code.
-pub(super) fn prose(message: &str) -> String {
-    let parts = message.split('`').enumerate().filter(|(_, part)| !part.is_empty());
-    parts.map(|(position, part)| if position % 2 == 0 { text(part) } else { code(part) }).collect()
 }

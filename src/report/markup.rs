@@ -5,13 +5,18 @@ use crate::wording;
 /// A code span that is safe in a table cell, whatever the text holds.
 pub(crate) fn code(text: &str) -> String {
     let text = wording::printable(text);
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let padding = if text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
     // A table ends a cell at a pipe even inside code, and a backslash before it would undo the escape.
     if text.contains("\\|") {
         return format!("<code>{}</code>", self::text(&text));
     }
-    format!("{fence}{padding}{}{padding}{fence}", text.replace('|', "\\|"))
+    fenced(&text.replace('|', "\\|"))
+}
+
+/// A code span outside a table, for printable text.
+pub(super) fn fenced(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let padding = if text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 /// Plain text on one line, with no markup, link or mention in it.

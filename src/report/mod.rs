@@ -10,6 +10,7 @@ pub(crate) mod json;
 pub(crate) mod keys;
 pub(crate) mod markdown;
 pub(crate) mod markup;
+mod prose;
 pub(crate) mod rdjson;
 mod review;
 pub(crate) mod sarif;

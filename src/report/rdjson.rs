@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::markdown::prose;
-use super::{View, json, review};
+use super::{View, json, prose, review};
 use crate::analysis::Analysis;
 use crate::project::Project;
 use crate::source::Span;
@@ -12,7 +11,8 @@ pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let diagnostics = view.listed(analyses).map(|(project, finding)| {
         let edits = finding.fix.iter().flat_map(|fix| &fix.edits).filter(|edit| edit.span.file == finding.span.file);
         let suggestions = edits.map(|edit| json!({ "range": range(project, edit.span), "text": edit.text }));
-        let lines: Vec<_> = review::lines(finding).iter().map(|line| inline(line)).collect();
+        let lines: Vec<_> =
+            review::lines(finding).iter().map(|line| prose::line(line, &prose::names_of(finding))).collect();
         json!({
             "message": lines.join("\n"),
             "location": { "path": view.place(project, finding.span).path, "range": range(project, finding.span) },
@@ -22,13 +22,6 @@ pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
         })
     });
     json::document(&json!({ "source": { "name": "keylint" }, "diagnostics": Value::from_iter(diagnostics) }))
-}
-
-/// reviewdog posts a message as Markdown but also logs it, so it is escaped only if a key could have broken out of its backticks.
-fn inline(line: &str) -> String {
-    let has_markup = line.split('`').step_by(2).any(|outside| outside.contains(['@', '<', '[']));
-    let is_balanced = line.matches('`').count().is_multiple_of(2) && !line.contains("``") && !line.contains("\\`");
-    if is_balanced && !has_markup { line.to_owned() } else { prose(line) }
 }
 
 /// Columns count UTF-8 bytes.

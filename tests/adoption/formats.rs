@@ -142,3 +142,13 @@ fn completions_load_in_bash_and_offer_the_options() {
         ". ./script; COMP_WORDS=(keylint check --wr); COMP_CWORD=2; _keylint keylint --wr check; echo $COMPREPLY";
     assert_eq!(succeed(command("bash", repository.path()).args(["-c", complete])), "--write-baseline");
 }
+
+#[test]
+fn a_key_with_backticks_is_one_code_span() {
+    let repository = Repository::with(&[("a.py", &leak("a`b` c"))]);
+    let rdjson = parsed(&repository.keylint("check --select missing-ttl --format rdjson").stdout);
+    let markdown = repository.keylint("check --select missing-ttl --format markdown").stdout;
+    for text in [rdjson["diagnostics"][0]["message"].as_str().unwrap(), &markdown] {
+        assert!(text.contains("``a`b` c:{uid}`` never expires"), "{text}");
+    }
+}
