@@ -7,6 +7,7 @@ mod fit;
 mod grouping;
 mod measure;
 mod node;
+mod pace;
 mod primaries;
 mod sample;
 mod tally;

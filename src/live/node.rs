@@ -6,11 +6,8 @@ use std::time::{Duration, Instant};
 use redis::{Connection, FromRedisValue, Value};
 
 use super::Address;
+use super::pace::Pace;
 use crate::error::{Error, Result};
-
-const LONGEST_PIPELINE: u64 = 500;
-/// A pipeline holds at most this part of a second's commands, so that a low rate also means short bursts.
-const PIPELINES_PER_SECOND: u64 = 10;
 
 /// Everything that keylint sends, apart from AUTH and SELECT. None writes, and none returns any part of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,14 +98,15 @@ pub(super) struct Node {
     pub address: Address,
     pub manners: Manners,
     connection: Connection,
-    next_send: Instant,
+    pace: Pace,
     refused: BTreeMap<Read, Refusal>,
 }
 
 impl Node {
     pub fn open(address: Address, manners: Manners) -> Result<Self> {
         let connection = address.connect(manners.timeout)?;
-        let mut node = Self { address, manners, connection, next_send: Instant::now(), refused: BTreeMap::new() };
+        let pace = Pace::new(manners.commands_per_second, Instant::now());
+        let mut node = Self { address, manners, connection, pace, refused: BTreeMap::new() };
         // Asking for a length would otherwise count as a use of the key, and change what is evicted.
         node.ask::<Value>(Read::NoTouch, &["ON"])?;
         Ok(node)
@@ -119,7 +117,7 @@ impl Node {
     }
 
     pub fn pipeline_length(&self) -> usize {
-        (self.manners.commands_per_second / PIPELINES_PER_SECOND).clamp(1, LONGEST_PIPELINE) as usize
+        self.pace.pipeline_length()
     }
 
     /// None if the server refuses, or replies with something else than a `T`.
@@ -160,9 +158,7 @@ impl Node {
         if pipeline.is_empty() {
             return Ok(());
         }
-        std::thread::sleep(self.next_send.saturating_duration_since(Instant::now()));
-        let seconds = pipeline.len() as f64 / self.manners.commands_per_second as f64;
-        self.next_send = Instant::now() + Duration::from_secs_f64(seconds);
+        std::thread::sleep(self.pace.wait_for(pipeline.len(), Instant::now()));
         let sent = self.connection.send_packed_command(&pipeline.get_packed_pipeline());
         sent.map_err(|error| self.address.failure(&error, self.manners.timeout))
     }
