@@ -9,16 +9,19 @@ use crate::servers::{OTHER_SERVERS, QUIET, cluster, entry, error, fill, run, set
 const READER: &str = "ACL SETUSER reader on >sesame ~* +@all -@write -@admin -@scripting";
 const KEYS: f64 = 200_000.0;
 /// Each pattern, its count, and the Lua that writes key `n`. No code names the last.
+///
+/// The server's hash seed picks the sample, so the sizes keep chance out. A quarter of 10,000 draws has a standard
+/// error of 1.7%, which puts the 10% bar nearly six away; so is the 15% bar for the eighth that has no TTL.
 const SHOP: [(&str, u64, &str); 4] = [
     (
         "session:{token}",
-        80_000,
+        50_000,
         "local key = 'session:' .. redis.sha1hex(n) call('SET', key, string.rep('s', 100 + n % 200))
-         if n % 4 > 0 then call('EXPIRE', key, 86400) end",
+         if n % 2 > 0 then call('EXPIRE', key, 86400) end",
     ),
     ("user:{uid}", 50_000, "call('HSET', 'user:' .. n, 'name', string.rep('n', 10 + n % 30), 'city', 'Valparaiso')"),
-    ("inbox:{uid}", 40_000, "for _ = 0, n % 5 do call('RPUSH', 'inbox:' .. n, string.rep('m', 40)) end"),
-    ("tmp:{id}", 30_000, "call('SET', 'tmp:' .. n, n % 100)"),
+    ("inbox:{uid}", 50_000, "for _ = 0, n % 5 do call('RPUSH', 'inbox:' .. n, string.rep('m', 40)) end"),
+    ("tmp:{id}", 50_000, "call('SET', 'tmp:' .. n, n % 100)"),
 ];
 
 #[test]
@@ -29,7 +32,7 @@ fn a_read_only_user_gets_each_pattern_within_a_tenth_on_a_server_and_on_a_cluste
     let (report, bytes) =
         fill_and_verify(std::slice::from_ref(&server), &format!("{}?user=reader&pass=sesame", server.url()));
     assert_within_a_tenth("server", &report, truths, bytes);
-    assert!(error(&entry(&report, "session:{token}")["without_ttl"], 20_000.0).abs() < 15.0);
+    assert!(error(&entry(&report, "session:{token}")["without_ttl"], 25_000.0).abs() < 15.0);
     assert_eq!(report["unexplained"].as_array().unwrap().len(), 1);
     assert_eq!(report["missing"][0]["command"], "CONFIG GET");
 
@@ -41,7 +44,7 @@ fn a_read_only_user_gets_each_pattern_within_a_tenth_on_a_server_and_on_a_cluste
     println!("a cluster uses {extra:.1} bytes more a key");
     let truths = std::array::from_fn(|at| truths[at] + extra * SHOP[at].1 as f64);
     assert_within_a_tenth("cluster", &clustered, truths, clustered_bytes);
-    assert!(error(&total(&clustered, "bytes").into(), total(&report, "bytes")).abs() <= 10.0);
+    assert!(error(&total(&clustered, "bytes").into(), total(&report, "bytes") + extra * KEYS).abs() <= 10.0);
 }
 
 /// What the keys add to an empty server, with their share of the full server's table in place of their own table.
