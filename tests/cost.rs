@@ -188,3 +188,53 @@ fn key_text_stays_text() {
         assert!(FORMATS.iter().all(|format| !output(format, by).contains('\x1b')));
     }
 }
+
+#[test]
+fn a_pattern_priced_at_many_keys_is_not_also_priced_as_a_singleton() {
+    let code = "import redis\nr = redis.Redis()\ndef f(update, member, prefix):\n    r.sadd('all', member)\n    \
+                r.sadd(f'{prefix}:declared', member)\n    \
+                for event, quotas in update.to_dict().items():\n        r.sadd(f'quotas:{event}', member)\n";
+    let folder = project(&[("app.py", code), ("keylint.toml", "[keys.'{prefix}:declared']\ncount = 50_000")]);
+    let cost = report(folder.path(), &["cost"]);
+    let sizes =
+        cost["keys"].as_array().unwrap().iter().map(|it| (number(&it["count"]), number(&it["shape"]["elements"])));
+    assert_eq!(sizes.collect::<Vec<_>>(), [(1_000_000, 10), (50_000, 10), (1, 1000)]);
+}
+
+#[test]
+fn growth_goes_on_from_a_measured_count() {
+    let schema = "[deployment]\nbudget = '1 GB'\n[keys.'a:{id}']\nvalue = 100\nrate = '10000/day'";
+    let measured = |count: u64| {
+        let statistics = json!({
+            "version": 1, "taken": "2026-01-01T00:00:00Z", "server": "redis-7.4", "store": "default",
+            "total_keys": count, "sampled": count,
+            "keys": [{
+                "pattern": "a:{id}", "sampled": count, "count": count, "count_margin": 0, "exact": true,
+                "placeholder_bytes": [8], "integer": false, "field_bytes": {},
+            }],
+        });
+        let folder = project(&[("keylint.toml", schema), ("stats.json", &statistics.to_string())]);
+        report(folder.path(), &["cost", "--stats", "stats.json"])["stores"][0].clone()
+    };
+    let days = |store: &Value| number(&store["budget"]["days_until_reached"]);
+    let (empty, after_100_days) = (cost_of(schema)["stores"][0].clone(), measured(1_000_000));
+    assert_eq!(after_100_days["growth_bytes_per_month"], empty["bytes"]);
+    assert_eq!(days(&after_100_days), days(&empty) - 100);
+    assert_eq!(days(&measured(100_000_000)), 0);
+}
+
+#[test]
+fn a_pattern_that_no_change_touches_keeps_its_bytes() {
+    for folder in ["fixtures/demo", "fixtures/cost"] {
+        let cost = report(&repository(folder), &["cost"]);
+        let changes = cost["stores"].as_array().unwrap().iter().flat_map(|it| it["changes"].as_array().unwrap());
+        let touched: Vec<_> = changes.flat_map(|change| change["patterns"].as_array().unwrap()).collect();
+        let untouched: Vec<_> =
+            cost["keys"].as_array().unwrap().iter().filter(|it| !touched.contains(&&it["pattern"])).collect();
+        assert!(!touched.is_empty() && !untouched.is_empty(), "{folder}");
+        for key in untouched {
+            assert_eq!(key["after_bytes"], key["bytes"], "{}", key["pattern"]);
+        }
+        assert_eq!(cost["after_bytes"], sum(&cost["keys"], "after_bytes"));
+    }
+}

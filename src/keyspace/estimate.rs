@@ -16,6 +16,8 @@ const ASSUMED_INT_DIGITS: u64 = 5;
 const ASSUMED_DOCUMENT_BYTES: u64 = 200;
 const ASSUMED_ELEMENTS_IN_FAMILY: u64 = 10;
 const ASSUMED_ELEMENTS_IN_SINGLETON: u64 = 1000;
+/// A pattern with no varying placeholder may still name a few keys, such as one for each variant of an enum.
+const MOST_SINGLETONS: u64 = 100;
 pub(crate) const DAYS_PER_MONTH: u64 = 30;
 const SECONDS_PER_MONTH: f64 = (DAYS_PER_MONTH * 86_400) as f64;
 
@@ -60,7 +62,7 @@ impl Key {
         let (count, count_basis) = self.count(schema);
         sizer.assume(count_basis == Basis::Assumed, COUNT);
         let key_bytes = sizer.length(&self.pattern, KEY_SIZE);
-        let data = self.data(&mut sizer);
+        let data = self.data(&mut sizer, count);
         Estimate {
             shape: Shape { count, key_bytes, expires: self.lifetime.expires(), data },
             count_basis,
@@ -72,6 +74,9 @@ impl Key {
         if let Some(count) = self.measured.and_then(|it| it.count) {
             return (count, Basis::Measured);
         }
+        if let Some(count) = self.monthly_growth() {
+            return (count, Basis::MonthOfGrowth);
+        }
         let declared = self.declaration.as_ref();
         match (declared.and_then(|it| it.count.as_ref()), declared.and_then(|it| it.rate_per_second), self.ttl_millis) {
             (Some(Count::Total(count)), ..) => (*count, Basis::Declared),
@@ -81,16 +86,19 @@ impl Key {
             }
             (None, Some(rate), Some(millis)) => ((rate * millis as f64 / 1000.0).round() as u64, Basis::Rate),
             // The keys expire, so they do not pile up, but how long they live is not known.
-            (None, Some(rate), None) if self.lifetime.expires() => {
-                ((rate * ASSUMED_TTL_SECONDS).round() as u64, Basis::Assumed)
-            }
-            (None, Some(rate), None) => ((rate * SECONDS_PER_MONTH).round() as u64, Basis::MonthOfGrowth),
+            (None, Some(rate), None) => ((rate * ASSUMED_TTL_SECONDS).round() as u64, Basis::Assumed),
             (None, None, _) => match instances(&self.pattern) {
                 Some(1) if !self.is_family() => (1, Basis::Singleton),
                 Some(count) => (count, Basis::Placeholders),
                 None => (ASSUMED_KEYS, Basis::Assumed),
             },
         }
+    }
+
+    /// How many keys a month adds, if they come at a declared rate and never expire.
+    pub fn monthly_growth(&self) -> Option<u64> {
+        let rate = self.declaration.as_ref()?.rate_per_second?;
+        (self.ttl_millis.is_none() && !self.lifetime.expires()).then(|| (rate * SECONDS_PER_MONTH).round() as u64)
     }
 
     /// How many elements one key holds, if that is declared or a loop shows it.
@@ -115,10 +123,11 @@ impl Key {
         })
     }
 
-    fn data(&self, sizer: &mut Sizer) -> Data {
+    fn data(&self, sizer: &mut Sizer, keys: u64) -> Data {
         let known_elements = self.measured.and_then(|it| it.elements).or_else(|| self.known_elements());
         let mut elements = || {
-            let assumed = if self.is_family() { ASSUMED_ELEMENTS_IN_FAMILY } else { ASSUMED_ELEMENTS_IN_SINGLETON };
+            let are_many = self.is_family() || keys > MOST_SINGLETONS;
+            let assumed = if are_many { ASSUMED_ELEMENTS_IN_FAMILY } else { ASSUMED_ELEMENTS_IN_SINGLETON };
             sizer.known_or(known_elements, assumed, ELEMENTS)
         };
         let value = self.value.as_ref();
