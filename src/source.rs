@@ -62,6 +62,13 @@ impl Lines {
     }
 }
 
+/// How many bytes two texts share at their start, and how many of the rest at their end, in whole characters.
+pub(crate) fn shared_ends(a: &str, b: &str) -> (usize, usize) {
+    let head = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
+    let tail = a[head..].bytes().rev().zip(b[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    (head, a.len() - a.ceil_char_boundary(a.len() - tail))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,11 +81,4 @@ mod tests {
         assert_eq!(found, ["a", "b", "c", "d"]);
         assert_eq!(lines.line_of(5), 2);
     }
-}
-
-/// How many bytes two texts share at their start, and how many of the rest at their end, in whole characters.
-pub(crate) fn shared_ends(a: &str, b: &str) -> (usize, usize) {
-    let head = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
-    let tail = a[head..].bytes().rev().zip(b[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
-    (head, a.len() - a.ceil_char_boundary(a.len() - tail))
 }

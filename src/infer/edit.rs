@@ -35,10 +35,12 @@ impl Edit {
                 |offset: u32| module.items[1..].iter().take_while(|it| it.span.start < offset).count() as u32 + 1;
             index_at(bytes.start)..index_at(bytes.end)
         });
+        // Lines that are added to a function, or taken from it, may start after its end.
+        let line_start = old.text[..head].trim_end().len() as u32;
         let edit = Self {
             file,
-            before: touched(old, &replaced)?,
-            after: touched(new, &replacement)?,
+            before: touched(old, &(line_start..replaced.end))?,
+            after: touched(new, &(line_start..replacement.end))?,
             replaced,
             new_end: replacement.end,
             removed,
@@ -112,6 +114,9 @@ fn touched(module: &Module, bytes: &Range<u32>) -> Option<Vec<ItemId>> {
             let body = item.children.first().map(|&first| module.item(first).span.start);
             match item.kind {
                 _ if item.span.end < bytes.start || bytes.end < item.span.start => {}
+                _ if bytes.end == item.span.start
+                    && module.text[..bytes.end as usize].trim_end_matches([' ', '\t']).ends_with('\n')
+                    && item.kind != ItemKind::Function => {}
                 ItemKind::Function => functions.push(ItemId { file: module.file, index }),
                 _ if body.is_some_and(|body| body <= bytes.start) => open.push(index),
                 _ if item.span.end == bytes.start && module.text[bytes.start as usize..].starts_with(['\r', '\n']) => {}

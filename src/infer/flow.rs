@@ -295,7 +295,7 @@ impl Machine<'_> {
             let before = (presence != Presence::Once).then(|| self.frame().locals.clone());
             let is_repeated = matches!(presence, Presence::Many(_));
             let accumulators = if is_repeated { repeat.accumulators.as_slice() } else { &[] };
-            let widened: Vec<_> = accumulators.iter().filter_map(|name| self.widen(name)).collect();
+            let widened: Vec<_> = accumulators.iter().filter_map(|name| self.widen(name, &value)).collect();
             let depth = self.run.guards.len();
             self.as_often(presence, |machine| {
                 if let Some((target, _)) = &repeat.over {
@@ -327,15 +327,18 @@ impl Machine<'_> {
     }
 
     /// Gives a local that grows in a loop the value that it has on any turn.
-    fn widen<'n>(&mut self, name: &'n Name) -> Option<(&'n Name, Value)> {
+    fn widen<'n>(&mut self, name: &'n Name, item: &Value) -> Option<(&'n Name, Value)> {
         let value = self.frame().locals.get(name)?.clone();
         let unknown =
             Symbol { taint: value.taint(), is_input: value.is_input(), ..self.fresh(crate::ir::written_name(name)) };
         let widened = match &value {
             Value::List(_) | Value::Map(_) => return None,
             Value::Text(parts) => {
-                // A text that starts empty is more often respelt, a character at a time, than made of a list.
-                let nature = if value.truth() == Some(true) { Nature::Joined } else { Nature::Varying };
+                // Text that grows in a loop is as often respelt, a character at a time, as made of a list.
+                let is_setting = item
+                    .as_symbol()
+                    .is_some_and(|it| it.nature == Nature::Config || super::naming::is_config(&it.name));
+                let nature = if is_setting { Nature::Config } else { Nature::Varying };
                 let rest = Symbol { nature, is_wide: true, ..unknown };
                 let rest = TextPart::Value(rest.into(), Style::default(), Name::default());
                 Value::Text(parts.iter().cloned().chain([rest]).collect())

@@ -9,7 +9,7 @@ use super::calls::Site;
 use super::eval::flag;
 use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
-use super::value::{Argument, Callable, TextPart, Value, agreed};
+use super::value::{Argument, Callable, Entry, TextPart, Value, agreed};
 use super::{Kind, Taint, Unit, naming, numbers};
 use crate::ir::{Language, Name, Operator};
 use crate::pattern::Nature;
@@ -76,7 +76,8 @@ impl Machine<'_> {
                 ..Symbol::derived(path, arguments.iter().map(|it| &it.value))
             };
             let id = if arguments.is_empty() { self.fresh("").id } else { result.id };
-            let nature = if naming::holds_settings(name) { Nature::Config } else { result.nature };
+            let nature =
+                if naming::holds_settings(name) || owner == "inspect" { Nature::Config } else { result.nature };
             let result = Symbol { id, nature, name: name.strip_prefix("get_").unwrap_or(name).into(), ..result };
             callbacks
                 .filter(|value| matches!(value, Value::Client(_) | Value::Script(..)))
@@ -374,9 +375,16 @@ impl Machine<'_> {
             });
             let is_changed =
                 |taint: Taint| taint.is_changed || is_rebuilt || self.run.changed_replies.contains(&taint.call);
-            result.taint = result.taint.map(|taint| Taint { is_changed: is_changed(taint), ..taint });
+            result.taint = result
+                .taint
+                .filter(|_| !borrows_one_member(subject))
+                .map(|taint| Taint { is_changed: is_changed(taint), ..taint });
             (result.nature, result.format, result.kind) =
                 (Nature::Document, format().or(Some("a serialised value")), Kind::Text);
+            // A fixed number of plain values is only another way to write them down.
+            if matches!(subject, Value::List(items) if items.is_exact()) {
+                result.nature = Nature::Varying;
+            }
             // An item of an unknown map may well be a scalar.
             if !matches!(subject, Value::Map(_)) && subject.nature() == Some(Nature::RecordField)
                 || is_record_value(subject)
@@ -545,6 +553,19 @@ fn is_callable(value: &Value) -> Option<bool> {
         Value::Symbol(_) | Value::External(_) | Value::Object(_) => None,
         _ => Some(false),
     }
+}
+
+/// A new document that copies one member of the old, such as its date of creation, replaces it and loses no update.
+fn borrows_one_member(document: &Value) -> bool {
+    let Value::Map(members) = document else { return false };
+    let members = members.entries.borrow();
+    let mut read = members.iter().filter_map(|member| Some((member, member.value.taint()?)));
+    let is_copied = |(member, taint): (&Entry, Taint)| {
+        member.key.as_literal().is_some()
+            && !member.value.alternatives().iter().any(|it| matches!(it, Value::List(_) | Value::Map(_)))
+            && !taint.is_changed
+    };
+    read.next().is_some_and(is_copied) && read.next().is_none()
 }
 
 fn is_record_value(value: &Value) -> bool {

@@ -396,7 +396,7 @@ impl Machine<'_> {
                 let entries = self.entries(receiver);
                 Some(Value::List(self.sequence(entries)))
             }
-            ("chunks" | "chunks_exact", Some(_)) => Some(self.many(receiver.clone())),
+            ("chunks" | "chunks_exact", Some(_)) | ("chars" | "bytes", None) => Some(self.many(receiver.clone())),
             ("get" | "pop" | "remove" | "get_mut", Some(key)) => {
                 let item = self.symbol_item(symbol, key);
                 Some(naming::with_fallback(

@@ -21,9 +21,12 @@ const CONFIG_WORDS: &[&str] = &[
     "separator",
     "delimiter",
     "sep",
+    "topic",
+    "table",
 ];
 /// So is the name, key or id of one of these.
-const CONFIG_OWNERS: &[&str] = &["queue", "namespace", "prefix", "app", "service", "stream", "topic", "cache", "index"];
+const CONFIG_OWNERS: &[&str] =
+    &["queue", "namespace", "prefix", "app", "service", "stream", "topic", "cache", "index", "table", "pool"];
 const SETTINGS_WORDS: &[&str] = &["settings", "config", "conf", "cfg", "configuration", "options", "environ"];
 /// Names that say less about a value than the value's own name does.
 const VAGUE_NAMES: &[&str] =
@@ -46,6 +49,9 @@ const CATEGORY_WORDS: &[&str] = &[
     "role",
     "mode",
     "metric",
+    "gauge",
+    "counter",
+    "histogram",
     "field",
     "attr",
     "attribute",
@@ -79,7 +85,9 @@ fn ends_in(name: &str, words: &[&str]) -> bool {
 }
 
 pub(crate) fn is_config(name: &str) -> bool {
-    ends_in(name, CONFIG_WORDS) || (ends_in(name, &["name", "key"]) && ends_in(split_last(name).0, CONFIG_OWNERS))
+    ends_in(name, CONFIG_WORDS)
+        || (ends_in(name, &["name", "key"]) && ends_in(split_last(name).0, CONFIG_OWNERS))
+        || (ends_in(name, &["id"]) && ends_in(split_last(name).0, &["queue", "pool"]))
 }
 
 pub(super) fn is_id(name: &str) -> bool {

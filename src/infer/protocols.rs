@@ -33,17 +33,16 @@ impl<'p> Machine<'p> {
         protocols.filter(|&it| self.own_member(it, method).is_some() && self.fits_protocol(class, it)).collect()
     }
 
-    /// Much has a `get` or a `close`, so a class also has to be named after a protocol that small.
+    /// Having the methods is not enough, as an in-memory twin has them too: the class must be named after the protocol.
     fn fits_protocol(&self, class: ItemId, protocol: ItemId) -> bool {
-        const TELLING_METHODS: usize = 3;
-        let methods = self.method_names(protocol);
         let is_named_after = || {
             let own = words::name_parts(&self.item(class).name);
             words::name_parts(&self.item(protocol).name).iter().any(|part| own.contains(part))
         };
         !self.is_protocol(class)
-            && methods.iter().all(|name| self.own_member(class, name).is_some())
-            && (methods.len() >= TELLING_METHODS || is_named_after())
+            && !self.item(protocol).name.starts_with('_')
+            && self.method_names(protocol).iter().all(|name| self.own_member(class, name).is_some())
+            && is_named_after()
     }
 
     fn method_names(&self, class: ItemId) -> Vec<&'p str> {

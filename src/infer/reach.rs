@@ -40,10 +40,6 @@ static DISTINCTIVE: LazyLock<Vec<(&str, WordHash)>> =
 
 /// Whether a file names a client library, or calls a method that only a client has.
 pub(crate) fn is_seed(text: &str, filter: &WordFilter) -> bool {
-    // The EXPIRE or DEL of a script that is run once must not excuse the application.
-    if text.starts_with(crate::migrate::SCRIPT_MARK) {
-        return false;
-    }
     let likely = DISTINCTIVE.iter().filter(|(_, hash)| filter.may_hold(*hash));
     client_words(text).next().is_some() || likely.into_iter().any(|(name, _)| method_calls(text, name).next().is_some())
 }

@@ -13,6 +13,7 @@ use super::value::{Argument, ItemId, Presence, TextPart, Value, agreed};
 use super::{Access, Call, Datum, Field, GivenTtl, Guard, Kind, Syntax, Taint, Ttl, Unit, foreign, naming, numbers};
 use crate::commands::{Command, Effect, Flags, TtlForm};
 use crate::ir::{Language, Name};
+use crate::lang::words;
 use crate::pattern::{Hole, Part, Pattern};
 use crate::source::Span;
 
@@ -90,8 +91,11 @@ impl Machine<'_> {
 
     /// The keys that KEYS or SCAN gives: the glob, with a placeholder for each wildcard.
     fn matching_keys(&mut self, glob: &Value, has_cursor: bool, call: u32) -> Value {
-        let rest = Value::from(Symbol { name: "id".into(), is_named: true, ..self.reply(call) });
         let glob = self.resolve(glob);
+        // What follows `queue:` is a queue's name, and so a setting.
+        let stem = glob.as_literal().map(|glob| Name::from(words::last_word(glob.trim_end_matches([':', '*']))));
+        let name = stem.filter(|stem| naming::is_config(stem)).unwrap_or("id".into());
+        let rest = Value::from(Symbol { name, is_named: true, ..self.reply(call) });
         let key = Value::any_of(
             glob.alternatives()
                 .iter()
@@ -251,7 +255,6 @@ impl Machine<'_> {
             for (position, mut rendering) in renderings.into_iter().enumerate() {
                 rendering.pattern = match call.command.effect {
                     Effect::Glob => without_wildcards(&rendering.pattern),
-                    _ if rendering.pattern.is_family() => rendering.pattern,
                     _ => rendering.pattern.with_ids_as_holes(),
                 };
                 call.keys.extend(

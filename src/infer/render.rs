@@ -81,8 +81,13 @@ impl Machine<'_> {
         let mut renderings: Vec<Rendering> = Vec::new();
         for alternative in resolved.alternatives() {
             for rendering in self.render_one(alternative, style, name, depth) {
-                if !renderings.iter().any(|known| known.pattern.identity() == rendering.pattern.identity()) {
-                    renderings.push(rendering);
+                match renderings.iter_mut().find(|known| known.pattern.identity() == rendering.pattern.identity()) {
+                    // A value is a joined list only if that is all that it can be.
+                    Some(known) if known.pattern.holes().any(|hole| hole.nature == Nature::Joined) => {
+                        *known = rendering
+                    }
+                    Some(_) => {}
+                    None => renderings.push(rendering),
                 }
             }
         }
@@ -113,7 +118,7 @@ impl Machine<'_> {
             Value::Symbol(symbol) => Symbol::clone(symbol),
             Value::External(path) => foreign::external_symbol(path),
             Value::Bool(_) => Symbol { nature: Nature::Finite, ..Symbol::derived("flag", [value]) },
-            Value::List(_) | Value::Map(_) if depth > 0 => {
+            Value::List(items) if depth > 0 && !items.is_exact() => {
                 Symbol { nature: Nature::Joined, ..Symbol::derived("items", [value]) }
             }
             other => Symbol::derived("value", [other]),

@@ -149,8 +149,7 @@ class Carts:
         ] {
             let (before, quick, full) = around_edit(from, to);
             assert_ne!(before, full, "{to}");
-            assert!(quick.as_ref().is_none_or(|quick| *quick == full), "{to}: {quick:?}");
-            assert!(quick.is_some() || to.starts_with('#'), "{to}");
+            assert_eq!(quick, Some(full), "{to}");
         }
     }
 

@@ -331,7 +331,8 @@ fn joined(list: &Value, entry: &Entry, separator: &Value) -> Value {
     let name = list.as_symbol().or(entry.value.as_symbol()).map_or(item.name.clone(), |symbol| symbol.name.clone());
     // Optional items and a function's own arguments are as many as the source spells out.
     let is_bounded = entry.presence != Presence::Many(None)
-        || entry.value.find(2, &|it| it.as_symbol()?.is_item.then_some(())).is_some();
+        || entry.value.find(2, &|it| it.as_symbol()?.is_item.then_some(())).is_some()
+        || entry.value.nature().is_none_or(|nature| matches!(nature, Nature::Finite | Nature::Config));
     // Characters, or the words of a name, make a text no longer than the one that they came from.
     let is_respelt = separator.truth() == Some(false) || list.as_symbol().is_some_and(|it| it.name == "split");
     let nature = if item.nature == Nature::Config || is_bounded || is_respelt { item.nature } else { Nature::Joined };

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::infer::{self, Inference};
 use crate::ir::Name;
 use crate::lang::{Program, words};
-use crate::pattern::{Hole, Nature, Part, Pattern};
+use crate::pattern::{Nature, Part, Pattern};
 use crate::project::Project;
 use crate::schema::{Declaration, PlaceholderFormat, Schema};
 use crate::source::FileId;
@@ -281,9 +281,14 @@ fn link_neighbours(keys: &mut [Key], schema: &Schema) {
         let mut pattern = key.pattern.clone();
         let length = pattern.parts().len();
         for (position, hole) in pattern.holes_mut().enumerate() {
-            let cleaners = key.uses.iter().filter(|it| !it.creates() && it.key.parts().len() == length);
-            let holds_key = |it: &Hole| it.is_held && it.name.ends_with("key");
-            hole.is_wide = cleaners.filter_map(|it| it.key.holes().nth(position)).any(|it| it.is_wide || holds_key(it));
+            let mut cleaners = key.uses.iter().filter(|it| !it.creates() && it.key.parts().len() == length);
+            let is_wide = |it: &Use| {
+                it.key
+                    .holes()
+                    .nth(position)
+                    .is_some_and(|hole| hole.is_wide || hole.name.ends_with("key") && (hole.is_held || !it.is_open))
+            };
+            hole.is_wide = cleaners.any(is_wide);
         }
         pattern
     };

@@ -13,6 +13,8 @@ use crate::ir::{Language, Module};
 use crate::project::{self, File, Project};
 use crate::source::FileId;
 
+/// How keylint's own scripts begin. They run once, so their EXPIRE or DEL must not excuse the application.
+const MIGRATION_MARK: &str = "# Written by `keylint migrate`";
 const MAX_PYTHON_BYTES: usize = 4 << 20;
 /// syn can take 300 times its input in memory.
 const MAX_RUST_BYTES: usize = 1 << 20;
@@ -153,6 +155,9 @@ impl Entry {
             return entry;
         }
         let read = file.peek(|text| {
+            if text.starts_with(MIGRATION_MARK) {
+                return Default::default();
+            }
             let filter = WordFilter::of(text);
             let is_seed = file.language == Some(Language::Transcript) || is_seed(text, &filter);
             (filter, is_seed)

@@ -57,6 +57,3 @@ fn fan_outs(analyses: &[Analysis]) -> impl Iterator<Item = (&Analysis, FanOut<'_
         analysis.keyspace.fan_outs(&analysis.config, least).into_iter().map(move |group| (analysis, group))
     })
 }
-
-/// How every script that keylint writes begins.
-pub(crate) const SCRIPT_MARK: &str = "# Written by `keylint migrate`";

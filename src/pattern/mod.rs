@@ -182,7 +182,7 @@ impl Pattern {
             })
     }
 
-    /// Turns each literal id, as in `user:1001`, into a placeholder.
+    /// Turns each literal id into a placeholder: a UUID, or a number as in `user:1001` where nothing else varies.
     pub fn with_ids_as_holes(&self) -> Pattern {
         let mut pattern = Pattern::default();
         for (index, part) in self.parts.iter().enumerate() {
@@ -195,10 +195,13 @@ impl Pattern {
                 let digits = segment.trim_end_matches(':');
                 let ends_segment =
                     segment.ends_with(':') || (segments.peek().is_none() && index + 1 == self.parts.len());
-                let is_number = digits.len() >= ID_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());
-                if position > 0 && ends_segment && is_number {
+                let is_number =
+                    !self.is_family() && digits.len() >= ID_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());
+                let is_uuid = digits.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+                    && digits.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+                if position > 0 && ends_segment && (is_number || is_uuid) {
                     let (id, bytes) = (digits.parse().unwrap_or_default(), Some(digits.len() as u64));
-                    pattern.push_hole(Hole { id, bytes, is_integer: true, ..Hole::named("id") });
+                    pattern.push_hole(Hole { id, bytes, is_integer: is_number, ..Hole::named("id") });
                     pattern.push_text(&segment[digits.len()..]);
                 } else {
                     pattern.push_text(segment);

@@ -128,6 +128,12 @@ fn is_behind_type_check(it: &Use) -> bool {
     replies.any(|reply| it.trace.before(it).any(|earlier| earlier.call.order == reply && earlier.is("TYPE")))
 }
 
+/// Whether a write is only what happens where a script is not run on the same key.
+pub(super) fn stands_in_for_script(write: &Use) -> bool {
+    let mut scripts = write.trace.accesses.iter().filter(|it| it.effect == Effect::Script);
+    scripts.any(|it| it.key.same_instance(&write.key) && write.trace.excludes(&it.call, &write.call))
+}
+
 /// Whether two commands travel to the server together.
 pub(super) fn go_together(a: &crate::infer::Call, b: &crate::infer::Call) -> bool {
     a.batch.is_some() && a.batch.map(|batch| batch.id) == b.batch.map(|batch| batch.id)

@@ -77,7 +77,7 @@ pub(crate) fn check(
         selection.level(finding, configured).map(|level| finding.severity = level).is_some()
     });
     findings.sort_by(|a, b| {
-        (project.order(a.span), a.rule, &a.key, &a.field).cmp(&(project.order(b.span), b.rule, &b.key, &b.field))
+        (project.order(a.span), a.rule, &a.field, &a.key).cmp(&(project.order(b.span), b.rule, &b.field, &b.key))
     });
     // One call that serves several keys has one fault.
     findings

@@ -108,9 +108,9 @@ fn every_form_of_python_statement_is_read() {
     let source = r#"import redis
 db = redis.Redis()
 async def handle[T = int](event: dict[str, T],  # a comment
-                          order=lambda a: a) -> "list[T] | None":
+                          order, sort=lambda a: a) -> "list[T] | None":
     if found := db.get('a'): db.get(r'b\d'); db.get('c' 'd')
-    elif (lambda: 1): pass
+    elif order(lambda: 1): pass
     else: db.get(f"e:{event["id"]}")
     match event:
         case {'kind': 1} | None: db.get('f')

@@ -58,7 +58,7 @@ impl Lowering<'_> {
         let first = words::first_word(written);
         let place =
             |from: usize, to: usize| Span { start: span.start + from as u32, end: span.start + to as u32, ..span };
-        match written[first.len()..].as_bytes() {
+        match &written.as_bytes()[first.len()..] {
             rest @ [quote @ (b'"' | b'\''), ..] => {
                 let quotes = if rest.starts_with(&[*quote; 3]) { 3 } else { 1 };
                 let (start, mut pieces) = (first.len() + quotes, Vec::new());

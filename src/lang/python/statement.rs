@@ -57,7 +57,7 @@ impl Lowering<'_> {
             "break_statement" | "continue_statement" => ExprKind::Break,
             "global_statement" => ExprKind::Global(parts.iter().map(|name| self.text(name).into()).collect()),
             "import_statement" => ExprKind::Block(parts.iter().map(|name| self.import(name)).collect()),
-            "import_from_statement" => self.import_from(&parts)?,
+            "import_from_statement" => self.import_from(parts)?,
             "type_alias_statement" => {
                 let declared = ExprKind::Typed(None, Box::new(annotation::parse(self.text(parts.get(1)?)))).at(span);
                 ExprKind::Assign(Box::new(Target::Name(self.text(&parts[0]).into())), Box::new(declared))

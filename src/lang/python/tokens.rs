@@ -236,9 +236,9 @@ mod tests {
         assert_eq!(outlined("self.db.set('a', 1.5).b.c"), "x ( x , 1.5 ) . x");
         assert_eq!(
             outlined("def f(a: dict[str, int] = {1: 2}, *b: int) -> A | None: c"),
-            "def x ( x : x = { 1 : 2 } , * x : x ) - > x : x"
+            "def x ( x : x = { x : x } , * x : x ) - > x : x"
         );
-        assert_eq!(outlined("self.a: list[int] = b[1:2]"), "x : x = x [ 1 : 2 ]");
+        assert_eq!(outlined("self.a: list[int] = b[1:2]"), "x : x = x [ x : x ]");
     }
 
     #[test]

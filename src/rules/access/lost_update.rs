@@ -5,12 +5,17 @@ use crate::finding::Finding;
 use crate::infer::{Access, Datum, Taint};
 use crate::keyspace::{Key, Use};
 use crate::rules::context::Context;
+use crate::rules::evidence::stands_in_for_script;
 use crate::rules::remedy;
 
 pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
         let (write, read) =
             written_back(key, |value, taint| value.format.is_some() && taint.is_parsed && taint.is_changed)?;
+        // A migration has no concurrent writer.
+        if context.project.path(write.anchor.file).split('/').any(|folder| folder == "migrations") {
+            return None;
+        }
         let finding = context.at(
             key,
             write,
@@ -44,8 +49,12 @@ pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
 
 /// An unguarded write of a value that fits, and the read of the same place that the value was made from.
 fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use, &Access)> {
-    let is_guarded =
-        |write: &Use| write.call.script.is_some() || write.call.is_locked || write.call.flags.contains(Flags::NX);
+    let is_guarded = |write: &Use| {
+        write.call.script.is_some()
+            || write.call.is_locked
+            || write.call.flags.contains(Flags::NX)
+            || stands_in_for_script(write)
+    };
     key.live().filter(|write| write.effect.creates() && !is_guarded(write)).find_map(|write| {
         let fields = write.call.fields.iter().filter_map(|field| Some((field.value.as_ref()?, Some(&field.name))));
         let read = write.call.values.iter().map(|value| (value, None)).chain(fields).find_map(|(value, field)| {

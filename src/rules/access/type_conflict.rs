@@ -1,4 +1,4 @@
-use crate::commands::DataType;
+use crate::commands::{DataType, Effect, Flags};
 use crate::finding::Finding;
 use crate::infer::Kind;
 use crate::keyspace::{Key, Use};
@@ -23,7 +23,11 @@ fn other_type(context: &Context, key: &Key) -> Option<Finding> {
     };
     let wrong = key.live().find(disagrees)?;
     let (used, command) = (wrong.call.command.data_type?, wrong.call.command.name);
-    let outcome = if wrong.effect == crate::commands::Effect::Replace { "replaces it" } else { "fails with WRONGTYPE" };
+    let outcome = match wrong.effect {
+        Effect::Replace if wrong.call.flags.contains(Flags::NX) => "finds it taken",
+        Effect::Replace => "replaces it",
+        _ => "fails with WRONGTYPE",
+    };
     let finding = context.at(key, wrong, format!("`{}` is a {}, so {command} {outcome}", key.pattern, own.title()));
     let finding = finding
         .label(format!("used as a {}", used.title()))

@@ -1,6 +1,7 @@
 use crate::commands::Effect;
 use crate::finding::Finding;
 use crate::keyspace::Key;
+use crate::pattern::Hole;
 use crate::rules::context::Context;
 use crate::rules::remedy;
 use crate::rules::shape::string_fan_out;
@@ -55,5 +56,18 @@ fn report(context: &Context, keys: &[&Key], message: String) -> Option<Finding> 
         ),
         None => ("declared with no `ttl`", "declare a `ttl`, or `ttl = \"never\"` if it is meant to stay".to_owned()),
     };
-    Some(finding.label(label).help(help).cost(context.present_cost(keys, "that is never freed")))
+    Some(
+        finding
+            .label(label)
+            .help(help)
+            .cost(context.present_cost(keys, "that is never freed"))
+            .info_if(is_named_by_its_owner(key)),
+    )
+}
+
+/// A key that takes the name of a long-lived object, such as a counter or a scheduler, is one of a few.
+fn is_named_by_its_owner(key: &Key) -> bool {
+    let is_own_name = |hole: &Hole| hole.is_held && hole.name.ends_with("name") && !hole.name.contains("user");
+    key.declaration.is_none()
+        && key.writers().any(|write| write.key.holes().filter(|hole| hole.varies()).all(is_own_name))
 }

@@ -3,6 +3,7 @@ use crate::finding::Finding;
 use crate::infer::Access;
 use crate::keyspace::Use;
 use crate::rules::context::Context;
+use crate::rules::evidence::stands_in_for_script;
 use crate::rules::lifetime::ttl_dropped::dropped_ttl;
 use crate::rules::{fixes, remedy};
 
@@ -37,7 +38,7 @@ fn separate_expire(write: &Use) -> Option<&Access> {
     let has_ttl = write.key_ttl().is_some() || write.call.flags.intersects(Flags::KEEPTTL | Flags::UNKNOWN);
     let was_prepared = write.effect == Effect::Write
         && write.trace.before(write).any(|earlier| earlier.creates() && earlier.sets_first_ttl());
-    if !is_plain || has_ttl || was_prepared || write.call.script.is_some() {
+    if !is_plain || has_ttl || was_prepared || write.call.script.is_some() || stands_in_for_script(write) {
         return None;
     }
     let expire = write

@@ -1,12 +1,14 @@
 use crate::commands::DataType;
 use crate::cost::{Data, Field, Item};
 use crate::finding::{Cost, Finding};
-use crate::keyspace::{Key, KeyField};
+use crate::keyspace::{Key, KeyField, Lifetime};
 use crate::rules::context::Context;
 
 /// A document is priced against fields that hold its values, taking names and values to be this long.
 const MEMBER_NAME_BYTES: u64 = 8;
 const MEMBER_VALUE_BYTES: u64 = 16;
+/// Few keys that live no longer than this exist at once.
+const BRIEF_MILLIS: u64 = 60_000;
 /// Four quotes, a colon and a comma.
 const JSON_BYTES_PER_MEMBER: u64 = 6;
 
@@ -45,7 +47,17 @@ fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Op
     // In a table of documents that is kept in bounds, the encoding is lost to the number of rows anyway.
     let is_managed_table = field.name.holes().next().is_some() && !context.is_unbounded(key);
     let is_single = !key.is_family() && !field.is_unbounded();
-    Some(finding.field(&field.name).label(label).help(help).cost(cost).info_if(is_managed_table || is_single))
+    // A search index reads its documents from Hashes, whose vectors end the compact encoding anyway.
+    let is_indexed = key.fields.iter().any(|it| matches!(it.name.as_literal(), Some("vector" | "embedding")));
+    let is_brief = key.lifetime == Lifetime::Always && key.ttl_millis.is_some_and(|millis| millis <= BRIEF_MILLIS);
+    Some(
+        finding
+            .field(&field.name)
+            .label(label)
+            .help(help)
+            .cost(cost)
+            .info_if(is_managed_table || is_single || is_indexed || is_brief),
+    )
 }
 
 fn flattened(context: &Context, key: &Key, position: usize) -> Option<Cost> {

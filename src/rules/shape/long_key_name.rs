@@ -1,3 +1,4 @@
+use crate::commands::DataType;
 use crate::finding::Finding;
 use crate::keyspace::Key;
 use crate::keyspace::estimate::Basis;
@@ -9,6 +10,7 @@ const FREE_TEXT_NAMES: &[&str] = &["text", "query", "prompt", "url", "body"];
 const DIGEST_BYTES: u64 = 32;
 /// What the fixed text of a name can reasonably be cut to.
 const SHORT_TEXT_BYTES: u64 = 12;
+const SLIGHT_EXCESS_BYTES: u64 = 12;
 const ASSUMED_FREE_TEXT_BYTES: u64 = 200;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
@@ -56,7 +58,7 @@ fn is_free_text(hole: &Hole) -> bool {
     is_free && hole.bytes.is_none()
 }
 
-fn fixed_text(context: &Context, key: &Key) -> Option<Finding> {
+fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     let (bytes, limit) =
         (key.pattern.fixed_bytes(), context.number(if key.is_family() { "max-bytes" } else { "max-singleton-bytes" }));
     // Django puts `prefix:version:` before every key, which is not this key's to shorten.
@@ -73,6 +75,13 @@ fn fixed_text(context: &Context, key: &Key) -> Option<Finding> {
     // A lock exists only while it is held, whatever its TTL is.
     let is_lock = key.writers().next().is_some()
         && key.writers().all(|write| write.call.flags.contains(crate::commands::Flags::NX));
+    // A few bytes too many are lost beside a collection or a document, and do not add up if the keys are deleted.
+    let is_bulky = !key.is(DataType::String)
+        && (!key.is(DataType::Hash) || key.fields.iter().any(|field| field.is_unbounded()))
+        || key.value.as_ref().is_some_and(|value| value.format.is_some());
+    let is_slight = bytes.saturating_sub(imposed) <= limit + SLIGHT_EXCESS_BYTES
+        && key.declaration.is_none()
+        && (is_bulky || context.deletions(key).next().is_some());
     let short = SHORT_TEXT_BYTES.min(limit);
     let cost =
         context.saving_if(key, &format!("with {short} bytes of fixed text"), |shape| shape.key_bytes -= bytes - short);
@@ -84,5 +93,11 @@ fn fixed_text(context: &Context, key: &Key) -> Option<Finding> {
     let finding =
         context.on(key, format!("`{}` has {bytes} bytes of fixed text, over the limit of {limit}", key.pattern));
     let help = "abbreviate the fixed words, and drop those that the rest of the name implies";
-    Some(finding.label(label).help(help).cost(cost).info_if(key.is_family() && (is_brief || is_few || is_lock)))
+    Some(
+        finding
+            .label(label)
+            .help(help)
+            .cost(cost)
+            .info_if(key.is_family() && (is_brief || is_few || is_lock || is_slight)),
+    )
 }
