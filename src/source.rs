@@ -65,8 +65,12 @@ impl Lines {
 /// How many bytes two texts share at their start, and how many of the rest at their end, in whole characters.
 pub(crate) fn shared_ends(a: &str, b: &str) -> (usize, usize) {
     let head = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
-    let tail = a[head..].bytes().rev().zip(b[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
-    (head, a.len() - a.ceil_char_boundary(a.len() - tail))
+    (head, shared_tail(&a[head..], &b[head..]))
+}
+
+pub(crate) fn shared_tail(a: &str, b: &str) -> usize {
+    let bytes = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
+    a.len() - a.ceil_char_boundary(a.len() - bytes)
 }
 
 #[cfg(test)]

@@ -131,3 +131,13 @@ fn a_closed_pipe_is_no_error() {
         .unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(1), 0));
 }
+
+#[test]
+fn a_key_that_doubles_in_each_class_is_given_up() {
+    let class = |n: usize| {
+        format!("class C{n}:\n  def __init__(s):\n    s.a = C{0}(); s.b = C{0}(); s.key = s.a.key + s.b.key\n", n + 1)
+    };
+    let source = format!("import redis\n{}redis.Redis().get(C0().key)\n", (0..40).map(class).collect::<String>());
+    let ran = common::keylint(common::project(&[("a.py", &source)]).path(), &["check"]);
+    assert!(ran.stdout.contains("1 with an unknown key"), "{}", ran.stdout);
+}

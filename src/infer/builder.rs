@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::calls::Site;
 use super::client::Client;
-use super::machine::Machine;
+use super::machine::{CallRecord, Machine};
 use super::record::Place;
 use super::value::{Argument, Value};
 use crate::clients::Library;
@@ -95,6 +95,13 @@ impl Machine<'_> {
                 && last.start >= builder.place.site.start
                 && last.end - builder.place.site.start < 600;
             let site = if is_near { builder.place.site.to(end) } else { builder.place.site };
+            // A helper that starts every command is told the name by its caller, so the command is there.
+            let is_given = |call: &&Rc<CallRecord>| {
+                call.arguments.first().zip(words.first()).is_some_and(|(given, name)| given.value.is(&name.value))
+            };
+            let starts_empty = self.program.project.snippet(builder.place.site).starts_with("new");
+            let site =
+                builder.place.calls.last().filter(is_given).filter(|_| starts_empty).map_or(site, |call| call.site);
             return self.send_words(client, &words, &Place { site, ..builder.place.clone() });
         };
         builder.is_sent.set(true);
@@ -123,7 +130,12 @@ impl Machine<'_> {
         let Some((first, rest)) = words.split_first() else { return self.unknown() };
         let name = self.resolve(&first.value);
         self.for_each(&name, |machine, name| {
-            let Some(name) = name.as_literal() else {
+            // A constant that cannot be read, as one that a macro declares, is named after its command.
+            let constant = name
+                .as_symbol()
+                .map(|it| it.name.clone())
+                .filter(|it| !it.contains(char::is_lowercase) && commands::find(it).is_some());
+            let Some(name) = name.as_literal().or(constant) else {
                 machine.run.escapes.extend(rest.first().map(|key| key.value.clone()));
                 return machine.unknown();
             };

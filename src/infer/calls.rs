@@ -38,6 +38,9 @@ impl Site {
 impl Machine<'_> {
     pub fn call_expr(&mut self, call: &ir::Call, span: Span, is_used: bool) -> Value {
         let mut site = Site { name: call.name_span, whole: span, receiver: Name::default(), is_used };
+        if let ExprKind::Name(name) | ExprKind::Attribute(_, name) = &call.callee.kind {
+            self.run.is_locked |= name.ends_with("_lock") && !name.contains("release");
+        }
         let ExprKind::Attribute(base, name) = &call.callee.kind else {
             let (callee, arguments) = (self.eval(&call.callee), self.arguments(&call.arguments));
             return self.call(&callee, arguments, &site);

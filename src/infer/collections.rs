@@ -100,11 +100,23 @@ impl Machine<'_> {
         self.for_each(&base, |machine, base| match base {
             Value::List(sequence) => {
                 let entries = machine.contents(sequence);
-                item_at(&entries, key.as_int()).unwrap_or_else(|| machine.unknown())
+                let placed = entries.iter().take_while(|entry| entry.presence == Presence::Once).count();
+                let skipped = key.as_symbol().and_then(|key| key.least).map_or(0, |least| placed.min(least.into()));
+                let item = item_at(&entries[skipped..], key.as_int()).unwrap_or_else(|| machine.unknown());
+                // A Lua table that is used as a set holds nothing for most keys.
+                if machine.language() == Language::Lua
+                    && matches!(item, Value::Bool(true) | Value::Int(1, _))
+                    && key.as_int().is_none()
+                {
+                    item.join(Value::None)
+                } else {
+                    item
+                }
             }
-            Value::Map(sequence) => match machine.look_up(sequence, key).0 {
-                Value::Never => machine.unknown(),
-                found => found,
+            Value::Map(sequence) => match machine.look_up(sequence, key) {
+                (Value::Never, _) => machine.unknown(),
+                (found, false) if machine.language() == Language::Lua => found.join(Value::None),
+                (found, _) => found,
             },
             Value::Client(_) | Value::Object(_) if machine.language() == Language::Python => {
                 machine.invoke(base, "__getitem__", vec![Argument::new(key.clone(), span)], span)

@@ -7,7 +7,7 @@ use super::value::ItemId;
 use super::{Access, Call, Trace, Ttl};
 use crate::ir::{ItemKind, Module};
 use crate::lang::Program;
-use crate::source::{FileId, Span, shared_ends};
+use crate::source::{FileId, Span, shared_ends, shared_tail};
 
 pub(crate) struct Edit {
     pub(super) file: FileId,
@@ -28,7 +28,9 @@ impl Edit {
         let mut changed = new.files().filter(|&file| !new.shares_file(old, file));
         let file = changed.next().filter(|_| changed.next().is_none() && old.files().count() == new.files().count())?;
         let (old, new) = old.language(file).and(old.module(file).zip(new.module(file)))?;
-        let (head, tail) = shared_ends(&old.text, &new.text);
+        // A new definition shares its `def` with the next one, so the edit is taken to start with its line.
+        let head = old.text[..shared_ends(&old.text, &new.text).0].rfind('\n').map_or(0, |end| end + 1);
+        let tail = shared_tail(&old.text[head..], &new.text[head..]);
         let [replaced, replacement] = [old, new].map(|module| head as u32..(module.text.len() - tail) as u32);
         let [removed, added] = [(old, &replaced), (new, &replacement)].map(|(module, bytes)| {
             let index_at =

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::machine::{Flow, MAX_STEPS, Machine};
-use super::symbol::Symbol;
+use super::symbol::{Symbol, hash};
 use super::value::{Closure, Entry, ItemId, Presence, Value, agreed};
 use super::{Kind, naming};
 use crate::ir::{Expr, ExprKind, ItemKind, Operator, Target};
@@ -237,6 +237,21 @@ impl Machine<'_> {
         let is_nested = self.item(self.parent(item)).kind == ItemKind::Function;
         if self.item(item).kind == ItemKind::Function && is_nested {
             return self.capture(Closure { item: Some(item), home: item, ..self.closure_here() });
+        }
+        // Nothing else runs the methods of a class that a function makes.
+        if is_nested && self.run.frames.len() == 2 && !self.run.is_muted {
+            let methods =
+                self.children(item).filter(|(_, member)| member.kind == ItemKind::Function).map(|(method, _)| method);
+            let instance = Value::Object(self.any_instance(item, hash(item)));
+            let closures: Vec<_> = methods
+                .map(|method| Closure {
+                    item: Some(method),
+                    home: method,
+                    receiver: Some(instance.clone()),
+                    ..self.closure_here()
+                })
+                .collect();
+            self.run.closures.extend(closures);
         }
         self.definition(item)
     }

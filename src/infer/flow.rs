@@ -4,7 +4,7 @@ use super::machine::{Flow, Locals, Machine};
 use super::symbol::Symbol;
 use super::value::{Entry, Presence, TextPart, Value};
 use super::{Branch, Guard, Kind, Taint};
-use crate::ir::{Arm, Expr, ExprKind, Loop, Name, Operator, Style};
+use crate::ir::{Arm, Expr, ExprKind, Loop, Name, Operator, Style, Target};
 use crate::pattern::Nature;
 use crate::source::Span;
 
@@ -214,7 +214,7 @@ impl Machine<'_> {
     fn keep(&mut self, subject: &Expr, fits: impl Fn(&Value) -> bool) {
         let name = match &subject.kind {
             ExprKind::Name(name) => name,
-            ExprKind::Assign(target, _) if let crate::ir::Target::Name(name) = &**target => name,
+            ExprKind::Assign(target, _) if let Target::Name(name) = &**target => name,
             _ => return,
         };
         let locals = &mut self.frame_mut().locals;
@@ -230,7 +230,9 @@ impl Machine<'_> {
         let mut possible = Vec::new();
         let mut is_exhausted = self.language() == crate::ir::Language::Rust;
         for arm in arms {
-            let fits = self.assign(&arm.target, &value, subject.span);
+            let fits = self
+                .assign(&arm.target, &value, subject.span)
+                .filter(|_| !self.is_in_root() || !matches!(arm.target, Target::Variant(..)));
             possible.extend((fits != Some(false)).then_some(arm));
             if fits == Some(true) && arm.guard.is_none() {
                 is_exhausted = true;

@@ -130,7 +130,10 @@ pub(super) fn is_config_field(class: &str, field: &str) -> bool {
 }
 
 pub(super) fn is_vague(name: &str) -> bool {
-    name.is_empty() || name.starts_with('<') || VAGUE_NAMES.contains(&name)
+    name.is_empty()
+        || name.starts_with('<')
+        || name.starts_with(crate::lang::lua::HOLE_MARK)
+        || VAGUE_NAMES.contains(&name)
 }
 
 /// Whether a function or attribute of this name may take part in making a key.

@@ -116,7 +116,8 @@ impl Machine<'_> {
         let is_setting = bounds.iter().filter_map(Value::nature).collect::<Vec<_>>() == [Nature::Config];
         let nature =
             if is_setting || count.is_some_and(|count| count <= MAX_FINITE) { Nature::Finite } else { Nature::Varying };
-        let item = Symbol { range, count, nature, ..self.fresh("n") }.of_kind(Kind::Int);
+        let least = start.filter(|_| step.is_some()).and_then(|start| start.try_into().ok());
+        let item = Symbol { range, least, count, nature, ..self.fresh("n") }.of_kind(Kind::Int);
         Value::List(self.sequence(vec![Entry::item(item.into(), Presence::Many(count))]))
     }
 }
@@ -220,6 +221,10 @@ pub(super) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Value {
             // Two parts of one reply add up to nothing new.
             let is_changed = a.taint().map(|it| it.call) != b.taint().map(|it| it.call);
             symbol.taint = symbol.taint.map(|taint| Taint { is_changed: taint.is_changed || is_changed, ..taint });
+            let shift = b
+                .as_int()
+                .and_then(|by| i16::try_from(by).ok()?.checked_mul(if operator == Operator::Add { 1 } else { -1 }));
+            symbol.least = a.as_symbol().and_then(|a| a.least?.checked_add_signed(shift?));
             symbol.range = ranges.and_then(|((a_low, a_high), (b_low, b_high))| match operator {
                 Operator::Add => a_low.checked_add(b_low).zip(a_high.checked_add(b_high)),
                 _ => a_low.checked_sub(b_high).zip(a_high.checked_sub(b_low)),

@@ -13,6 +13,7 @@ use crate::source::Span;
 /// A part whose alternatives would give more patterns than this becomes a placeholder.
 const MAX_PATTERNS: usize = 24;
 const MAX_DEPTH: usize = 6;
+const MAX_PARTS: usize = 64;
 /// Longer keys are not keys; the limit also bounds the cost of comparing two.
 const MAX_KEY_BYTES: u64 = 2048;
 const MAX_LITERAL_BYTES: usize = 256;
@@ -143,7 +144,12 @@ impl Machine<'_> {
         for part in parts {
             let next = match part {
                 TextPart::Literal(text, span) => vec![Rendering::of_text(text, *span)],
-                TextPart::Value(value, ..) if self.is_unfolded(value) => return Vec::new(),
+                TextPart::Value(value, ..)
+                    if self.is_unfolded(value) || renderings[0].pattern.parts().len() > MAX_PARTS =>
+                {
+                    return Vec::new();
+                }
+                TextPart::Value(..) if self.task_steps > super::machine::MAX_STEPS => return Vec::new(),
                 TextPart::Value(value, style, name) => {
                     let found =
                         self.alternatives_of(value, *style, name, depth + usize::from(parts.len() > 1 || depth > 0));

@@ -146,7 +146,13 @@ impl Machine<'_> {
             let inputs = [("KEYS".into(), keys.clone()), ("ARGV".into(), arguments.clone())];
             Value::from(Closure { captured: script.captured.iter().cloned().chain(inputs).collect(), ..script })
         };
+        let first = self.run.trace.accesses.len();
         self.call_with(&Value::any_of(scripts.into_iter().map(with_inputs)), [], site);
+        // A number as a key means that the arguments are not in the order that the script expects on this path.
+        let made = &mut self.run.trace.accesses[first..];
+        if made.iter().any(|access| access.key.as_literal().is_some_and(|key| key.parse::<i64>().is_ok())) {
+            made.iter_mut().for_each(|access| access.is_dormant = true);
+        }
         self.run.script = outer;
     }
 

@@ -23,6 +23,8 @@ pub(super) struct Symbol {
     pub unit: Unit,
     /// Inclusive.
     pub range: Option<(i64, i64)>,
+    /// The lower end of a range whose upper end is not known.
+    pub least: Option<u16>,
     pub bytes: Option<u64>,
     pub count: Option<u64>,
     pub format: Option<&'static str>,

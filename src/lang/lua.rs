@@ -14,7 +14,7 @@ use crate::ir::{
 };
 use crate::source::Span;
 
-const HOLE_MARK: &str = "__keylint_hole_";
+pub(crate) const HOLE_MARK: &str = "__keylint_hole_";
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
 const VARARG: &str = "...";
 
@@ -129,13 +129,16 @@ impl<'a> Lowering<'a> {
                 let turn = Expr::branch(self.condition(node)?, self.block(body), Some(ExprKind::Break.at(span)), span);
                 Expr::repeat(None, turn, span).kind
             }
-            "repeat_statement" => Expr::repeat(None, self.block(body), span).kind,
+            "repeat_statement" => {
+                let turn = ExprKind::Block(vec![self.block(body), self.condition(node)?]).at(span);
+                Expr::repeat(None, turn, span).kind
+            }
             "for_statement" => {
                 self.scopes.enter();
                 let over = self.loop_head(node.child_by_field_name("clause"), span);
                 let body = self.block(body);
                 self.scopes.leave();
-                Expr::repeat(over, body, span).kind
+                Expr::repeat(Some(over?), body, span).kind
             }
             "function_declaration" => {
                 let name = node.child_by_field_name("name")?;
@@ -188,7 +191,8 @@ impl<'a> Lowering<'a> {
 
     fn loop_head(&mut self, clause: Option<Node>, span: Span) -> Option<(Target, Expr)> {
         let clause = clause?;
-        if let Some(name) = clause.child_by_field_name("name") {
+        if clause.kind() == "for_numeric_clause" {
+            let name = clause.child_by_field_name("name")?;
             let end = self.field(clause, "end")?.binary(Operator::Add, ExprKind::Int(1).at(span), span);
             let bounds = [Some(self.field(clause, "start")?), Some(end), self.field(clause, "step")];
             let range =

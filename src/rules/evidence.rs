@@ -2,8 +2,10 @@
 
 use super::context::Context;
 use crate::commands::{DataType, Effect, Flags};
+use crate::infer::Call;
 use crate::keyspace::{Key, KeyField, Use};
 use crate::pattern::Nature;
+use crate::project::folder_of;
 use crate::schema::DeclaredTtl;
 
 impl<'a> Context<'a> {
@@ -50,7 +52,12 @@ impl<'a> Context<'a> {
         let is_lost = |it: &&Use| {
             !it.is_open && !it.is_dormant && it.key.holes().any(|hole| hole.is_wide || hole.is_held) && shares_file(it)
         };
-        self.keyspace.unresolved.iter().filter(is_cleanup).any(|it| is_lost(&it))
+        // A project's scripts are a file each, and share their keys.
+        let is_in_fellow_script = |it: &Use| {
+            let folder = |it: &Use| it.call.script.map(|_| folder_of(self.project.path(it.call.site.file)));
+            it.effect == Effect::Shrink && folder(it).is_some() && key.writers().any(|own| folder(own) == folder(it))
+        };
+        self.keyspace.unresolved.iter().filter(is_cleanup).any(|it| is_lost(&it) || is_in_fellow_script(it))
     }
 
     /// The writes that add ever more elements to a collection.
@@ -128,13 +135,13 @@ fn is_behind_type_check(it: &Use) -> bool {
     replies.any(|reply| it.trace.before(it).any(|earlier| earlier.call.order == reply && earlier.is("TYPE")))
 }
 
-/// Whether a write is only what happens where a script is not run on the same key.
+/// Whether a write is only what happens where a script on the same key is not run.
 pub(super) fn stands_in_for_script(write: &Use) -> bool {
     let mut scripts = write.trace.accesses.iter().filter(|it| it.effect == Effect::Script);
     scripts.any(|it| it.key.same_instance(&write.key) && write.trace.excludes(&it.call, &write.call))
 }
 
 /// Whether two commands travel to the server together.
-pub(super) fn go_together(a: &crate::infer::Call, b: &crate::infer::Call) -> bool {
+pub(super) fn go_together(a: &Call, b: &Call) -> bool {
     a.batch.is_some() && a.batch.map(|batch| batch.id) == b.batch.map(|batch| batch.id)
 }

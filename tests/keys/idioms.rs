@@ -126,3 +126,69 @@ async def handle[T = int](event: dict[str, T],  # a comment
     let keys = "a b\\d cd e:{event_id} f g h i j k l m n".split(' ').map(|key| format!("{key} string unknown GET"));
     check(&[("a.py", source)], &keys.collect::<Vec<_>>().iter().map(String::as_str).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_loop_over_keys_starts_where_it_is_told_to() {
+    let source = r#"import redis
+def save(db: redis.Redis, names):
+    script = "redis.call('GET', KEYS[1]) for i = 2, #KEYS do redis.call('SET', KEYS[i], 1) end"
+    db.register_script(script)(keys=['lock', *[f'state:{name}' for name in names]])"#;
+    check(&[("a.py", source)], &["lock string unknown GET EVAL", "state:{name} string never SET EVAL"]);
+}
+
+#[test]
+fn a_helper_may_start_a_command_that_a_macro_names() {
+    let source = r#"mod names { declare!(XLEN, XINFO); }
+fn start(name: &str) -> redis::Cmd { let mut cmd = redis::Cmd::new(); cmd.arg(name).arg("events"); cmd }
+pub fn size(db: &mut redis::Connection) -> u64 { start(names::XLEN).query(db).unwrap() }"#;
+    check(&[("src/lib.rs", source)], &["events stream unknown XLEN"]);
+}
+
+#[test]
+fn every_form_of_lua_statement_is_read() {
+    let source = r#"import redis
+def run(db: redis.Redis, tenant):
+    db.eval(f"""
+        for _, name in ipairs(redis.call('KEYS', 'a:{tenant}:*')) do redis.call('DEL', name); end
+        for _, key in ipairs(KEYS) do redis.call('GET', key) end
+        for field, key in pairs({{x = 'c'}}) do redis.call('GET', key) end
+        local seen, n = {{}}, 0
+        local function has(set, item) return set[item] end
+        for i = 1, redis.call('LLEN', 'd') do seen[redis.call('LINDEX', 'd', i)] = true end
+        if not has(seen, ARGV[1]) then redis.pcall('GET', 'e') elseif n then redis.call('GET', 'f') end
+        while redis.call('GET', 'g') do n = n + 1 end
+        repeat local id = redis.call('GET', 'h') until redis.call('GET', 'i:' .. id)
+        local fetch = function(key) return redis.call('GET', key) end
+        do fetch(string.format('j:%s', ARGV[1])) end
+        return {{redis.call('GET', table.concat({{'k', 'l'}}, ':')), pcall(fetch, 'm')}}
+    """, 1, 'b', tenant)"#;
+    let read = "c e f g h i:{id} j:{tenant} k:l m".split(' ').map(|key| format!("{key} string unknown GET"));
+    let mut keys: Vec<_> = read.collect();
+    keys.extend(
+        ["a:{tenant}:{id} - unknown KEYS DEL", "b string unknown EVAL GET", "d list unknown LLEN LINDEX"]
+            .map(String::from),
+    );
+    check(&[("a.py", source)], &keys.iter().map(String::as_str).collect::<Vec<_>>());
+}
+
+#[test]
+fn calls_are_found_in_assertions_and_local_classes() {
+    let source = "import redis
+db = redis.Redis()
+def make():
+    assert db.get('a')
+    class Local:
+        def read(self): return db.get('b')
+    return Local";
+    check(&[("a.py", source)], &["a string unknown GET", "b string unknown GET"]);
+}
+
+#[test]
+fn calls_are_found_in_a_macro_s_own_syntax() {
+    let source = r#"use redis::Commands;
+pub fn show(db: &mut redis::Connection) -> Result<Value, Error> {
+    tracing::info!(size = %db.get::<_, u8>("a")?, "read");
+    Ok(json!({"one": {"two": db.get::<_, u8>("b")?}, "three": [db.get::<_, u8>("c")?; 2]}))
+}"#;
+    check(&[("src/lib.rs", source)], &["a string unknown GET", "b string unknown GET", "c string unknown GET"]);
+}

@@ -200,6 +200,7 @@ impl Lowering {
                     _ => inner,
                 }
             }
+            E::Repeat(it) => ExprKind::Opaque(vec![self.expr(&it.expr)]).at(self.span(it.bracket_token.span.join())),
             E::Field(it) => {
                 let base = self.expr(&it.base);
                 let end = match &it.member {

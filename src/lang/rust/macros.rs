@@ -45,7 +45,11 @@ impl Lowering {
         let list: Option<Vec<_>> = list.map(|list| list.into_iter().collect());
         let known = match (name.as_str(), list.as_deref()) {
             ("select" | "select_biased", _) => self.select(invocation.tokens.clone(), span),
-            ("json", _) => Some(self.call_named("serde_json", "json", Vec::new(), span)),
+            ("json", _) => {
+                let mut parts = self.calls_in(invocation.tokens.clone(), 0);
+                parts.push(self.call_named("serde_json", "json", Vec::new(), span));
+                Some(ExprKind::Block(parts).at(span))
+            }
             (_, None) if name.ends_with("map") => self.map_entries(invocation, span),
             (_, Some(list)) => self.known(&name, list, span),
             _ => None,
@@ -54,9 +58,39 @@ impl Lowering {
             Some(list) => ExprKind::Opaque(list.iter().map(|expr| self.expr(expr)).collect()).at(span),
             None => match syn::Block::parse_within.parse2(invocation.tokens.clone()) {
                 Ok(statements) => self.statements(&statements, span),
-                Err(_) => Expr::opaque(span),
+                Err(_) => ExprKind::Opaque(self.calls_in(invocation.tokens.clone(), 0)).at(span),
             },
         })
+    }
+
+    /// The calls among tokens of a macro's own syntax, such as `{"a": value}` or `name = %value`.
+    fn calls_in(&mut self, tokens: TokenStream, depth: usize) -> Vec<Expr> {
+        const MAX_DEPTH: usize = 6;
+        const MAX_VALUE_TOKENS: usize = 48;
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let is_mark =
+            |token: &TokenTree, marks: &str| matches!(token, TokenTree::Punct(it) if marks.contains(it.as_char()));
+        let mut calls = Vec::new();
+        let mut rest = if depth < MAX_DEPTH { &tokens[..] } else { &[] };
+        while !rest.is_empty() {
+            let starts_value = |at: &usize| {
+                matches!(rest[*at], TokenTree::Ident(_)) && rest.get(at + 1).is_some_and(|next| is_mark(next, "."))
+            };
+            let start = (0..rest.len()).find(starts_value).unwrap_or(rest.len());
+            for token in &rest[..start] {
+                if let TokenTree::Group(group) = token {
+                    calls.extend(self.calls_in(group.stream(), depth + 1));
+                }
+            }
+            let window = &rest[start..rest.len().min(start + MAX_VALUE_TOKENS)];
+            let leading = |input: ParseStream| {
+                Ok((input.parse::<syn::Expr>()?, input.parse::<TokenStream>()?.into_iter().count()))
+            };
+            let parsed = leading.parse2(window.iter().cloned().collect()).ok();
+            calls.extend(parsed.iter().filter(|(value, _)| may_call(value)).map(|(value, _)| self.expr(value)));
+            rest = rest.get(start + parsed.map_or(1, |(_, left)| window.len() - left)..).unwrap_or_default();
+        }
+        calls
     }
 
     /// `key => value, ...`, as `phf_map!` and `hashmap!` take them.

@@ -45,7 +45,7 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
     let is_own_key = a.call.class != b.call.class
         && b.key.holes().any(|hole| hole.is_held || hole.nature == crate::pattern::Nature::Random)
         && a.sources == b.sources;
-    let are_rival_classes = a.call.rivals(&b.call) || is_own_key || !b.is_certain || !a.is_certain;
+    let are_rival_classes = a.call.rivals(&b.call) || is_own_key || is_one_reading(a) || is_one_reading(b);
     let are_alternatives = std::sync::Arc::ptr_eq(&a.trace, &b.trace) && a.trace.excludes(&a.call, &b.call);
     // Digests of different texts are different keys.
     let is_digest =
@@ -57,6 +57,18 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         && !are_rival_classes
         && !are_alternatives
         && a.key.holes().count() == b.key.holes().count()
+}
+
+/// Whether the call may have another key in its place, as in a script whose arguments shift on some paths.
+fn is_one_reading(it: &Use) -> bool {
+    let same_place =
+        it.trace.accesses.iter().filter(|other| it.call.script.is_some() && other.call.site == it.call.site);
+    !it.is_certain
+        || same_place.into_iter().any(|other| {
+            it.trace.excludes(&it.call, &other.call)
+                && other.call.script != it.call.script
+                && other.key.identity() != it.key.identity()
+        })
 }
 
 fn is_caught(it: &Use) -> bool {

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use crate::commands::Effect;
 use crate::finding::Finding;
-use crate::keyspace::Key;
+use crate::keyspace::{Key, Use};
 use crate::pattern::Hole;
 use crate::rules::context::Context;
 use crate::rules::remedy;
@@ -34,7 +36,23 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
     let is_cleaned =
         || context.deletions(key).next().is_some() || is_emptied(context, key) || context.may_be_cleaned_blindly(key);
-    key.is_family() && !context.is_durable(key) && !context.may_expire(key) && !is_cleaned() && !context.is_outbox(key)
+    key.is_family()
+        && !context.is_durable(key)
+        && !context.may_expire(key)
+        && !is_cleaned()
+        && !context.is_outbox(key)
+        && !has_tended_twin(context, key)
+}
+
+/// Whether this is one of the spellings that one expression can give, of which another is not left behind.
+fn has_tended_twin<'a>(context: &Context<'a>, key: &'a Key) -> bool {
+    let is_twin = |other: &&Key| {
+        let shares_call =
+            |own: &Use| other.writers().any(|it| Arc::ptr_eq(&it.call, &own.call) && it.key_span == own.key_span);
+        key.writers().all(|own| !own.is_certain && own.key.holes().any(|hole| hole.is_held) && shares_call(own))
+    };
+    key.writers().any(|own| !own.is_certain)
+        && context.keys().filter(is_twin).any(|twin| twin.is_out_of_sight || context.deletions(twin).next().is_some())
 }
 
 /// Trimming a collection to its newest elements never removes the key.

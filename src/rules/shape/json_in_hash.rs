@@ -49,6 +49,8 @@ fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Op
     let is_single = !key.is_family() && !field.is_unbounded();
     // A search index reads its documents from Hashes, whose vectors end the compact encoding anyway.
     let is_indexed = key.fields.iter().any(|it| matches!(it.name.as_literal(), Some("vector" | "embedding")));
+    // A payload is carried whole and has no fixed members to make fields of.
+    let is_opaque = matches!(field.name.as_literal(), Some("payload" | "raw" | "blob"));
     let is_brief = key.lifetime == Lifetime::Always && key.ttl_millis.is_some_and(|millis| millis <= BRIEF_MILLIS);
     Some(
         finding
@@ -56,7 +58,7 @@ fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Op
             .label(label)
             .help(help)
             .cost(cost)
-            .info_if(is_managed_table || is_single || is_indexed || is_brief),
+            .info_if(is_managed_table || is_single || is_indexed || is_opaque || is_brief),
     )
 }
 
