@@ -161,6 +161,8 @@ pub(crate) enum Unit {
 pub(crate) struct Field {
     pub name: Pattern,
     pub value: Option<Datum>,
+    /// The command may go without it.
+    pub is_optional: bool,
 }
 
 /// What is known about a value or a member.

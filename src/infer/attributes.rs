@@ -6,7 +6,7 @@ use super::calls::Site;
 use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
 use super::value::{Argument, Callable, ItemId, Object, Value};
-use super::{Unit, foreign, naming};
+use super::{Unit, fresh, naming};
 use crate::ir::{Binding, ItemKind, Language, Name};
 use crate::lang::python::SETTER_SUFFIX;
 use crate::lang::words::WordHash;
@@ -57,7 +57,7 @@ impl Machine<'_> {
             (Origin::Attribute(symbol.clone(), name.clone()), !name.starts_with(char::is_numeric));
         if name == "hex" && symbol.nature == Nature::Random {
             (attribute.bytes, attribute.name, attribute.is_named) =
-                (Some(foreign::UUID_HEX_BYTES), symbol.name.clone(), false);
+                (Some(fresh::UUID_HEX_BYTES), symbol.name.clone(), false);
         } else if naming::holds_settings(&symbol.name) || name.starts_with("__") {
             attribute.nature = Nature::Config;
         }

@@ -34,7 +34,7 @@ struct Summary {
     steps: u64,
     contexts: u32,
     result: Value,
-    /// It has returned text, or something that holds text, which a key may be made of.
+    /// It has returned text, or something that holds text, which a key or the fields of a Hash may be made of.
     makes_text: bool,
     /// It has been given something, and has returned only what says nothing.
     is_uninformative: bool,
@@ -88,8 +88,9 @@ impl Machine<'_> {
             Value::Symbol(symbol) => symbol.kind == super::Kind::Flag,
             other => matches!(other, Value::None | Value::Bool(_)),
         });
+        let is_record = matches!(result, Value::Map(_)) && super::naming::may_make_data(&self.item(item).name);
         let summary = self.economy.summaries.entry(item).or_default();
-        summary.makes_text |= !matches!(result, Value::Object(_)) && result.find(2, &is_text).is_some();
+        summary.makes_text |= is_record || !matches!(result, Value::Object(_)) && result.find(2, &is_text).is_some();
         summary.is_uninformative = says_nothing && result.alternatives().iter().any(|value| !value.is_absent());
         if steps >= summary.steps {
             (summary.steps, summary.result) = (steps, result.clone());

@@ -1,58 +1,16 @@
-//! Functions from outside the project: standard libraries, serialisers, clocks and ids.
+//! Calls of functions from outside the project, and the built-in ones among them.
 
 use std::rc::Rc;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::calls::Site;
 use super::eval::flag;
 use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
-use super::value::{Argument, Callable, Entry, TextPart, Value, agreed};
-use super::{Kind, Taint, Unit, naming, numbers};
+use super::value::{Argument, Callable, TextPart, Value, agreed};
+use super::{Kind, Unit, naming, numbers};
 use crate::ir::{Language, Name, Operator};
 use crate::pattern::Nature;
 use crate::source::Span;
-
-const UUID_BYTES: u64 = 36;
-pub(super) const UUID_HEX_BYTES: u64 = 32;
-const ULID_BYTES: u64 = 26;
-const NANOID_BYTES: u64 = 21;
-const DEFAULT_TOKEN_BYTES: u64 = 32;
-/// Hexadecimal digits of each digest.
-const DIGESTS: &[(&str, u64)] = &[
-    ("md5", 32),
-    ("sha1", 40),
-    ("sha224", 56),
-    ("sha256", 64),
-    ("sha384", 96),
-    ("sha512", 128),
-    ("blake3", 64),
-    ("blake2s", 64),
-    ("blake2b", 128),
-];
-const FORMATS: &[(&str, &str)] = &[
-    ("json", "JSON"),
-    ("pickle", "pickle"),
-    ("dill", "pickle"),
-    ("marshal", "marshal"),
-    ("msgpack", "MessagePack"),
-    ("rmp_serde", "MessagePack"),
-    ("bincode", "bincode"),
-    ("postcard", "postcard"),
-    ("cbor", "CBOR"),
-    ("yaml", "YAML"),
-];
-const MILLIS_IN: &[(&str, i64)] = &[
-    ("days", 86_400_000),
-    ("seconds", 1000),
-    ("microseconds", 0),
-    ("milliseconds", 1),
-    ("minutes", 60_000),
-    ("hours", 3_600_000),
-    ("weeks", 604_800_000),
-];
 
 impl Machine<'_> {
     pub fn call_foreign(&mut self, path: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
@@ -292,109 +250,6 @@ impl Machine<'_> {
         })
     }
 
-    fn clock(&mut self, owner: &str, name: &str, arguments: &[Argument]) -> Option<Value> {
-        let module = owner.rsplit('.').next().unwrap_or(owner);
-        let (unit, kind, digits) = match (module, name) {
-            ("time", "time") => (Unit::AtSeconds, Kind::Float, 17),
-            ("time", "time_ns") => (Unit::Unknown, Kind::Int, 19),
-            ("time", "monotonic" | "perf_counter" | "strftime") => (Unit::Unknown, Kind::Unknown, 0),
-            ("Instant", "now") => (Unit::Unknown, Kind::Unknown, 0),
-            (_, "now" | "utcnow" | "today" | "now_utc") => (Unit::Moment, Kind::Unknown, 0),
-            (_, "timedelta") => {
-                return Some(duration(arguments.iter().enumerate().map(|(position, argument)| {
-                    let unit = MILLIS_IN
-                        .iter()
-                        .enumerate()
-                        .find(|(at, (name, _))| argument.keyword.as_ref().map_or(*at == position, |it| it == name));
-                    (unit.map_or(0, |(_, unit)| unit.1), &argument.value)
-                })));
-            }
-            ("Duration" | "TimeDelta", _) => {
-                let stem = name.trim_start_matches("from_").trim_start_matches("try_").trim_end_matches("_f64");
-                let stem = stem.strip_suffix('s')?;
-                let (_, millis) = MILLIS_IN.iter().find(|(unit, _)| unit.starts_with(stem))?;
-                return Some(duration([(*millis, &arguments.first()?.value)]));
-            }
-            _ => return None,
-        };
-        Some(
-            Symbol { unit, kind, nature: Nature::Clock, bytes: (digits > 0).then_some(digits), ..self.fresh("time") }
-                .into(),
-        )
-    }
-
-    fn identifier(&mut self, owner: &str, name: &str, first: Option<&Value>) -> Option<Value> {
-        let size = first.and_then(Value::as_int).map_or(DEFAULT_TOKEN_BYTES, i64::unsigned_abs);
-        let (label, bytes) = match name {
-            "uuid4" | "uuid1" | "uuid7" | "new_v4" | "now_v7" => ("uuid", Some(UUID_BYTES)),
-            "ULID" | "ulid" => ("ulid", Some(ULID_BYTES)),
-            "new" if owner.ends_with("Ulid") => ("ulid", Some(ULID_BYTES)),
-            "nanoid" => ("id", Some(NANOID_BYTES)),
-            "token_hex" => ("token", size.checked_mul(2)),
-            "token_urlsafe" => ("token", size.checked_mul(4).map(|bits| bits.div_ceil(3))),
-            "token_bytes" | "urandom" | "get_random_string" => ("token", Some(size)),
-            _ if owner == "random" || owner.starts_with("rand") || owner == "fastrand" || name == "random" => {
-                ("random", None)
-            }
-            _ => return digest(owner, name, first),
-        };
-        Some(Symbol { nature: Nature::Random, bytes, ..self.fresh(label) }.into())
-    }
-
-    /// Serialisers and parsers, known by the function's name and the path of its library.
-    pub fn coded(&mut self, name: &str, owner: &str, subject: &Value) -> Option<Value> {
-        let format =
-            || FORMATS.iter().find(|(word, _)| owner.contains(word) || name.contains(word)).map(|(_, format)| *format);
-        let is_writer = match name {
-            "dumps" | "packb" | "model_dump_json" | "to_json" | "to_json_string" | "dump_json" | "json_dumps" => true,
-            "json" => owner == "serde_json",
-            "to_string" | "to_vec" | "to_string_pretty" | "to_vec_named" | "to_value" | "serialize" | "encode"
-            | "pack" | "encode_to_vec" | "to_allocvec" | "dump" | "safe_dump" => format().is_some(),
-            "compress" | "b64encode" if subject.as_symbol().is_some_and(|symbol| symbol.format.is_some()) => {
-                return Some(subject.clone());
-            }
-            "loads" | "unpackb" | "model_validate_json" | "parse_raw" | "from_json" | "json_loads" => false,
-            "from_str" | "from_slice" | "from_value" | "deserialize" | "decode" | "unpack" | "safe_load"
-                if format().is_some() =>
-            {
-                false
-            }
-            _ => return None,
-        };
-        let mut result = Symbol::derived(name, [subject]);
-        result.name = subject.as_symbol().map_or("document".into(), |symbol| symbol.name.clone());
-        if !is_writer {
-            result.taint = result.taint.map(|taint| Taint { is_parsed: true, ..taint });
-        } else if numbers::kind_of(subject) == Kind::Unknown
-            || subject.as_symbol().is_some_and(|it| it.format.is_some())
-        {
-            let is_rebuilt = subject.alternatives().iter().any(|it| match it {
-                Value::Object(object) => object.created.is_some() && it.taint().is_some(),
-                Value::List(_) | Value::Map(_) => it.taint().is_some(),
-                _ => false,
-            });
-            let is_changed =
-                |taint: Taint| taint.is_changed || is_rebuilt || self.run.changed_replies.contains(&taint.call);
-            result.taint = result
-                .taint
-                .filter(|_| !borrows_one_member(subject))
-                .map(|taint| Taint { is_changed: is_changed(taint), ..taint });
-            (result.nature, result.format, result.kind) =
-                (Nature::Document, format().or(Some("a serialised value")), Kind::Text);
-            // A fixed number of plain values is only another way to write them down.
-            if matches!(subject, Value::List(items) if items.is_exact()) {
-                result.nature = Nature::Varying;
-            }
-            // An item of an unknown map may well be a scalar.
-            if !matches!(subject, Value::Map(_)) && subject.nature() == Some(Nature::RecordField)
-                || is_record_value(subject)
-            {
-                result.format = None;
-            }
-        }
-        Some(result.into())
-    }
-
     pub fn foreign_index(&mut self, path: &Name, key: &Value) -> Value {
         match (path.rsplit('.').next(), key.as_literal()) {
             (Some("environ"), Some(name)) => setting(&name, None),
@@ -509,67 +364,12 @@ fn number(function: &str, value: &Value) -> Value {
     }))
 }
 
-fn duration<'v>(terms: impl IntoIterator<Item = (i64, &'v Value)>) -> Value {
-    let terms: Vec<_> = terms.into_iter().collect();
-    let scaled = |(millis, amount): &(i64, &Value)| match amount {
-        Value::Float(amount) => Some((amount * *millis as f64) as i64),
-        other => other.as_int()?.checked_mul(*millis),
-    };
-    match terms.iter().try_fold(0i64, |sum, term| sum.checked_add(scaled(term)?)) {
-        Some(millis) => Value::Int(millis, Unit::Duration),
-        None => Symbol { unit: Unit::Duration, ..Symbol::derived("duration", terms.iter().map(|term| term.1)) }.into(),
-    }
-}
-
-fn digest(owner: &str, name: &str, subject: Option<&Value>) -> Option<Value> {
-    static DIGEST_WORD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)md5|sha\d|blake|hash|hmac|xxh|crc32|mmh3|hex").expect("the expression is valid")
-    });
-    if owner.is_empty() && name != "hash" || !DIGEST_WORD.is_match(owner) && !DIGEST_WORD.is_match(name) {
-        return None;
-    }
-    let path = format!("{owner}.{name}").to_lowercase();
-    let known = DIGESTS.iter().find(|(algorithm, _)| path.contains(algorithm));
-    let is_digest = known.is_some()
-        || ["hashlib", "hmac", "xxh", "crc32", "mmh3", "hasher"].iter().any(|word| path.contains(word))
-        || name == "hash";
-    if path.starts_with("hex.encode") {
-        return subject.cloned();
-    }
-    let origin = subject.map_or(Origin::Unknown, |subject| Origin::DigestOf(subject.clone()));
-    let symbol = || Symbol {
-        name: "digest".into(),
-        nature: Nature::Digest,
-        origin,
-        bytes: known.map(|(_, bytes)| *bytes),
-        ..Symbol::derived(&path, subject)
-    };
-    is_digest.then(|| symbol().into())
-}
-
 fn is_callable(value: &Value) -> Option<bool> {
     match value {
         Value::Function(_) | Value::Class(_) => Some(true),
         Value::Symbol(_) | Value::External(_) | Value::Object(_) => None,
         _ => Some(false),
     }
-}
-
-/// A new document that copies one member of the old, such as its date of creation, replaces it and loses no update.
-fn borrows_one_member(document: &Value) -> bool {
-    let Value::Map(members) = document else { return false };
-    let members = members.entries.borrow();
-    let mut read = members.iter().filter_map(|member| Some((member, member.value.taint()?)));
-    let is_copied = |(member, taint): (&Entry, Taint)| {
-        member.key.as_literal().is_some()
-            && !member.value.alternatives().iter().any(|it| matches!(it, Value::List(_) | Value::Map(_)))
-            && !taint.is_changed
-    };
-    read.next().is_some_and(is_copied) && read.next().is_none()
-}
-
-fn is_record_value(value: &Value) -> bool {
-    value.alternatives().iter().filter_map(Value::as_symbol).any(|symbol| symbol.is_item)
 }
 
 /// Keys have no spaces, which tells them from messages.

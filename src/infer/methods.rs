@@ -7,7 +7,7 @@ use super::eval::flag;
 use super::machine::Machine;
 use super::symbol::{Origin, Symbol};
 use super::value::{Argument, Entry, Presence, Sequence, Value, agreed};
-use super::{Kind, Unit, foreign, naming, numbers};
+use super::{Kind, Unit, fresh, naming, numbers};
 use crate::ir::{Language, Operator};
 use crate::pattern::Nature;
 use crate::source::Span;
@@ -440,7 +440,7 @@ impl Machine<'_> {
                 _ => changed(Symbol { nature: Nature::Digest, ..symbol.part(name, "digest") }),
             },
             ("simple" | "as_simple" | "to_simple", None) => {
-                changed(Symbol { bytes: Some(foreign::UUID_HEX_BYTES), ..same() })
+                changed(Symbol { bytes: Some(fresh::UUID_HEX_BYTES), ..same() })
             }
             ("parse", None) => changed(Symbol { kind: Kind::Unknown, ..same() }),
             ("len" | "count", None) => Some(self.length(receiver)),

@@ -100,7 +100,10 @@ impl Machine<'_> {
         {
             return Some(self.client_method(&client, method, arguments.to_vec(), site));
         }
-        if fits && let Some(client) = self.client_in_attribute(receiver.as_symbol()?) {
+        if fits
+            && starts_with_key(arguments)
+            && let Some(client) = self.client_in_attribute(receiver.as_symbol()?)
+        {
             return Some(self.method(&client, method, arguments.to_vec(), site));
         }
         self.by_method_name(receiver.as_symbol()?, method, arguments, site)
@@ -140,13 +143,10 @@ impl Machine<'_> {
 
     /// A name is evidence only beside a second sign: a key with fixed text, or a method that a map lacks.
     fn is_named_as_client(&mut self, receiver: &Value, method: &str, arguments: &[Argument], site: &Site) -> bool {
-        let is_key = arguments
-            .first()
-            .is_some_and(|first| matches!(&first.value, Value::Text(parts) if super::foreign::may_be_key(parts)));
         let is_typed = receiver.as_symbol().is_some_and(|symbol| symbol.declared.is_some());
         let is_named =
             names_client(&site.receiver) || receiver.as_symbol().is_some_and(|it| self.holds_named_client(it));
-        let is_command = is_key
+        let is_command = starts_with_key(arguments)
             || !matches!(method, "get" | "keys" | "append" | "copy" | "sort")
             || arguments.first().is_some_and(|first| first.value.as_literal().is_none());
         is_named && is_command && !is_typed && !matches!(receiver, Value::Object(_))
@@ -341,6 +341,12 @@ impl Machine<'_> {
         let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
         (!matches!(instance, Value::Never)).then(|| self.attribute(&instance, name, Span::default()))
     }
+}
+
+fn starts_with_key(arguments: &[Argument]) -> bool {
+    arguments
+        .first()
+        .is_some_and(|first| matches!(&first.value, Value::Text(parts) if super::foreign::may_be_key(parts)))
 }
 
 fn opens_pipeline(language: Language, method: &str, arguments: &[Argument]) -> bool {

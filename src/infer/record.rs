@@ -131,9 +131,11 @@ impl Machine<'_> {
         let mut fields = Vec::new();
         for (name, value) in &bound.fields {
             let value = value.as_ref().map(|value| self.stored(value, command));
-            fields.extend(
-                self.render(&name.value).into_iter().map(|it| Field { name: it.pattern, value: value.clone() }),
-            );
+            fields.extend(self.render(&name.value).into_iter().map(|it| Field {
+                name: it.pattern,
+                value: value.clone(),
+                is_optional: name.presence == Presence::Maybe,
+            }));
         }
         let mut values: Vec<_> = bound.values.iter().map(|value| self.stored(value, command)).collect();
         if command.is_counter() && values.is_empty() && fields.is_empty() {

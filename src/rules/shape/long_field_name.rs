@@ -24,11 +24,14 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             field.span,
             format!("the field name `{}` takes {bytes} bytes in every `{}`", field.name, key.pattern),
         );
+        let mut writes =
+            key.writers().flat_map(|write| &write.call.fields).filter(|it| it.name.identity() == field.name.identity());
+        let is_rare = writes.all(|it| it.is_optional);
         finding
             .field(&field.name)
             .help(format!("shorten it to {limit} bytes or fewer"))
             .cost(cost)
-            .info_if(bytes <= limit + SLIGHT_EXCESS_BYTES && !field.is_declared)
+            .info_if((bytes <= limit + SLIGHT_EXCESS_BYTES || is_rare) && !field.is_declared)
     });
     findings.collect()
 }
