@@ -171,9 +171,7 @@ fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
             || program.project.files().any(|(_, file)| {
                 file.path == "Cargo.toml" && file.text_or_empty().contains(&format!("name = \"{name}\""))
             });
-        !seeds.is_empty()
-            && !is_own
-            && program.files().any(|file| program.may_mention(file, word) && is_imported(file, name))
+        !seeds.is_empty() && !is_own && program.likely_files(word).any(|file| is_imported(file, name))
     };
     let mut names: Vec<_> =
         crate::clients::UNMODELLED.iter().filter(|(name, _)| is_used(name)).map(|(_, title)| *title).collect();

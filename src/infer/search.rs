@@ -14,6 +14,9 @@ use crate::lang::words::{self, WordHash};
 use crate::project::{file_name, folder_of};
 use crate::source::FileId;
 
+/// Up to this many files are quicker to ask one by one than through the table of all.
+const FEW_FILES: usize = 500;
+
 /// An outermost Python package, a folder of scripts, or a crate: its position in the layout.
 pub(super) type Unit = u32;
 
@@ -28,6 +31,7 @@ pub(super) struct Memory {
 /// What can import something from a file: its own unit, and the files that name that unit.
 struct Viewers {
     files: Vec<FileId>,
+    positions: FxHashMap<FileId, u32>,
     units: Vec<Unit>,
 }
 
@@ -112,8 +116,10 @@ impl Machine<'_> {
         }
         let (word, language) = (WordHash::of(&name), program.language(file));
         let mut files = members.map(|members| members.files.clone()).unwrap_or_default();
-        for &other in layout.sources.iter().filter(|&&other| !name.is_empty() && program.may_mention(other, word)) {
-            let is_outside = self.unit_of(other) != unit && program.language(other) == language;
+        let mut others: Vec<_> =
+            program.likely_files(word).filter(|&other| !name.is_empty() && self.unit_of(other) != unit).collect();
+        others.sort_by_key(|&other| program.project.path(other));
+        for other in others {
             // Another copy of the same package has its own importers.
             let mut is_other_copy = || {
                 language == Some(Language::Python)
@@ -122,13 +128,20 @@ impl Machine<'_> {
             let imports = |text: &str| {
                 words::occurrences(text, &name).any(|at| language != Some(Language::Python) || is_in_import(text, at))
             };
-            if is_outside && !is_other_copy() && program.project.file(other).peek(imports) == Ok(true) {
+            if program.language(other) == language
+                && !is_other_copy()
+                && program.project.file(other).peek(imports) == Ok(true)
+            {
                 files.push(other);
             }
         }
         let mut units: Vec<_> = files.iter().map(|&file| self.unit_of(file)).collect();
         units.dedup();
-        self.search.viewers.entry((unit, name)).or_insert(Rc::new(Viewers { files, units })).clone()
+        self.search
+            .viewers
+            .entry((unit, name))
+            .or_insert(Rc::new(Viewers { positions: files.iter().copied().zip(0..).collect(), files, units }))
+            .clone()
     }
 
     /// Notes that a function or class reaches Redis, for the units that can see it and for no other.
@@ -157,13 +170,18 @@ impl Machine<'_> {
     /// The same and a few more, without reading any.
     pub fn files_likely_with(&mut self, file: FileId, words: &[&str]) -> Vec<FileId> {
         let hashes: Vec<_> = words.iter().map(|word| WordHash::of(word)).collect();
-        let viewers = self.viewers(file);
-        viewers
-            .files
-            .iter()
-            .copied()
-            .filter(|&other| hashes.iter().all(|&hash| self.program.may_mention(other, hash)))
-            .collect()
+        let (viewers, program) = (self.viewers(file), self.program);
+        let is_likely = |other: &FileId| hashes.iter().all(|&hash| program.may_mention(*other, hash));
+        if viewers.files.len() <= FEW_FILES {
+            return viewers.files.iter().copied().filter(is_likely).collect();
+        }
+        let mut found: Vec<_> = program
+            .likely_files(hashes[0])
+            .filter(|other| viewers.positions.contains_key(other))
+            .filter(is_likely)
+            .collect();
+        found.sort_by_cached_key(|other| viewers.positions[other]);
+        found
     }
 
     /// About how many files of the same unit hold a word, up to more than any caller tells apart.
@@ -174,12 +192,16 @@ impl Machine<'_> {
             return known;
         }
         let hash = WordHash::of(word);
-        let files = self.layout.units.get(key.0 as usize).into_iter().flat_map(|members| &members.files);
-        *self
-            .search
-            .spreads
-            .entry(key)
-            .or_insert(files.filter(|&&other| self.program.may_mention(other, hash)).take(WIDEST_SPREAD).count())
+        let spread = match self.layout.units.get(key.0 as usize).map_or(&[][..], |members| &members.files) {
+            few if few.len() <= FEW_FILES => few.iter().filter(|&&other| self.program.may_mention(other, hash)).count(),
+            _ => self
+                .program
+                .likely_files(hash)
+                .filter(|&other| self.unit_of(other) == key.0)
+                .take(WIDEST_SPREAD)
+                .count(),
+        };
+        *self.search.spreads.entry(key).or_insert(spread)
     }
 
     /// The outermost functions and statements in which `word` stands in a place that `fits`, given the text on each side.

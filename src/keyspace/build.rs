@@ -308,8 +308,9 @@ fn link_neighbours(keys: &mut [Key], schema: &Schema) {
                 a.store == b.store && a.database.as_ref().zip(b.database.as_ref()).is_none_or(|(a, b)| a == b);
             other != own
                 && same_place
-                && narrow[own].may_overlap(&wide[other])
+                && a.pattern.ends_agree(&b.pattern)
                 && shares_word(&b.pattern, &a.pattern)
+                && narrow[own].may_overlap(&wide[other])
                 && !are_disjoint(&a.pattern, &b.pattern, schema)
         };
         keys[own].neighbours = (0..keys.len()).filter(is_neighbour).collect();

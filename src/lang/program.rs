@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::words::{self, WordFilter, WordHash, WordIndex};
+use super::words::{self, FilterTable, WordFilter, WordHash, WordIndex};
 use super::{python, rust, transcript};
 use crate::ir::{Language, Module};
 use crate::project::{self, File, Project};
@@ -25,6 +25,7 @@ pub(crate) struct Program {
     entries: Vec<Arc<Entry>>,
     /// Each entry's filter again, since a search reads them all and should not chase two pointers for each.
     filters: Vec<WordFilter>,
+    table: FilterTable,
     folders: FxHashSet<String>,
 }
 
@@ -50,7 +51,7 @@ impl Program {
                 .unwrap_or_else(|| Arc::new(Entry::read(file, is_seed)))
         };
         let entries: Vec<_> = files.par_iter().map(entry).collect();
-        let filters = entries.iter().map(|entry| entry.words.clone()).collect();
+        let filters: Vec<_> = entries.iter().map(|entry| entry.words.clone()).collect();
         let mut folders = FxHashSet::default();
         for (_, file) in files.iter().filter(|(_, file)| file.language.is_some()) {
             for folder in project::ancestors(project::folder_of(&file.path)) {
@@ -60,7 +61,7 @@ impl Program {
                 folders.insert(folder.to_owned());
             }
         }
-        Self { project, entries, filters, folders }
+        Self { project, entries, table: FilterTable::of(&filters), filters, folders }
     }
 
     fn entry(&self, file: FileId) -> &Entry {
@@ -94,6 +95,11 @@ impl Program {
 
     pub fn may_mention(&self, file: FileId, word: WordHash) -> bool {
         self.filters[file.0 as usize].may_hold(word)
+    }
+
+    /// Every file that may mention a word, in no order.
+    pub fn likely_files(&self, word: WordHash) -> impl Iterator<Item = FileId> {
+        self.table.holders(word).map(FileId)
     }
 
     pub fn mentions(&self, file: FileId, word: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Finds identifiers in text without parsing it.
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 use memchr::memmem;
@@ -87,10 +88,16 @@ pub(crate) fn name_parts(name: &str) -> Vec<String> {
 pub(crate) struct WordHash(u64);
 
 impl WordHash {
+    #[inline]
     pub fn of(word: &str) -> Self {
         let mut hasher = FxHasher::default();
         hasher.write(word.as_bytes());
         Self(hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    /// `slots` is a power of two.
+    fn slot(self, slots: usize) -> usize {
+        (self.0 >> 10) as usize & slots.wrapping_sub(1)
     }
 
     /// Four bits of one word of the filter.
@@ -108,18 +115,52 @@ impl WordFilter {
 
     pub fn of(text: &str) -> Self {
         let mut slots = vec![0; (text.len() / Self::TEXT_BYTES_PER_SLOT + 16).next_power_of_two()];
-        let mask = slots.len() - 1;
+        let size = slots.len();
         each_word(text, |word, _| {
             let word = WordHash::of(word);
-            slots[(word.0 >> 10) as usize & mask] |= word.bits();
+            slots[word.slot(size)] |= word.bits();
         });
         Self(slots.into())
     }
 
     #[inline]
     pub fn may_hold(&self, word: WordHash) -> bool {
-        let slot = self.0.get((word.0 >> 10) as usize & self.0.len().wrapping_sub(1));
+        let slot = self.0.get(word.slot(self.0.len()));
         slot.is_some_and(|slot| slot & word.bits() == word.bits())
+    }
+}
+
+/// Many filters, laid out so that asking them all about one word reads memory in order.
+#[derive(Clone)]
+pub(crate) struct FilterTable {
+    /// For each size of filter, their positions, and their first slots, then their second ones, and so on.
+    sizes: Vec<(Vec<u32>, Vec<u64>)>,
+}
+
+impl FilterTable {
+    pub fn of(filters: &[WordFilter]) -> Self {
+        let mut by_size: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+        for (position, filter) in (0..).zip(filters).filter(|(_, filter)| !filter.0.is_empty()) {
+            by_size.entry(filter.0.len()).or_default().push(position);
+        }
+        let turned = |(size, positions): (usize, Vec<u32>)| {
+            let mut slots = vec![0; size * positions.len()];
+            for (column, &position) in positions.iter().enumerate() {
+                let own = filters[position as usize].0.iter();
+                slots[column..].iter_mut().step_by(positions.len()).zip(own).for_each(|(slot, &bits)| *slot = bits);
+            }
+            (positions, slots)
+        };
+        Self { sizes: by_size.into_iter().map(turned).collect() }
+    }
+
+    /// The positions of the filters that may hold a word, in no order.
+    pub fn holders(&self, word: WordHash) -> impl Iterator<Item = u32> {
+        let bits = word.bits();
+        self.sizes.iter().flat_map(move |(positions, slots)| {
+            let row = &slots[word.slot(slots.len() / positions.len()) * positions.len()..];
+            positions.iter().zip(row).filter(move |(_, slot)| **slot & bits == bits).map(|(&position, _)| position)
+        })
     }
 }
 
@@ -177,6 +218,15 @@ mod tests {
             each_word(&text, |word, _| found.push(word));
             let expected: Vec<_> = text.split([' ', '.', '(', '\n']).filter(|word| !word.is_empty()).collect();
             prop_assert_eq!(found, expected);
+        }
+
+        #[test]
+        fn a_table_answers_as_its_filters_do(texts in prop::collection::vec("[ab ]{0,9}", 0..9), word in "[ab]{1,3}") {
+            let sized = |(n, text): (usize, &String)| WordFilter::of(&format!("{text}{}", " ".repeat(n % 3 * 5000)));
+            let (filters, word): (Vec<_>, _) = (texts.iter().enumerate().map(sized).collect(), WordHash::of(&word));
+            let mut found: Vec<_> = FilterTable::of(&filters).holders(word).collect();
+            found.sort();
+            prop_assert_eq!(found, (0..texts.len() as u32).filter(|&n| filters[n as usize].may_hold(word)).collect::<Vec<_>>());
         }
 
         #[test]

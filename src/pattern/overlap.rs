@@ -32,7 +32,7 @@ impl Pattern {
     }
 
     /// A quick refusal for the common case, in which the two start or end with different text.
-    fn ends_agree(&self, other: &Pattern) -> bool {
+    pub fn ends_agree(&self, other: &Pattern) -> bool {
         let starts = match (self.parts.first(), other.parts.first()) {
             (Some(Part::Text(a)), Some(Part::Text(b))) => a.starts_with(b) || b.starts_with(a),
             _ => true,
