@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times edits through `keylint lsp` against a cold `keylint check` of the same tree. Changes nothing on disk.
 
 Each edit adds a comment to the next line that uses a key, which the server treats like any other change to that
