@@ -59,7 +59,9 @@ impl Machine<'_> {
         if self.is_out_of_steps() && !self.hot.contains(&item) && !super::naming::may_make_data(&self.item(item).name) {
             return Verdict::PassOver;
         }
-        let is_closed = self.economy.closed.contains(&item) && arguments.iter().all(|it| it.value.taint().is_none());
+        let is_closed = self.economy.closed.contains(&item)
+            && arguments.iter().all(|it| it.value.taint().is_none())
+            && !self.is_told_of_client(item, arguments);
         let light = if is_closed { LIGHT_STEPS / 2 } else { LIGHT_STEPS };
         if self.economy.summaries.get(&item).is_none_or(|summary| summary.steps <= light) {
             return Verdict::Follow;
@@ -141,6 +143,20 @@ impl Machine<'_> {
                         || words::mentions(text, "yield"))
             }
         }
+    }
+
+    /// Whether a call brings a client to a function that does not declare one, and so may have missed calls on it.
+    fn is_told_of_client(&self, item: ItemId, arguments: &[Argument]) -> bool {
+        let is_client =
+            |argument: &&Argument| argument.value.alternatives().iter().any(|it| matches!(it, Value::Client(_)));
+        let parameters = self.function(item).map_or(&[][..], |function| &function.parameters);
+        arguments.iter().enumerate().filter(|(_, argument)| is_client(argument)).any(|(position, argument)| {
+            let parameter = match &argument.keyword {
+                Some(keyword) => parameters.iter().find(|parameter| parameter.name == *keyword),
+                None => parameters.get(position),
+            };
+            parameter.is_some_and(|parameter| parameter.annotation.is_none())
+        })
     }
 
     /// An argument as far as it is worth knowing to judge a call.
