@@ -6,19 +6,20 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use crate::config::Config;
-use crate::cost::Server;
-use crate::error::{Error, Result};
-use crate::finding::Finding;
+use crate::base::error::{Error, Result};
+use crate::base::source::{FileId, Span};
+use crate::base::words;
+use crate::index::Program;
 use crate::infer::{self, Edit, Exploration, Settings};
 use crate::keyspace::Keyspace;
-use crate::lang::{Program, words};
+use crate::project::config::Config;
+use crate::project::schema::Schema;
+use crate::project::statistics::Statistics;
+use crate::project::workspace::{Reading, Workspace};
 use crate::project::{self, Project, Root};
+use crate::redis::cost::Server;
+use crate::rules::finding::Finding;
 use crate::rules::{self, Selection};
-use crate::schema::Schema;
-use crate::source::{FileId, Span};
-use crate::statistics::Statistics;
-use crate::workspace::Workspace;
 
 /// Parsers and the interpreter recurse; their depth limits are set to fit this. Only touched pages take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -32,6 +33,17 @@ pub(crate) struct Options {
     pub force_exclude: bool,
     pub selection: Selection,
     pub is_eager: bool,
+}
+
+impl Options {
+    pub fn reading(&self) -> Reading<'_> {
+        Reading {
+            config: self.config.as_ref(),
+            server: self.server,
+            force_exclude: self.force_exclude,
+            rules: rules::specs(),
+        }
+    }
 }
 
 pub(crate) struct Analysis {
@@ -80,7 +92,7 @@ pub(crate) fn roots_of(paths: &[PathBuf]) -> Result<Vec<Root>> {
 pub(crate) fn analyse_roots(mut roots: Vec<Root>, options: &Options) -> Result<Vec<Analysis>> {
     let mut analyses = Vec::new();
     while let Some(root) = roots.get(analyses.len()) {
-        let workspace = Workspace::open(Project::new(root.folder.clone()), root, options)?;
+        let workspace = Workspace::open(Project::new(root.folder.clone()), root, &options.reading())?;
         for folder in &workspace.nested {
             if roots.iter().all(|root| root.folder != *folder) {
                 roots.push(Root { folder: folder.clone(), targets: vec![folder.clone()] });
@@ -89,6 +101,10 @@ pub(crate) fn analyse_roots(mut roots: Vec<Root>, options: &Options) -> Result<V
         analyses.push(on_large_stack(|| Analysis::run(workspace, options, None, &|| false)));
     }
     Ok(analyses)
+}
+
+pub(crate) fn findings(analyses: &[Analysis]) -> impl Iterator<Item = (&Project, &Finding)> {
+    analyses.iter().flat_map(|analysis| analysis.findings.iter().map(|finding| (analysis.project(), finding)))
 }
 
 impl Analysis {
@@ -133,7 +149,7 @@ impl Analysis {
         problems.append(&mut inference.failures);
         let unread: Vec<_> = problems.iter().map(|(file, _)| *file).collect();
         let mut keyspace = Keyspace::build(inference, &program, &config, &schema, &unread);
-        options.statistics.iter().for_each(|statistics| statistics.apply(&mut keyspace, &config, &schema));
+        options.statistics.iter().for_each(|statistics| keyspace.apply(statistics, &config, &schema));
         let mut findings = rules::check(&keyspace, &program, &config, &schema, &options.selection);
         let is_shown =
             |span: Span| targets.iter().any(|target| program.project.file(span.file).location().starts_with(target));
@@ -166,8 +182,8 @@ fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
         !is_own && program.project.file(file).peek(imports) == Ok(true)
     };
     let is_used = |name: &str| {
-        let word = words::WordHash::of(name);
-        let is_own = program.has_folder(name)
+        let word = crate::index::filter::WordHash::of(name);
+        let is_own = program.project.has_folder(name)
             || program.project.files().any(|(_, file)| {
                 file.path == "Cargo.toml" && file.text_or_empty().contains(&format!("name = \"{name}\""))
             });
@@ -177,4 +193,16 @@ fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
         crate::clients::UNMODELLED.iter().filter(|(name, _)| is_used(name)).map(|(_, title)| *title).collect();
     names.dedup();
     names
+}
+
+/// Analyses a project that exists only in memory.
+#[cfg(test)]
+pub(crate) fn analyse(files: &[(&str, &str)], options: &Options) -> Analysis {
+    let mut project = Project::new(PathBuf::from("/project"));
+    for (path, text) in files {
+        project.set_text(std::path::Path::new(path), text);
+    }
+    let workspace =
+        Workspace::of_project(project, &options.reading()).unwrap_or_else(|error| panic!("{}", error.message));
+    on_large_stack(|| Analysis::run(workspace, options, None, &|| false))
 }

@@ -1,24 +1,17 @@
 //! A static linter for Redis and Valkey key design.
 //!
-//! The command line is the interface; this library exposes only its entry point.
+//! The command line is the interface; this library exposes only its entry point. `docs/architecture.md` describes the
+//! modules, and `tests/layers.rs` holds each to the ones that it may import.
 
 #![cfg_attr(not(test), deny(clippy::unwrap_used))]
 
 mod analysis;
-mod baseline;
+mod base;
 mod change;
 mod cli;
 mod clients;
-mod commands;
-mod comments;
-mod config;
-mod cost;
-mod error;
-mod finding;
 mod fix;
-#[cfg(test)]
-mod fuzz;
-mod identity;
+mod index;
 mod infer;
 mod init;
 mod ir;
@@ -27,17 +20,13 @@ mod lang;
 mod live;
 mod lsp;
 mod migrate;
-mod pattern;
 mod plan;
 mod project;
+mod redis;
 mod report;
 mod rules;
-mod schema;
-mod source;
-mod statistics;
 #[cfg(test)]
-mod testing;
-mod wording;
-mod workspace;
+mod tests;
+mod trace;
 
 pub use cli::run;

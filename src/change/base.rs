@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::git::Repository;
 use super::snapshot::Snapshot;
 use crate::analysis::{self, Analysis, Options};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::project::Root;
 
 pub(crate) struct Base {

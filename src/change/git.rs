@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use rustc_hash::FxHashSet;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub(super) struct Repository {
     /// Canonical.

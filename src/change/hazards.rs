@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{KeyChanges, KeyState};
+use crate::base::wording::duration;
 use crate::keyspace::Lifetime;
-use crate::wording::duration;
 
 /// How alike two patterns must be for one to pass as the other's new name when their writes differ too.
 const LEAST_SIMILARITY: f64 = 0.6;

@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Analysis;
-use crate::commands::DataType;
-use crate::cost::{Model, Price, Shape};
-use crate::identity::{Pairing, without_names};
+use crate::base::wording::{listed, number};
+use crate::change::identity::{Pairing, without_names};
 use crate::keyspace::estimate::Estimate;
 use crate::keyspace::{Key, Lifetime};
-use crate::pattern::Pattern;
 use crate::plan::Capacity;
 use crate::project::CONFIG_NAME;
-use crate::report::keys::lifetime;
-use crate::wording::{listed, number};
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Model, Price, Shape};
+use crate::redis::pattern::Pattern;
 
 #[derive(Clone)]
 pub(crate) struct KeyState {
@@ -225,7 +224,7 @@ fn state(analysis: &Analysis, key: &Key, comparable: &dyn Fn(&Path) -> PathBuf) 
         project: comparable(&project.root.join(CONFIG_NAME)),
         store: format!("store `{}`{database}", store.name),
         model: store.model,
-        lifetime_text: lifetime(key),
+        lifetime_text: key.lifetime_text(),
         fields: fields.map(|name| (without_names(&name), name)).collect(),
     }
 }

@@ -1,8 +1,10 @@
 //! What the working tree changes against a git revision. Both are analysed whole, and one is subtracted from the other.
 
 mod base;
+pub(crate) mod baseline;
 mod git;
 mod hazards;
+pub(crate) mod identity;
 mod keys;
 mod renames;
 mod snapshot;
@@ -11,12 +13,12 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::base::Base;
 pub(crate) use self::hazards::Hazard;
+use self::identity::{Identity, Pairing};
 pub(crate) use self::keys::{KeyChanges, KeyState};
-use crate::analysis::Analysis;
-use crate::finding::{Finding, Severity};
-use crate::identity::{self, Identity, Pairing};
+use crate::analysis::{self, Analysis};
+use crate::base::Severity;
 use crate::project::Project;
-use crate::report;
+use crate::rules::finding::Finding;
 
 pub(crate) struct Change {
     pub base: Base,
@@ -61,7 +63,7 @@ impl Change {
 
     /// Findings of the revision, at the places that they had there.
     pub fn fixed(&self) -> impl Iterator<Item = (&Project, &Finding)> {
-        report::findings(&self.base.analyses).zip(&self.is_fixed).filter(|(_, is_fixed)| **is_fixed).map(|(it, _)| it)
+        analysis::findings(&self.base.analyses).zip(&self.is_fixed).filter(|(_, is_fixed)| **is_fixed).map(|(it, _)| it)
     }
 }
 
@@ -72,5 +74,5 @@ fn sightings(analyses: &[Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Ve
         code: identity::code_digest(project, finding),
         severity: finding.severity,
     };
-    report::findings(analyses).map(sighting).collect()
+    analysis::findings(analyses).map(sighting).collect()
 }

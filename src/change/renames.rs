@@ -2,8 +2,8 @@
 
 use super::git::Repository;
 use super::snapshot::is_read;
-use crate::error::Result;
-use crate::identity::Pairing;
+use crate::base::error::Result;
+use crate::change::identity::Pairing;
 use crate::project::file_name;
 
 /// Keeps a command line within every system's limit.

@@ -6,8 +6,9 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::git::{EntryKind, Repository, TreeEntry};
-use crate::error::{Error, Result};
-use crate::project::{CONFIG_NAME, file_name, language_of, normalise};
+use crate::base::Language;
+use crate::base::error::{Error, Result};
+use crate::project::{CONFIG_NAME, file_name, normalise};
 
 /// Files that are not analysed but decide what is.
 const STEERING_FILES: &[&str] = &[".gitignore", "pyvenv.cfg"];
@@ -120,7 +121,7 @@ fn checked_out(repository: &Repository, commit: &str) -> Result<Vec<TreeEntry>> 
 }
 
 pub(super) fn is_read(path: &str) -> bool {
-    language_of(path).is_some() || path.ends_with(".toml") || STEERING_FILES.contains(&file_name(path))
+    Language::of_path(path).is_some() || path.ends_with(".toml") || STEERING_FILES.contains(&file_name(path))
 }
 
 fn write(file: &Path, content: &[u8]) -> io::Result<()> {

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::shared::Terminal;
-use crate::analysis::Analysis;
-use crate::baseline::{self, Entry};
-use crate::error::{Error, Result};
-use crate::identity::Identity;
+use crate::analysis::{self, Analysis};
+use crate::base::error::{Error, Result};
+use crate::base::wording::counted;
+use crate::change::baseline::{self, Entry};
+use crate::change::identity::Identity;
 use crate::project::{normalise, relative_path};
-use crate::report;
-use crate::wording::counted;
 
 const MAX_STALE_LISTED: usize = 10;
 
@@ -39,7 +38,7 @@ impl Arguments {
         let Some(file) = self.baseline.as_ref().or(self.write_baseline.as_ref()) else { return Ok(Vec::new()) };
         let location = normalise(&terminal.view().folder.join(file));
         let folder = location.parent().unwrap_or(&location);
-        let found: Vec<_> = report::findings(analyses)
+        let found: Vec<_> = analysis::findings(analyses)
             .map(|(project, finding)| Entry {
                 path: relative_path(project.file(finding.span.file).location(), folder),
                 identity: Identity::of(project, finding),

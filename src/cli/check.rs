@@ -7,7 +7,7 @@ use clap::Args;
 use super::shared::{Outcome, ProjectArguments, Terminal};
 use super::{baseline, diff, fix, reporting};
 use crate::analysis;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::project::relative_path;
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 
 use super::Cli;
 use super::shared::{Outcome, Terminal};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Args)]
 pub(super) struct Arguments {

@@ -3,8 +3,8 @@
 use clap::{Args, ValueEnum};
 
 use super::shared::{Outcome, ProjectArguments, Terminal, server_parser};
-use crate::cost::Server;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::redis::cost::Server;
 use crate::report::cost::{self, Report};
 
 #[derive(Args)]

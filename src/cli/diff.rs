@@ -5,8 +5,8 @@ use clap::Args;
 use super::shared::{Outcome, ProjectArguments, Terminal};
 use super::{progress, reporting};
 use crate::analysis::{self, Analysis, Options};
+use crate::base::error::Result;
 use crate::change::{Base, Change};
-use crate::error::Result;
 
 #[derive(Args)]
 #[group(id = "diff")]

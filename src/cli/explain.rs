@@ -3,8 +3,8 @@
 use clap::Args;
 
 use super::shared::{Outcome, Terminal};
-use crate::config::did_you_mean;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::mistake::did_you_mean;
 use crate::report::BOLD;
 use crate::rules::{RULES, TOPICS, summary_of};
 

@@ -6,8 +6,9 @@ use clap::Args;
 
 use super::shared::{Outcome, Terminal};
 use crate::analysis::{self, Options};
-use crate::error::Result;
-use crate::{fix, wording};
+use crate::base::error::Result;
+use crate::base::wording;
+use crate::fix;
 
 /// One fix can make another possible, as moving an EXPIRE does for merging it.
 const MAX_ROUNDS: usize = 4;

@@ -8,10 +8,10 @@ use clap::Args;
 
 use super::progress;
 use super::shared::{Outcome, Terminal};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::wording::counted;
 use crate::init;
 use crate::project::{self, CONFIG_NAME, Root};
-use crate::wording::counted;
 
 #[derive(Args)]
 pub(super) struct Arguments {

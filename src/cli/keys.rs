@@ -3,10 +3,10 @@
 use clap::{Args, ValueEnum};
 
 use super::shared::{Outcome, ProjectArguments, Terminal};
-use crate::config::did_you_mean;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::mistake::did_you_mean;
 use crate::keyspace::Key;
-use crate::pattern::Pattern;
+use crate::redis::pattern::Pattern;
 use crate::report::keys;
 
 #[derive(Args)]

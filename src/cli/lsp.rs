@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::shared::Outcome;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::lsp::{self, Ending};
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::shared::{Outcome, ProjectArguments, Terminal};
 use super::verify::parse_duration;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::migrate::{self, Expiry, Request};
 
 #[derive(Args)]

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use self::shared::{Color, Outcome, Terminal};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A static linter for Redis and Valkey key design.
 #[derive(Parser)]
@@ -84,7 +84,9 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Outcome> {
         Command::Cost(arguments) => cost::run(&arguments, terminal),
         Command::Explain(arguments) => explain::run(&arguments, terminal),
         Command::Init(arguments) => init::run(&arguments, terminal),
-        Command::JsonSchema => terminal.print(&crate::config::json_schema()).map(|()| Outcome::Clean),
+        Command::JsonSchema => {
+            terminal.print(&crate::project::config::json_schema(&crate::rules::specs())).map(|()| Outcome::Clean)
+        }
         Command::Lsp(_) => lsp::run(),
         Command::Diff(arguments) => diff::run(&arguments, terminal),
         Command::Verify(arguments) => verify::run(&arguments, terminal),

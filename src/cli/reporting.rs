@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::shared::{Outcome, ProjectArguments, Terminal};
-use crate::analysis::{Analysis, Options};
+use crate::analysis::{self, Analysis, Options};
+use crate::base::Severity;
+use crate::base::error::{Error, Result};
 use crate::change::Change;
-use crate::error::{Error, Result};
-use crate::finding::Severity;
 use crate::report::{self, View};
 use crate::rules::{RULES, Selection};
 
@@ -72,7 +72,8 @@ impl Arguments {
             std::fs::write(file, format.render(analyses, change, &View { has_color: false, ..view.clone() }))
                 .map_err(|error| Error::new(format!("cannot write {}: {error}", file.display())))?;
         }
-        let fails = !self.exit_zero && report::findings(analyses).any(|(_, finding)| finding.severity >= self.fail_on);
+        let fails =
+            !self.exit_zero && analysis::findings(analyses).any(|(_, finding)| finding.severity >= self.fail_on);
         Ok(if fails { Outcome::Findings } else { Outcome::Clean })
     }
 }

@@ -8,12 +8,14 @@ use clap::{Args, ValueEnum};
 
 use super::progress;
 use crate::analysis::{self, Analysis, Options};
-use crate::cost::Server;
-use crate::error::{Error, Result};
-use crate::finding::Severity;
+use crate::base::Severity;
+use crate::base::error::{Error, Result};
+use crate::base::wording::counted;
+use crate::base::wording::printable;
+use crate::keyspace::Key;
+use crate::project::statistics::Statistics;
+use crate::redis::cost::Server;
 use crate::report::{self, View};
-use crate::statistics::Statistics;
-use crate::wording::printable;
 
 pub(super) enum Outcome {
     Clean,
@@ -103,7 +105,7 @@ impl Terminal {
         for skipped in analyses.iter().flat_map(|analysis| &analysis.skipped) {
             self.note(&format!("skipped {}: {}", self.view().path(&skipped.location), skipped.reason));
         }
-        options.statistics.iter().for_each(|statistics| self.note(&statistics.summary(&analyses)));
+        options.statistics.iter().for_each(|statistics| self.note(&summary_of(statistics, &analyses)));
         Ok(analyses)
     }
 
@@ -125,4 +127,14 @@ impl Terminal {
     pub fn report_error(&self, error: &Error) {
         let _ = write!(io::stderr(), "{}", report::human::error(error, &self.view_of(&io::stderr())));
     }
+}
+
+/// Says what the figures of a run rest on, and so shows a file that fits no key.
+fn summary_of(statistics: &Statistics, analyses: &[Analysis]) -> String {
+    let used = analyses.iter().flat_map(|analysis| {
+        let is_own = |key: &&Key| key.measured.is_some() && analysis.config.stores[key.store].name == statistics.store;
+        analysis.keyspace.keys.iter().filter(is_own)
+    });
+    let patterns = counted(used.count() as u64, "key pattern");
+    format!("Store {}: the counts and sizes of {patterns} are as measured at {}.", statistics.store, statistics.taken)
 }

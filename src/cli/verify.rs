@@ -8,13 +8,13 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::shared::{Outcome, ProjectArguments, Terminal};
-use crate::config::syntax::{Kind, Scalar};
-use crate::config::units::Time;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::fix::{self, Change};
 use crate::live::{self, Address, Manners, Request, TlsFiles, write_counts};
+use crate::project::statistics::Statistics;
+use crate::project::values::syntax::{Kind, Scalar};
+use crate::project::values::units::Time;
 use crate::report::verify;
-use crate::statistics::Statistics;
 
 #[derive(Args)]
 pub(super) struct Arguments {

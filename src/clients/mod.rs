@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use words::*;
 
-use crate::commands::{self, Command, Signature, Slot};
-use crate::ir::{Language, Name};
+use crate::base::{Language, Name};
+use crate::redis::commands::{self, Command, Signature, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Library {

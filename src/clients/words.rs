@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::Library;
-use crate::commands::{Command, DataType, Flags, Slot, TtlForm};
-use crate::ir::Language;
+use crate::base::Language;
+use crate::redis::commands::{Command, DataType, Flags, Slot, TtlForm};
 
 /// Methods that no other well-known type has.
 pub(crate) static DISTINCTIVE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -91,7 +91,7 @@ pub(crate) fn option_slot(word: &str) -> Option<Slot> {
         "GROUP" => Slot::Flag(Flags::GROUP),
         "MAXLEN" | "MINID" | "LIMIT" | "COUNT" | "TRIM" | "TRIMOPTIONS" | "TRIMBYMAXLEN" | "TRIMBYMINID" => Slot::Limit,
         "MATCH" | "MATCHPATTERN" | "WITHPATTERN" => Slot::Glob,
-        "STORE" | "STOREDIST" => Slot::OtherKey(crate::commands::Effect::Replace),
+        "STORE" | "STOREDIST" => Slot::OtherKey(crate::redis::commands::Effect::Replace),
         _ => return None,
     })
 }
@@ -139,7 +139,7 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
         "values" => grouped().or(Some(Slot::Value)),
         "value" | "member" | "members" | "element" | "elements" | "obj" => Some(Slot::Value),
         "amount" | "increment" | "decrement" | "delta" => signature.find(|slot| slot == Slot::Amount),
-        "match" | "pattern" => (command.effect == crate::commands::Effect::Glob).then_some(Slot::Glob),
+        "match" | "pattern" => (command.effect == crate::redis::commands::Effect::Glob).then_some(Slot::Glob),
         "streams" | "keys_and_ids" => Some(Slot::Streams),
         "start" if !command.name.contains("BY") => Some(Slot::Start),
         "min" | "min_" => Some(Slot::Start),

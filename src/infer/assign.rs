@@ -6,8 +6,9 @@ use super::machine::Machine;
 use super::symbol::Symbol;
 use super::value::{ItemId, Object, Presence, Value, agreed};
 use super::{naming, numbers};
-use crate::ir::{Expr, Name, Target};
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::ir::{Expr, Target};
 
 impl Machine<'_> {
     /// Says whether the value fits the target, if that is certain.

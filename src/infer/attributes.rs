@@ -7,11 +7,12 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
 use super::value::{Argument, Callable, ItemId, Object, Value};
 use super::{Unit, fresh, naming};
-use crate::ir::{Binding, ItemKind, Language, Name};
+use crate::base::source::Span;
+use crate::base::{Language, Name};
+use crate::index::filter::WordHash;
+use crate::ir::{Binding, ItemKind};
 use crate::lang::python::SETTER_SUFFIX;
-use crate::lang::words::WordHash;
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::redis::pattern::Nature;
 
 impl Machine<'_> {
     pub fn attribute(&mut self, base: &Value, name: &Name, span: Span) -> Value {

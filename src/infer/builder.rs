@@ -8,10 +8,10 @@ use super::client::Client;
 use super::machine::{CallRecord, Machine};
 use super::record::Place;
 use super::value::{Argument, Value};
+use crate::base::Name;
+use crate::base::source::Span;
 use crate::clients::Library;
-use crate::commands::{self, Slot};
-use crate::ir::Name;
-use crate::source::Span;
+use crate::redis::commands::{self, Slot};
 
 /// redis-rs's `Cmd`, or the invocation of a script.
 pub(super) struct Builder {

@@ -12,12 +12,13 @@ use super::machine::Machine;
 use super::slots::Bound;
 use super::symbol::Symbol;
 use super::value::{Argument, Callable, ItemId, Presence, TextPart, Value};
+use crate::base::Name;
+use crate::base::source::{FileId, Span};
 use crate::clients::Library;
-use crate::commands::{Command, Effect, TtlForm};
-use crate::ir::{Name, Style};
-use crate::pattern::Nature;
+use crate::ir::Style;
 use crate::project::folder_of;
-use crate::source::{FileId, Span};
+use crate::redis::commands::{Command, Effect, TtlForm};
+use crate::redis::pattern::Nature;
 
 /// Both frameworks' default.
 const DEFAULT_TIMEOUT_SECONDS: i64 = 300;

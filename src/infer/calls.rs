@@ -8,9 +8,10 @@ use super::machine::{CallRecord, Flow, Machine};
 use super::naming;
 use super::symbol::Symbol;
 use super::value::{Argument, Callable, Closure, Entry, ItemId, Presence, Value};
-use crate::ir::{self, Code, Expr, ExprKind, Function, Language, Name, ParameterKind, Passing};
-use crate::lang::words;
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::base::words;
+use crate::base::{Language, Name};
+use crate::ir::{self, Code, Expr, ExprKind, Function, ParameterKind, Passing};
 
 const MAX_CALL_DEPTH: usize = 14;
 const MAX_OPEN_METHODS: u32 = 64;

@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use super::machine::Machine;
 use super::symbol::hash;
 use super::value::{ItemId, Object, Value};
-use crate::ir::{Class, Code, ItemKind, Language, Name, Type};
-use crate::lang::words::{self, WordHash};
-use crate::pattern::Nature;
+use crate::base::words;
+use crate::base::{Language, Name};
+use crate::index::filter::WordHash;
+use crate::ir::{Class, Code, ItemKind, Type};
+use crate::redis::pattern::Nature;
 
 /// A class with more descendants than this is taken alone.
 const MAX_FAMILY: usize = 32;

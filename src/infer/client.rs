@@ -11,11 +11,11 @@ use super::slots::Bound;
 use super::symbol::{Symbol, hash};
 use super::value::{Argument, Callable, ItemId, Value, agreed};
 use super::{Batch, options};
+use crate::base::source::Span;
+use crate::base::{Language, Name};
 use crate::clients::{self, Export, Library};
-use crate::commands::{self, Flags, Slot, TtlForm};
-use crate::config::{self, Wrapper};
-use crate::ir::{Language, Name};
-use crate::source::Span;
+use crate::project::config::{self, Wrapper};
+use crate::redis::commands::{self, Flags, Slot, TtlForm};
 
 #[derive(Clone)]
 pub(super) struct Client {
@@ -265,7 +265,7 @@ impl Machine<'_> {
             .get(site.whole.end as usize..)
             .and_then(|rest| rest.trim_start_matches([' ', '\t', '\r', '\n', '\\']).strip_prefix('.'));
         let is_chained = next
-            .map(crate::lang::words::first_word)
+            .map(crate::base::words::first_word)
             .is_some_and(|next| next == "execute" || clients::may_send(Language::Python, next));
         let gives_reply = self.language() == Language::Python && command.effect.reads() && !is_chained;
         match gives_reply || command.effect == commands::Effect::Glob {

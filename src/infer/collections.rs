@@ -7,9 +7,9 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol};
 use super::value::{Argument, Entry, Presence, Sequence, Value};
 use super::{Kind, naming};
-use crate::ir::Language;
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::base::Language;
+use crate::base::source::Span;
+use crate::redis::pattern::Nature;
 
 const MAX_ENTRIES: usize = 256;
 

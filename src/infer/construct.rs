@@ -7,7 +7,8 @@ use super::machine::Machine;
 use super::naming;
 use super::symbol::Symbol;
 use super::value::{Argument, ItemId, Object, Value};
-use crate::ir::{Construct, ItemKind, Language, Name};
+use crate::base::{Language, Name};
+use crate::ir::{Construct, ItemKind};
 
 impl Machine<'_> {
     pub fn new_instance(&mut self, class: ItemId, id: u64) -> Rc<Object> {

@@ -3,9 +3,9 @@
 use super::machine::Machine;
 use super::record::Place;
 use super::symbol::hash;
-use crate::comments::{self, Directive};
-use crate::pattern::Pattern;
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::project::comments::{self, Directive};
+use crate::redis::pattern::Pattern;
 
 impl Machine<'_> {
     /// The pattern that a comment gives to this call or to one that leads here, the outermost first.
@@ -13,7 +13,7 @@ impl Machine<'_> {
         let sites = place.calls.iter().map(|call| call.site).chain([place.site]);
         let (mut pattern, span) = sites.into_iter().find_map(|site| {
             let file = self.program.project.file(site.file);
-            let is_possible = self.program.may_mention(site.file, crate::lang::words::WordHash::of("keylint"));
+            let is_possible = self.program.may_mention(site.file, crate::index::filter::WordHash::of("keylint"));
             let found = is_possible.then(|| comments::applying_to(file, site))?;
             found.into_iter().find_map(|comment| {
                 if let Directive::Key(pattern) = comment.directive { Some((pattern, comment.span)) } else { None }

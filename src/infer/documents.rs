@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::symbol::Symbol;
 use super::value::{Entry, Value};
 use super::{Kind, Taint, numbers};
-use crate::pattern::Nature;
+use crate::redis::pattern::Nature;
 
 const FORMATS: &[(&str, &str)] = &[
     ("json", "JSON"),

@@ -9,8 +9,9 @@ use super::calls::Site;
 use super::machine::Machine;
 use super::symbol::{Symbol, hash};
 use super::value::{Argument, ItemId, TextPart, Value};
-use crate::ir::{ItemKind, Language};
-use crate::lang::words;
+use crate::base::Language;
+use crate::base::words;
+use crate::ir::ItemKind;
 
 /// A call that takes more steps than this is heavy.
 const LIGHT_STEPS: u64 = 250;

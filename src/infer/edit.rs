@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::value::ItemId;
 use super::{Access, Call, Trace, Ttl};
+use crate::base::source::{FileId, Span, shared_ends, shared_tail};
+use crate::index::Program;
 use crate::ir::{ItemKind, Module};
-use crate::lang::Program;
-use crate::source::{FileId, Span, shared_ends, shared_tail};
 
 pub(crate) struct Edit {
     pub(super) file: FileId,

@@ -4,9 +4,10 @@ use super::machine::{Flow, Locals, Machine};
 use super::symbol::Symbol;
 use super::value::{Entry, Presence, TextPart, Value};
 use super::{Branch, Guard, Kind, Taint};
-use crate::ir::{Arm, Expr, ExprKind, Loop, Name, Operator, Style, Target};
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::ir::{Arm, Expr, ExprKind, Loop, Operator, Style, Target};
+use crate::redis::pattern::Nature;
 
 /// A loop over at most this many known items runs once for each.
 const MAX_UNROLLED: usize = 12;
@@ -228,7 +229,7 @@ impl Machine<'_> {
     pub fn cases(&mut self, subject: &Expr, arms: &[Arm]) -> Value {
         let value = self.eval(subject);
         let mut possible = Vec::new();
-        let mut is_exhausted = self.language() == crate::ir::Language::Rust;
+        let mut is_exhausted = self.language() == crate::base::Language::Rust;
         for arm in arms {
             let fits = self
                 .assign(&arm.target, &value, subject.span)

@@ -8,9 +8,10 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
 use super::value::{Argument, Callable, TextPart, Value, agreed};
 use super::{Kind, Unit, naming, numbers};
-use crate::ir::{Language, Name, Operator};
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::base::{Language, Name};
+use crate::ir::Operator;
+use crate::redis::pattern::Nature;
 
 impl Machine<'_> {
     pub fn call_foreign(&mut self, path: &Name, arguments: Vec<Argument>, site: &Site) -> Value {

@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol};
 use super::value::{Argument, Value};
 use super::{Kind, Unit};
-use crate::pattern::Nature;
+use crate::redis::pattern::Nature;
 
 const UUID_BYTES: u64 = 36;
 pub(super) const UUID_HEX_BYTES: u64 = 32;

@@ -9,10 +9,11 @@ use super::builder::Builder;
 use super::symbol::{Symbol, hash};
 use super::value::{Argument, Closure, Entry, Fields, ItemId, Presence, Sequence, Value};
 use super::{Guard, Settings, Trace, caches, classes, names, receivers, script, search, survey};
-use crate::ir::{Item, ItemKind, Language, Module, Name};
-use crate::lang::Program;
-use crate::lang::words::WordHash;
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::base::{Language, Name};
+use crate::index::Program;
+use crate::index::filter::WordHash;
+use crate::ir::{Item, ItemKind, Module};
 
 /// After this many steps in one root, only calls that reach Redis or make keys are followed.
 const ROOT_STEPS: u64 = 4_000;

@@ -8,9 +8,10 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol};
 use super::value::{Argument, Entry, Presence, Sequence, Value, agreed};
 use super::{Kind, Unit, fresh, naming, numbers};
-use crate::ir::{Language, Operator};
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::base::Language;
+use crate::base::source::Span;
+use crate::ir::Operator;
+use crate::redis::pattern::Nature;
 
 /// Methods whose result is their receiver, as far as keys go.
 fn is_transparent(name: &str) -> bool {

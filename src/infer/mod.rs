@@ -1,6 +1,5 @@
 //! The abstract interpreter, which turns the IR of any language into accesses to keys.
 
-mod access;
 mod assign;
 mod attributes;
 mod builder;
@@ -43,14 +42,14 @@ mod text;
 mod types;
 mod value;
 
-pub(crate) use access::*;
+use crate::trace::*;
 pub(crate) use edit::Edit;
 pub(crate) use naming::is_config as is_config_name;
 pub(crate) use reach::is_seed;
 pub(crate) use revise::Exploration;
 
-use crate::config::Wrapper;
-use crate::lang::Program;
+use crate::index::Program;
+use crate::project::config::Wrapper;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings<'a> {

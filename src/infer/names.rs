@@ -8,13 +8,15 @@ use super::Kind;
 use super::machine::Machine;
 use super::symbol::{Symbol, hash};
 use super::value::{Closure, ItemId, Value};
+use crate::base::source::{FileId, Span};
+use crate::base::words;
+use crate::base::{Language, Name};
 use crate::clients::{self, Library};
-use crate::ir::{Code, Expr, ExprKind, ItemKind, Language, Name, Target};
+use crate::index::filter::WordHash;
+use crate::ir::{Code, Expr, ExprKind, ItemKind, Target};
 use crate::lang::python::imports;
 use crate::lang::rust::modules;
-use crate::lang::words::{self, WordHash};
 use crate::project::{file_name, folder_of, join};
-use crate::source::{FileId, Span};
 
 /// A project file of one of these names does not hide the library from absolute imports.
 const STANDARD_MODULES: &[&str] = &[
@@ -73,15 +75,18 @@ impl<'p> Machine<'p> {
         let module = |stem: &str| Some(Value::Module(Language::Rust, stem.into()));
         match (name.as_str(), inline) {
             ("Self", _) => self.implementor(home).or_else(|| self.own_class(home)),
-            ("crate", _) => module(&modules::crate_root(self.program, modules::crate_folder(self.program, home.file))),
+            ("crate", _) => module(&modules::crate_root(
+                &self.program.project,
+                modules::crate_folder(&self.program.project, home.file),
+            )),
             ("self", Some(scope)) => Some(Value::Scope(scope)),
             ("self", None) => module(stem),
             ("super", Some(scope)) => Some(Value::Scope(self.parent(scope))),
             ("super", None) => module(folder_of(stem)),
             _ if name.starts_with(char::is_uppercase) => None,
-            _ if !modules::files_of(self.program, &join(stem, name)).is_empty() => module(&join(stem, name)),
+            _ if !modules::files_of(&self.program.project, &join(stem, name)).is_empty() => module(&join(stem, name)),
             _ if Library::of_path(Language::Rust, name).is_some() => None,
-            _ => module(&modules::crate_root(self.program, &self.crate_named(name)?)),
+            _ => module(&modules::crate_root(&self.program.project, &self.crate_named(name)?)),
         }
     }
 
@@ -238,10 +243,14 @@ impl<'p> Machine<'p> {
         }
         let inner = join(stem, name);
         let (files, has_submodule) = match language {
-            Language::Python => {
-                (imports::file_of(self.program, stem).into_iter().collect(), imports::exists(self.program, &inner))
-            }
-            _ => (modules::files_of(self.program, stem), !modules::files_of(self.program, &inner).is_empty()),
+            Language::Python => (
+                imports::file_of(&self.program.project, stem).into_iter().collect(),
+                imports::exists(&self.program.project, &inner),
+            ),
+            _ => (
+                modules::files_of(&self.program.project, stem),
+                !modules::files_of(&self.program.project, &inner).is_empty(),
+            ),
         };
         let submodule = has_submodule.then(|| Value::Module(language, inner.into()));
         if submodule.is_some() && language == Language::Rust {
@@ -261,12 +270,12 @@ impl<'p> Machine<'p> {
     pub fn import(&mut self, dots: u32, path: &[Name]) -> Value {
         let file = self.frame().home.file;
         let (start, rest) = match path.split_first() {
-            _ if dots > 0 => (imports::relative(self.program, file, dots).map(Name::from), path),
+            _ if dots > 0 => (imports::relative(&self.program.project, file, dots).map(Name::from), path),
             Some((first, rest)) => (self.top_level(file, first), rest),
             None => (None, path),
         };
         let stem = start.map(|start| rest.iter().fold(start.to_string(), |stem, name| join(&stem, name)));
-        match stem.filter(|stem| imports::exists(self.program, stem)) {
+        match stem.filter(|stem| imports::exists(&self.program.project, stem)) {
             Some(stem) => Value::Module(Language::Python, stem.into()),
             None => Value::External(path.join(".").into()),
         }
@@ -280,7 +289,7 @@ impl<'p> Machine<'p> {
         }
         let key = (importer, name.clone());
         if !self.names.top_levels.contains_key(&key) {
-            let stem = imports::top_level(self.program, importer, name).or_else(|| self.package_named(name));
+            let stem = imports::top_level(&self.program.project, importer, name).or_else(|| self.package_named(name));
             self.names.top_levels.insert(key.clone(), stem.map(Name::from));
         }
         self.names.top_levels[&key].clone()
@@ -288,7 +297,7 @@ impl<'p> Machine<'p> {
 
     /// Whether the importer is itself part of a package that is named like a client.
     fn is_own_package(&self, importer: FileId, name: &str) -> bool {
-        let (folder, package) = imports::unit_of(self.program, importer);
+        let (folder, package) = imports::unit_of(&self.program.project, importer);
         package == name && file_name(folder) == name && !matches!(name, "redis" | "valkey")
     }
 }

@@ -3,9 +3,10 @@
 use super::Unit;
 use super::symbol::{Origin, Symbol};
 use super::value::Value;
-use crate::ir::{Expr, ExprKind, Name, written_name};
-use crate::lang::words::name_parts;
-use crate::pattern::Nature;
+use crate::base::Name;
+use crate::base::words::name_parts;
+use crate::ir::{Expr, ExprKind, written_name};
+use crate::redis::pattern::Nature;
 
 /// A value with one of these as the last part of its name is fixed for a deployment.
 const CONFIG_WORDS: &[&str] = &[

@@ -5,9 +5,10 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol};
 use super::value::{Entry, Presence, TextPart, Value, agreed};
 use super::{Kind, Taint, Unit, naming};
-use crate::ir::{Expr, Language, Operator, Style};
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::base::Language;
+use crate::base::source::Span;
+use crate::ir::{Expr, Operator, Style};
+use crate::redis::pattern::Nature;
 
 const MILLIS_PER_SECOND: i64 = 1000;
 /// A range this short is a finite set of values, such as shard numbers.

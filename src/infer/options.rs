@@ -3,9 +3,9 @@
 use super::machine::Machine;
 use super::slots::Bound;
 use super::value::{Argument, Presence, Value};
+use crate::base::Name;
 use crate::clients;
-use crate::commands::{Flags, Slot};
-use crate::ir::Name;
+use crate::redis::commands::{Flags, Slot};
 
 /// The options so far, and one more constructor, variant or builder method.
 pub(super) fn extended(words: &[(Name, Vec<Value>)], word: &Name, arguments: &[Argument]) -> Value {

@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::roots::Explorer;
 use super::value::ItemId;
 use super::{Access, Inference, Trace};
-use crate::source::Span;
+use crate::base::source::Span;
 
 impl Explorer {
     pub fn inference(&self, machine: &Machine) -> Inference {

@@ -8,7 +8,7 @@ use super::machine::{Flow, Machine};
 use super::naming;
 use super::symbol::{Origin, Symbol};
 use super::value::{Argument, Closure, ItemId, Object, Value};
-use crate::ir::Language;
+use crate::base::Language;
 
 pub(super) struct Pending {
     callee: Callee,

@@ -2,9 +2,10 @@
 
 use super::machine::Machine;
 use super::value::ItemId;
-use crate::ir::{ItemKind, Language};
-use crate::lang::words;
-use crate::source::FileId;
+use crate::base::Language;
+use crate::base::source::FileId;
+use crate::base::words;
+use crate::ir::ItemKind;
 
 impl<'p> Machine<'p> {
     pub fn is_protocol(&self, class: ItemId) -> bool {

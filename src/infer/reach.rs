@@ -15,12 +15,14 @@ use super::receivers;
 use super::search::is_in_comment;
 use super::symbol::Symbol;
 use super::value::{Callable, ItemId, Value};
+use crate::base::source::FileId;
+use crate::base::words;
+use crate::base::{Language, Name};
 use crate::clients::{self, Library};
-use crate::ir::{ItemKind, Language, Name, Target};
+use crate::index::filter::{WordFilter, WordHash};
+use crate::ir::{ItemKind, Target};
 use crate::lang::rust::modules;
-use crate::lang::words::{self, WordFilter, WordHash};
 use crate::project::{file_name, folder_of};
-use crate::source::FileId;
 
 /// How many callers and holders away from a Redis call the search goes.
 pub(super) const MAX_HOPS: u8 = 6;

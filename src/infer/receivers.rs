@@ -11,10 +11,11 @@ use super::naming;
 use super::search::Unit;
 use super::symbol::{Origin, Symbol};
 use super::value::{Argument, ItemId, Value};
+use crate::base::source::{FileId, Span};
+use crate::base::words;
+use crate::base::{Language, Name};
 use crate::clients::{self, Library};
-use crate::ir::{Binding, Language, Name};
-use crate::lang::words;
-use crate::source::{FileId, Span};
+use crate::ir::Binding;
 
 /// Names that too many types have for one of them to be meant.
 const COMMON_METHODS: &[&str] = &[

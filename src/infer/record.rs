@@ -11,11 +11,11 @@ use super::slots::Bound;
 use super::symbol::Symbol;
 use super::value::{Argument, ItemId, Presence, TextPart, Value, agreed};
 use super::{Access, Call, Datum, Field, GivenTtl, Guard, Kind, Syntax, Taint, Ttl, Unit, foreign, naming, numbers};
-use crate::commands::{Command, Effect, Flags, TtlForm};
-use crate::ir::{Language, Name};
-use crate::lang::words;
-use crate::pattern::{Hole, Part, Pattern};
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::base::words;
+use crate::base::{Language, Name};
+use crate::redis::commands::{Command, Effect, Flags, TtlForm};
+use crate::redis::pattern::{Hole, Part, Pattern};
 
 /// A root with more accesses than this records no more.
 const MAX_ACCESSES: usize = 20_000;

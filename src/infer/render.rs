@@ -5,10 +5,11 @@ use super::resolve::origin_key;
 use super::symbol::Symbol;
 use super::value::{Object, TextPart, Value, agreed};
 use super::{Datum, Kind, foreign, naming, numbers};
-use crate::ir::{Name, Style};
-use crate::lang::words;
-use crate::pattern::{Hole, Nature, Pattern};
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::base::words;
+use crate::ir::Style;
+use crate::redis::pattern::{Hole, Nature, Pattern};
 
 /// A part whose alternatives would give more patterns than this becomes a placeholder.
 const MAX_PATTERNS: usize = 24;

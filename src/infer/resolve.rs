@@ -6,9 +6,9 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
 use super::value::{ItemId, TextPart, Value, agreed};
 use super::{Kind, Unit, naming};
-use crate::ir::Name;
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::redis::pattern::Nature;
 
 /// How many fields and callers a value is followed through.
 const MAX_HOPS: usize = 8;
@@ -96,7 +96,7 @@ impl Machine<'_> {
     pub fn is_near(&self, classes: &[ItemId]) -> bool {
         let root = self.run.frames.first().map(|root| root.home.file);
         classes.iter().take(4).any(|&class| {
-            let is_python = self.module(class).language == crate::ir::Language::Python;
+            let is_python = self.module(class).language == crate::base::Language::Python;
             !is_python
                 || Some(class.file) == root
                 || self.program.is_seed(class.file)

@@ -10,9 +10,9 @@ use super::Trace;
 use super::machine::{MAX_STEPS, Machine, Run};
 use super::reach::{LAST_HOPS, Reach, Task};
 use super::value::{ItemId, Value};
+use crate::base::source::FileId;
 use crate::ir::ItemKind;
-use crate::pattern::Pattern;
-use crate::source::FileId;
+use crate::redis::pattern::Pattern;
 
 pub(super) struct Outcome {
     pub trace: Arc<Trace>,
@@ -144,7 +144,7 @@ impl Explorer {
         self.outcomes.insert(root, Outcome { trace, entered, met, escapes, is_open, result_distance });
     }
 
-    fn expose_loose(&mut self, machine: &mut Machine, file: FileId, name: &crate::ir::Name, value: &Value, hops: u8) {
+    fn expose_loose(&mut self, machine: &mut Machine, file: FileId, name: &crate::base::Name, value: &Value, hops: u8) {
         for function in self.reach.expose_loose(machine, file, name, value) {
             self.rerun(function, hops);
         }

@@ -12,12 +12,13 @@ use super::record::Place;
 use super::slots::Bound;
 use super::symbol::Origin;
 use super::value::{Argument, Closure, Entry, TextPart, Value};
+use crate::base::source::{FileId, Span};
+use crate::base::{Language, Name};
 use crate::clients::Library;
-use crate::commands::{self, Slot};
-use crate::ir::{Function, Language, Name};
+use crate::ir::Function;
 use crate::lang::lua;
 use crate::project::file_name;
-use crate::source::{FileId, Span};
+use crate::redis::commands::{self, Slot};
 
 #[derive(Default)]
 pub(super) struct Memory {

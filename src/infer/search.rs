@@ -6,13 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::value::ItemId;
-use crate::ir::{ItemKind, Language, Name};
-use crate::lang::Program;
+use crate::base::source::FileId;
+use crate::base::words;
+use crate::base::{Language, Name};
+use crate::index::Program;
+use crate::index::filter::WordHash;
+use crate::ir::ItemKind;
 use crate::lang::python::imports;
 use crate::lang::rust::modules;
-use crate::lang::words::{self, WordHash};
 use crate::project::{file_name, folder_of};
-use crate::source::FileId;
 
 /// Up to this many files are quicker to ask one by one than through the table of all.
 const FEW_FILES: usize = 500;
@@ -62,8 +64,8 @@ impl Layout {
             let language = program.language(file).unwrap_or(Language::Python);
             let unit = *by_folder.entry((language, folder_of(program.project.path(file)))).or_insert_with(|| {
                 let root = match language {
-                    Language::Rust => modules::crate_folder(program, file),
-                    _ => imports::unit_of(program, file).0,
+                    Language::Rust => modules::crate_folder(&program.project, file),
+                    _ => imports::unit_of(&program.project, file).0,
                 };
                 *by_root.entry((language, root)).or_insert_with(|| {
                     units.push(Members { language, folder: root.to_owned(), files: Vec::new() });
@@ -73,7 +75,7 @@ impl Layout {
             units[unit].files.push(file);
             unit_of[file.0 as usize] = unit as Unit;
         }
-        Self { unit_of, units, sources, crates: modules::crates(program) }
+        Self { unit_of, units, sources, crates: modules::crates(&program.project) }
     }
 }
 
@@ -97,7 +99,7 @@ impl Machine<'_> {
             .units
             .iter()
             .filter(|unit| unit.language == Language::Python && file_name(&unit.folder) == name);
-        let mut packages = units.filter(|unit| imports::file_of(self.program, &unit.folder).is_some());
+        let mut packages = units.filter(|unit| imports::file_of(&self.program.project, &unit.folder).is_some());
         packages.next().filter(|_| packages.next().is_none()).map(|unit| unit.folder.clone())
     }
 
@@ -108,7 +110,7 @@ impl Machine<'_> {
             Some(Members { language: Language::Rust, folder, .. }) => {
                 layout.crates.iter().find(|(_, own)| own == folder).map(|(name, _)| name.into()).unwrap_or_default()
             }
-            Some(_) => imports::unit_of(program, file).1.into(),
+            Some(_) => imports::unit_of(&program.project, file).1.into(),
             None => Name::default(),
         };
         if let Some(known) = self.search.viewers.get(&(unit, name.clone())) {

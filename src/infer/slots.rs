@@ -3,9 +3,9 @@
 use super::machine::Machine;
 use super::symbol::Symbol;
 use super::value::{Argument, Entry, Presence, Value};
+use crate::base::source::Span;
 use crate::clients::{self, Library, Method};
-use crate::commands::{Command, DataType, Effect, Flags, Slot, TtlForm};
-use crate::source::Span;
+use crate::redis::commands::{Command, DataType, Effect, Flags, Slot, TtlForm};
 
 const MAX_NESTING: usize = 3;
 
@@ -197,7 +197,7 @@ impl Machine<'_> {
                 bound.keys.push((argument.clone(), None));
             }
             Slot::Streams => {
-                let keys = if self.language() == crate::ir::Language::Python {
+                let keys = if self.language() == crate::base::Language::Python {
                     self.entries(&argument.value)
                 } else {
                     vec![Entry::item(argument.value.clone(), Presence::Once)]
@@ -213,7 +213,7 @@ impl Machine<'_> {
             },
             Slot::Pairs | Slot::KeyPairs | Slot::Scored => {
                 for Entry { key, value, presence } in self.written_pairs(&argument.value) {
-                    let is_map = self.language() == crate::ir::Language::Python;
+                    let is_map = self.language() == crate::base::Language::Python;
                     match slot {
                         Slot::Pairs => bound.fields.push((with(key, presence), Some(with(value, presence)))),
                         Slot::Scored => {
@@ -249,7 +249,11 @@ impl Machine<'_> {
 
     /// The keys of an unknown map are a record's fields in a Hash, but run-time members in a sorted set.
     fn member_of(&mut self, member: Value) -> Value {
-        if member.nature() == Some(crate::pattern::Nature::RecordField) { self.fresh("member").into() } else { member }
+        if member.nature() == Some(crate::redis::pattern::Nature::RecordField) {
+            self.fresh("member").into()
+        } else {
+            member
+        }
     }
 
     /// A map, a list of pairs, one pair, or names and values in turn.

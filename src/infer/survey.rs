@@ -8,8 +8,9 @@ use super::calls::Site;
 use super::machine::Machine;
 use super::symbol::{Origin, Symbol, hash};
 use super::value::{Argument, Closure, ItemId, Object, Presence, Value};
-use crate::ir::{self, Binding, Function, ItemKind, Language, Name, ParameterKind};
-use crate::lang::words;
+use crate::base::words;
+use crate::base::{Language, Name};
+use crate::ir::{self, Binding, Function, ItemKind, ParameterKind};
 
 /// With more callers or constructions than this, a value is taken to be anything.
 const MAX_SOURCES: usize = 20;

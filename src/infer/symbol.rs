@@ -7,8 +7,9 @@ use rustc_hash::FxHasher;
 
 use super::value::{ItemId, Value};
 use super::{Kind, Taint, Unit};
-use crate::ir::{Name, Type};
-use crate::pattern::Nature;
+use crate::base::Name;
+use crate::ir::Type;
+use crate::redis::pattern::Nature;
 
 #[derive(Clone, Default)]
 pub(super) struct Symbol {

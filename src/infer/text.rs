@@ -4,10 +4,11 @@ use super::machine::Machine;
 use super::symbol::Symbol;
 use super::value::{Argument, Entry, Presence, TextPart, Value};
 use super::{Kind, naming, numbers};
-use crate::ir::{Name, Piece, Style};
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::ir::{Piece, Style};
 use crate::lang::rust::TO_TEXT;
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::redis::pattern::Nature;
 
 /// Scripts have a part for each escape, so this is far above what a key has.
 const MAX_PARTS: usize = 600;

@@ -6,10 +6,11 @@ use super::machine::Machine;
 use super::symbol::{Origin, Symbol};
 use super::value::{ItemId, Object, Value};
 use super::{Kind, Unit};
+use crate::base::source::Span;
+use crate::base::{Language, Name};
 use crate::clients;
-use crate::ir::{ItemKind, Language, Name, Type};
-use crate::pattern::Nature;
-use crate::source::Span;
+use crate::ir::{ItemKind, Type};
+use crate::redis::pattern::Nature;
 
 const UUID_BYTES: u64 = 36;
 /// An enum with more members than this is one placeholder, not a pattern for each.

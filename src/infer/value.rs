@@ -8,9 +8,10 @@ use super::builder::Builder;
 use super::client::Client;
 use super::symbol::{Symbol, hash};
 use super::{Taint, Unit};
-use crate::ir::{Function, Language, Name, Style};
-use crate::pattern::Nature;
-use crate::source::{FileId, Span};
+use crate::base::source::{FileId, Span};
+use crate::base::{Language, Name};
+use crate::ir::{Function, Style};
+use crate::redis::pattern::Nature;
 
 /// More alternatives than this widen to an unknown value.
 const MAX_ALTERNATIVES: usize = 24;

@@ -8,12 +8,12 @@ mod text;
 use std::collections::BTreeSet;
 
 use crate::analysis::{self, Analysis, Options};
-use crate::error::Result;
-use crate::finding::Severity;
+use crate::base::Severity;
+use crate::base::error::Result;
 use crate::keyspace::Key;
-use crate::pattern::Pattern;
+use crate::project::workspace::Workspace;
 use crate::project::{CONFIG_NAME, Project, Root};
-use crate::workspace::Workspace;
+use crate::redis::pattern::Pattern;
 
 /// A key needs two rounds to be left out, and leaving it out can change the findings of a related key.
 const MOST_ROUNDS: usize = 6;
@@ -39,7 +39,7 @@ pub(crate) fn analyse_with(root: &Root, config: &str, previous: Option<&Analysis
     let mut project = previous.map_or_else(|| Project::new(root.folder.clone()), |it| it.project().clone());
     project.set_text(&location, config);
     let options = Options { config: Some(location), ..Options::default() };
-    let workspace = Workspace::open(project, root, &options)?;
+    let workspace = Workspace::open(project, root, &options.reading())?;
     Ok(analysis::on_large_stack(|| Analysis::run(workspace, &options, previous.map(|it| &it.program), &|| false)))
 }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{Detail, can_be_written};
 use crate::analysis::Analysis;
-use crate::commands::DataType;
-use crate::infer::{Datum, Kind};
-use crate::ir::Name;
+use crate::base::Name;
+use crate::base::wording::{self, printable};
 use crate::keyspace::estimate::{ASSUMED_KEYS, Basis};
 use crate::keyspace::{Key, Lifetime};
-use crate::wording::{self, printable};
+use crate::redis::commands::DataType;
+use crate::trace::{Datum, Kind};
 
 const PREAMBLE: &str = include_str!("preamble.toml");
 const LONGEST_INT: u64 = 20;

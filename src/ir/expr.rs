@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Function, Name};
-use crate::source::Span;
+use super::Function;
+use crate::base::Name;
+use crate::base::source::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {

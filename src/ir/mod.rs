@@ -6,20 +6,10 @@ mod module;
 pub(crate) use expr::*;
 pub(crate) use module::*;
 
-pub(crate) type Name = smol_str::SmolStr;
-
 /// Front ends tell a shadowing local from the one it hides by this character and a number.
 pub(crate) const SHADOW_MARK: char = '\'';
 
 /// A name as its author wrote it.
 pub(crate) fn written_name(name: &str) -> &str {
     &name[..name.bytes().position(|byte| byte == SHADOW_MARK as u8).unwrap_or(name.len())]
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Language {
-    Python,
-    Rust,
-    Lua,
-    Transcript,
 }

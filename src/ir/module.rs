@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Expr, Language, Name, Type};
-use crate::source::{FileId, Span};
+use super::{Expr, Type};
+use crate::base::source::{FileId, Span};
+use crate::base::{Language, Name};
 
 pub(crate) struct Module {
     pub file: FileId,

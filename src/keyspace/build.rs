@@ -6,15 +6,17 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::{Key, Keyspace, Lifetime, Use, contents, lifetime};
-use crate::commands::{DataType, Effect};
-use crate::config::Config;
-use crate::infer::{self, Inference};
-use crate::ir::Name;
-use crate::lang::{Program, words};
-use crate::pattern::{Nature, Part, Pattern};
+use crate::base::Name;
+use crate::base::source::FileId;
+use crate::base::words;
+use crate::index::Program;
+use crate::infer;
 use crate::project::Project;
-use crate::schema::{Declaration, PlaceholderFormat, Schema};
-use crate::source::FileId;
+use crate::project::config::Config;
+use crate::project::schema::{Declaration, PlaceholderFormat, Schema};
+use crate::redis::commands::{DataType, Effect};
+use crate::redis::pattern::{Nature, Part, Pattern};
+use crate::trace::Inference;
 
 #[derive(Default)]
 struct Group {

@@ -2,11 +2,11 @@
 
 use super::Key;
 use super::build::apply_placeholders;
-use crate::commands::Effect;
-use crate::infer::{Datum, Kind};
-use crate::pattern::{Nature, Pattern};
-use crate::schema::{Format, Schema, Size};
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::project::schema::{Format, Schema, Size};
+use crate::redis::commands::Effect;
+use crate::redis::pattern::{Nature, Pattern};
+use crate::trace::{Datum, Kind};
 
 #[derive(Clone, Debug)]
 pub(crate) struct KeyField {

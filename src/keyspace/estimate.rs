@@ -1,11 +1,11 @@
 //! The shape that a key is priced at. Whatever is neither declared nor inferred is assumed, and named as such.
 
 use super::{Key, KeyField};
-use crate::commands::DataType;
-use crate::cost::{Data, Field, Item, Shape};
-use crate::infer::{Datum, Kind};
-use crate::pattern::{Nature, Part, Pattern};
-use crate::schema::{Count, Schema};
+use crate::project::schema::{Count, Schema};
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Data, Field, Item, Shape};
+use crate::redis::pattern::{Nature, Part, Pattern};
+use crate::trace::{Datum, Kind};
 
 /// An unknown count is priced per million keys.
 pub(crate) const ASSUMED_KEYS: u64 = 1_000_000;

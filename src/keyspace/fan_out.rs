@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::estimate::{Estimate, KEY_SIZE, Sizer};
 use super::hash_name::{self, Segment};
 use super::{Key, Keyspace};
-use crate::commands::{DataType, Effect, Flags};
-use crate::config::Config;
-use crate::cost::{Data, Field, Item, Shape};
-use crate::pattern::{Part, Pattern, SEPARATORS};
-use crate::schema::Schema;
+use crate::project::config::Config;
+use crate::project::schema::Schema;
+use crate::redis::commands::{DataType, Effect, Flags};
+use crate::redis::cost::{Data, Field, Item, Shape};
+use crate::redis::pattern::{Part, Pattern, SEPARATORS};
 
 pub(crate) struct FanOut<'k> {
     /// The name of the Hash.

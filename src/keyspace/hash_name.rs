@@ -1,8 +1,8 @@
 //! Names the Hash that would replace a group of Strings.
 
 use super::Keyspace;
-use crate::commands::DataType;
-use crate::pattern::{Part, Pattern, SEPARATORS};
+use crate::redis::commands::DataType;
+use crate::redis::pattern::{Part, Pattern, SEPARATORS};
 
 /// A String's pattern, split around the words that would become its field.
 #[derive(Clone)]

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Key, Keyspace, Use};
-use crate::commands::{Effect, Flags};
-use crate::infer::Access;
-use crate::schema::DeclaredTtl;
+use crate::base::wording;
+use crate::project::schema::DeclaredTtl;
+use crate::redis::commands::{Effect, Flags};
+use crate::trace::Access;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lifetime {
@@ -63,6 +64,20 @@ fn lifetime_of(key: &Key, keyspace: &Keyspace) -> (Lifetime, Option<u64>) {
     (lifetime, key.uses.iter().filter_map(|it| it.key_ttl()?.millis).max())
 }
 
+impl Key {
+    /// Its lifetime in a few words.
+    pub fn lifetime_text(&self) -> String {
+        match (self.lifetime, self.ttl_millis.map(wording::duration)) {
+            (Lifetime::Always, Some(ttl)) => format!("TTL {ttl}"),
+            (Lifetime::Always, None) => "has a TTL".to_owned(),
+            (Lifetime::Sometimes, Some(ttl)) => format!("TTL on some paths (up to {ttl})"),
+            (Lifetime::Sometimes, None) => "TTL on some paths".to_owned(),
+            (Lifetime::Never, _) => "no TTL".to_owned(),
+            (Lifetime::Unknown, _) => "TTL unknown".to_owned(),
+        }
+    }
+}
+
 impl Use {
     /// Whether the key has a TTL after this write, on every path.
     pub fn is_sure_to_expire(&self) -> bool {
@@ -75,7 +90,7 @@ impl Use {
         let setters: Vec<_> =
             self.trace.after(self).chain(earlier).filter(|other| is_sure(other)).map(|other| &*other.call).collect();
         // `if INCR == 1 then EXPIRE` expires the key whenever this write created it.
-        let is_on_creation = |call: &&crate::infer::Call| {
+        let is_on_creation = |call: &&crate::trace::Call| {
             call.guards.iter().any(|&guard| self.trace.branch(guard).reply == Some(self.call.order))
         };
         !setters.is_empty() && (setters.iter().any(is_on_creation) || self.trace.always_meets(&self.call, &setters))

@@ -6,6 +6,7 @@ pub(crate) mod estimate;
 pub(crate) mod fan_out;
 mod hash_name;
 mod lifetime;
+mod measured;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -13,12 +14,12 @@ use std::sync::Arc;
 pub(crate) use self::build::are_disjoint;
 pub(crate) use self::contents::KeyField;
 pub(crate) use self::lifetime::Lifetime;
-use crate::commands::DataType;
-use crate::infer::{Access, Datum, Trace};
-use crate::ir::Name;
-use crate::pattern::Pattern;
-use crate::schema::Declaration;
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::project::schema::Declaration;
+use crate::redis::commands::DataType;
+use crate::redis::pattern::Pattern;
+use crate::trace::{Access, Datum, Trace};
 
 #[derive(Default)]
 pub(crate) struct Keyspace {

@@ -1,7 +1,7 @@
 //! String literals, split at escapes so that every piece maps exactly onto its source.
 
+use crate::base::source::Span;
 use crate::ir::Piece;
-use crate::source::Span;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Quoting {

@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use tree_sitter::{Node, Parser};
 
+use super::MAX_EXPRESSION_DEPTH;
 use super::literal::{self, Quoting};
 use super::scopes::Scopes;
 use super::syntax::{self, children};
-use super::{MAX_EXPRESSION_DEPTH, words};
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::base::words;
 use crate::ir::{
-    Argument, Call, Expr, ExprKind, Function, Name, Operator, Parameter, ParameterKind, Passing, Piece, Style, Target,
+    Argument, Call, Expr, ExprKind, Function, Operator, Parameter, ParameterKind, Passing, Piece, Style, Target,
 };
-use crate::source::Span;
 
 pub(crate) const HOLE_MARK: &str = "__keylint_hole_";
 const MAX_SCRIPT_BYTES: usize = 1 << 20;

@@ -2,15 +2,12 @@
 
 mod literal;
 pub(crate) mod lua;
-mod program;
+
 pub(crate) mod python;
 pub(crate) mod rust;
 mod scopes;
 mod syntax;
-mod transcript;
-pub(crate) mod words;
-
-pub(crate) use program::Program;
+pub(crate) mod transcript;
 
 /// Deeper expressions are not lowered, which bounds every later recursion.
 const MAX_EXPRESSION_DEPTH: usize = 400;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Name, SHADOW_MARK};
+use crate::base::Name;
+use crate::ir::SHADOW_MARK;
 
 #[derive(Default)]
 pub(super) struct Scopes {

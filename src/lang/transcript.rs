@@ -6,8 +6,9 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::literal::{self, Quoting};
-use crate::ir::{Argument, Code, Expr, ExprKind, Item, ItemKind, Language, Module, Name};
-use crate::source::{FileId, Lines, Span};
+use crate::base::source::{FileId, Lines, Span};
+use crate::base::{Language, Name};
+use crate::ir::{Argument, Code, Expr, ExprKind, Item, ItemKind, Module};
 
 /// `127.0.0.1:6379[2]> `, `redis> `, or MONITOR's `1700000000.1 [2 127.0.0.1:5000] `, with the database number.
 static LEAD: LazyLock<Regex> = LazyLock::new(|| {
@@ -15,7 +16,7 @@ static LEAD: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the expression is valid")
 });
 
-pub(super) fn lower(file: FileId, text: Arc<str>) -> Module {
+pub(crate) fn lower(file: FileId, text: Arc<str>) -> Module {
     let lines = Lines::new(&text);
     let ranges = || (0..lines.count()).map(|line| lines.range(line, &text));
     // Where there are prompts, every other line is a reply, even if it reads like a command.

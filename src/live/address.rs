@@ -9,7 +9,7 @@ use redis::{
     ProtocolVersion, RedisError, TlsCertificates,
 };
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const FORMS: &str = "write redis://[user:password@]host[:port][/db], rediss://... for TLS, \
                      or unix:///path[?db=N&user=NAME&pass=PASSWORD]";
@@ -172,7 +172,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(512))]
+        #![proptest_config(crate::base::testing::seeded(512))]
 
         #[test]
         fn no_part_of_a_password_is_shown_however_it_is_written(

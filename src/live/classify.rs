@@ -4,8 +4,8 @@ use regex::bytes::{RegexBuilder, RegexSetBuilder};
 
 use super::Subject;
 use super::sample::Record;
-use crate::error::{Error, Result};
-use crate::pattern::{Hole, Nature, Part};
+use crate::base::error::{Error, Result};
+use crate::redis::pattern::{Hole, Nature, Part};
 
 /// Matching with open placeholders takes memory in proportion to the name.
 const LONGEST_LOOSE_NAME: usize = 16 << 10;
@@ -63,7 +63,7 @@ fn expression(Subject { analysis, key }: &Subject) -> String {
     let may_hold_colons = |hole: &Hole| {
         hole.is_wide || leads(hole) || matches!(hole.nature, Nature::Config | Nature::Document | Nature::Joined)
     };
-    format!("(?s-u)^{}$", key.pattern.expression(&analysis.schema, may_hold_colons))
+    format!("(?s-u)^{}$", key.pattern.expression(|hole| analysis.schema.values_of(hole), may_hold_colons))
 }
 
 /// A pattern of the key's type wins, then one that is written, then the one with the most fixed text.
@@ -96,7 +96,7 @@ mod tests {
 
     /// The pattern that each key of a type goes to.
     fn sorted(schema: &str, keys: &[(&str, &str)]) -> Vec<Option<String>> {
-        let analysis = crate::testing::analyse(&[("keylint.toml", schema)], &Options::default());
+        let analysis = crate::analysis::analyse(&[("keylint.toml", schema)], &Options::default());
         let subjects: Vec<_> = analysis.keyspace.keys.iter().map(|key| Subject { analysis: &analysis, key }).collect();
         let record =
             |&(name, kind): &(&str, &str)| Record { name: name.into(), kind: Some(kind.into()), ..Record::default() };

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use redis::{FromRedisValue, InfoDict, Value};
 
 use super::node::{Node, Read};
-use crate::config::Store;
-use crate::cost::{Model, Server};
-use crate::error::Result;
-use crate::source::FileId;
+use crate::base::error::Result;
+use crate::base::source::FileId;
+use crate::project::config::Store;
+use crate::redis::cost::{Model, Server};
 
 /// Never `*`, whose reply holds passwords. One glob a command, which is all that Redis 6.2 takes.
 const SETTINGS: [&str; 2] = ["*-max-*", "maxmemory*"];

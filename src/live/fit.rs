@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Subject;
 use super::sample::Record;
-use crate::cost::{Data, Gauge, Item, Model, Shape};
-use crate::statistics::Measurement;
+use crate::project::statistics::Measurement;
+use crate::redis::cost::{Data, Gauge, Item, Model, Shape};
 
 const LONGEST_ELEMENT: u64 = 64 << 20;
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::pattern::{Hole, Pattern};
+use crate::redis::pattern::{Hole, Pattern};
 
 /// More distinct words than this in one place are values, not fixed text.
 const MOST_FIXED_WORDS: usize = 16;
@@ -139,7 +139,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(64))]
+        #![proptest_config(crate::base::testing::seeded(64))]
 
         #[test]
         fn every_key_is_in_one_group_whose_pattern_matches_it(

@@ -7,11 +7,11 @@ use super::node::{Node, Read};
 use super::sample::Record;
 use super::tally::mean;
 use super::{Subject, Tally, fit};
-use crate::commands::DataType;
-use crate::cost::Model;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::keyspace::Key;
-use crate::statistics::{Elements, Measurement};
+use crate::project::statistics::{Elements, Measurement};
+use crate::redis::commands::DataType;
+use crate::redis::cost::Model;
 
 /// Fields cost a command each, so fewer keys are asked about them.
 const KEYS_FOR_FIELDS: usize = 100;

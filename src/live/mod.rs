@@ -25,14 +25,16 @@ use self::node::{Node, Refusal};
 use self::sample::Record;
 pub(crate) use self::tally::Tally;
 use crate::analysis::Analysis;
-use crate::commands::Effect;
-use crate::config::{DEFAULT_STORE, Problem, Store};
-use crate::cost::{Model, Server};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::mistake::Problem;
 use crate::keyspace::Key;
 use crate::keyspace::estimate::{Basis, COUNT};
-use crate::pattern::Pattern;
-use crate::statistics::{self, Measurement, Statistics};
+use crate::project::config::Store;
+use crate::project::schema::DEFAULT_STORE;
+use crate::project::statistics::{self, Measurement, Statistics};
+use crate::redis::commands::Effect;
+use crate::redis::cost::{Model, Server};
+use crate::redis::pattern::Pattern;
 
 pub(crate) struct Request<'a> {
     pub address: &'a Address,

@@ -7,7 +7,7 @@ use redis::{Connection, FromRedisValue, Value};
 
 use super::Address;
 use super::pace::Pace;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Everything that keylint sends, apart from AUTH and SELECT. None writes, and none returns any part of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

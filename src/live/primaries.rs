@@ -6,7 +6,7 @@ use redis::{FromRedisValue, Value};
 
 use super::Address;
 use super::node::{Node, Read};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub(super) fn find(mut first: Node, is_cluster: bool) -> Result<Vec<Node>> {
     if !is_cluster {

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use indicatif::ProgressBar;
 
 use super::node::{Node, Question, Read};
-use crate::commands::DataType;
-use crate::cost::{Gauge, Model, Usage};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Gauge, Model, Usage};
 
 /// How many elements MEMORY USAGE looks at. Its default of 5 is noisy, and 0 would walk a whole collection.
 const ELEMENTS_SAMPLED: &[u8] = b"32";

@@ -7,7 +7,7 @@ use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, 
 
 use super::half_typed;
 use super::positions::Encoding;
-use crate::source::Lines;
+use crate::base::source::Lines;
 
 pub(super) type Buffers = BTreeMap<PathBuf, Buffer>;
 

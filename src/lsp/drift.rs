@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
-use crate::source::shared_ends;
+use crate::base::source::shared_ends;
 
 /// Past this the diff is coarser, which only makes places less exact.
 const DIFF_TIME_LIMIT: Duration = Duration::from_millis(50);

@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::buffers::without_mark;
-use crate::ir::Language;
-use crate::lang::{Program, lua};
-use crate::project::{Project, language_of};
-use crate::source::{Span, shared_ends};
+use crate::base::Language;
+use crate::base::source::{Span, shared_ends};
+use crate::index::Program;
+use crate::lang::lua;
+use crate::project::Project;
 
 /// How Python and Rust open and close the strings that hold scripts.
 const SCRIPT_QUOTES: &[(&str, &str)] = &[("\"\"\"", "\"\"\""), ("'''", "'''"), ("r#\"", "\"#"), ("r\"", "\"")];
@@ -20,7 +21,7 @@ pub(super) fn is_broken(location: &Path, before: &str, after: &str) -> bool {
     let (before, after) = (without_mark(before), without_mark(after));
     let (head, tail) = shared_ends(before, after);
     let changed = head..after.len() - tail;
-    match language_of(&location.to_string_lossy()) {
+    match Language::of_path(&location.to_string_lossy()) {
         Some(Language::Python) if has_open_docstring(after) && !has_open_docstring(before) => true,
         Some(Language::Python | Language::Rust) => {
             let breaks_script = script_around(after, changed.clone()).is_some_and(|script| !is_lua(script))

@@ -9,12 +9,12 @@ use globset::GlobSet;
 
 use super::buffers::{Buffers, without_mark};
 use crate::analysis::{Analysis, Options};
-use crate::config::Config;
-use crate::error::Error;
-use crate::lang::Program;
+use crate::base::error::Error;
+use crate::base::source::FileId;
+use crate::index::Program;
+use crate::project::config::Config;
+use crate::project::workspace::Workspace;
 use crate::project::{self, CONFIG_NAME, Project};
-use crate::source::FileId;
-use crate::workspace::Workspace;
 
 pub(super) struct OpenProject {
     pub root: PathBuf,
@@ -105,7 +105,7 @@ impl OpenProject {
             stamps.insert(location, stamp);
         }
         self.mistake = None;
-        match is_changed.then(|| Workspace::of_project(project, &Options::default())) {
+        match is_changed.then(|| Workspace::of_project(project, &Options::default().reading())) {
             None => {}
             Some(Err(mistake)) => self.mistake = Some(mistake),
             Some(Ok(workspace)) => {
@@ -118,8 +118,11 @@ impl OpenProject {
     fn list(&mut self, buffers: &Buffers) -> Vec<PathBuf> {
         let config = self.root.join(CONFIG_NAME);
         let settings = buffers.get(&config).map(|it| it.text.clone()).or_else(|| std::fs::read_to_string(&config).ok());
-        if let Ok((parsed, _)) = Config::parse(FileId::default(), without_mark(settings.as_deref().unwrap_or_default()))
-        {
+        if let Ok((parsed, _)) = Config::parse(
+            FileId::default(),
+            without_mark(settings.as_deref().unwrap_or_default()),
+            &crate::rules::specs(),
+        ) {
             self.exclude = parsed.exclude;
         }
         let exclude = self.exclude.clone();

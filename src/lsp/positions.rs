@@ -2,7 +2,7 @@
 
 use gen_lsp_types::Position;
 
-use crate::source::Lines;
+use crate::base::source::Lines;
 
 /// The unit in which columns are counted.
 #[derive(Clone, Copy, Debug)]

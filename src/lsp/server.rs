@@ -20,7 +20,7 @@ use super::publish::Published;
 use super::snapshot::Snapshot;
 use super::transport::{self, Inbox, Incoming};
 use super::{Ending, features};
-use crate::project::language_of;
+use crate::base::Language;
 
 /// For editors that cannot watch files, the disk is scanned when idle: this often at most, and for 1% of the time.
 const SHORTEST_POLL: Duration = Duration::from_secs(2);
@@ -196,7 +196,7 @@ impl Server {
         let Some(buffer) = self.buffers.get_mut(&location) else { return Ok(()) };
         buffer.change(params.content_changes, document.version, self.client.encoding);
         // Settings decide which files there are.
-        self.needs_scan |= language_of(&location.to_string_lossy()).is_none();
+        self.needs_scan |= Language::of_path(&location.to_string_lossy()).is_none();
         self.edited.insert(location.clone());
         self.drop_waiting(ErrorCode::ContentModified, "the document has changed", |request| {
             let uri = request.params["textDocument"]["uri"].as_str().and_then(|uri| uri.parse::<Uri>().ok());
@@ -240,7 +240,7 @@ impl Server {
         for location in take(&mut self.edited) {
             let Some(buffer) = self.buffers.get_mut(&location) else { continue };
             buffer.settle(&location);
-            if language_of(&location.to_string_lossy()).is_some() {
+            if Language::of_path(&location.to_string_lossy()).is_some() {
                 self.projects.by_root.values_mut().for_each(|project| project.edit(&location, &buffer.settled));
             }
         }

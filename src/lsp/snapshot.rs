@@ -13,8 +13,9 @@ use super::drift::Drift;
 use super::open_project;
 use super::projects::Projects;
 use crate::analysis::Analysis;
-use crate::project::{File, Project};
-use crate::source::{FileId, Span};
+use crate::base::file::File;
+use crate::base::source::{FileId, Span};
+use crate::project::Project;
 
 pub(super) struct Snapshot<'s> {
     pub client: &'s Client,

@@ -3,12 +3,12 @@
 use super::selection::Selection;
 use super::{Expiry, Request, Script, fan_outs, is_named, text};
 use crate::analysis::Analysis;
-use crate::commands::DataType;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::wording::duration;
 use crate::keyspace::{Key, Lifetime};
-use crate::pattern::Pattern;
-use crate::schema::DeclaredTtl;
-use crate::wording::duration;
+use crate::project::schema::DeclaredTtl;
+use crate::redis::commands::DataType;
+use crate::redis::pattern::Pattern;
 
 pub(super) fn script(analyses: &[Analysis], asked: &Pattern, expiry: Expiry, request: &Request) -> Result<Script> {
     if !asked.has_text() {

@@ -2,11 +2,11 @@
 
 use super::fan_outs;
 use crate::analysis::Analysis;
-use crate::commands::DataType;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::keyspace::Key;
 use crate::keyspace::fan_out::FanOut;
-use crate::pattern::{Hole, Pattern};
+use crate::redis::commands::DataType;
+use crate::redis::pattern::{Hole, Pattern};
 
 const CHOOSE: &str = "choose another name with `--into PATTERN`";
 

@@ -3,10 +3,10 @@
 use super::selection::Selection;
 use super::{Request, Script, fan_outs, hash_name, is_named, read_through, text};
 use crate::analysis::Analysis;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::wording::listed;
 use crate::keyspace::fan_out::FanOut;
-use crate::pattern::Pattern;
-use crate::wording::listed;
+use crate::redis::pattern::Pattern;
 
 pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) -> Result<Script> {
     let (analysis, group) = find(analyses, asked)?;

@@ -10,9 +10,9 @@ mod text;
 use std::time::Duration;
 
 use crate::analysis::Analysis;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::keyspace::fan_out::FanOut;
-use crate::pattern::Pattern;
+use crate::redis::pattern::Pattern;
 
 pub(crate) struct Request<'a> {
     pub pattern: &'a str,
@@ -53,7 +53,7 @@ fn is_named(pattern: &Pattern, asked: &Pattern) -> bool {
 /// The groups that `string-fan-out` reports.
 fn fan_outs(analyses: &[Analysis]) -> impl Iterator<Item = (&Analysis, FanOut<'_>)> {
     analyses.iter().flat_map(|analysis| {
-        let least = analysis.config.number("string-fan-out", "min-keys").max(2) as usize;
+        let least = crate::rules::fewest_strings(&analysis.config);
         analysis.keyspace.fan_outs(&analysis.config, least).into_iter().map(move |group| (analysis, group))
     })
 }

@@ -1,8 +1,8 @@
 //! The code that an application runs while its data is in both layouts.
 
 use super::text;
-use crate::ir::Language;
-use crate::pattern::{Hole, Part, Pattern};
+use crate::base::Language;
+use crate::redis::pattern::{Hole, Part, Pattern};
 
 const FIELD: &str = "field";
 /// The snippets' own names, and the words that Python reserves and Rust does not.

@@ -2,10 +2,10 @@
 
 use super::{Request, text};
 use crate::analysis::Analysis;
-use crate::error::{Error, Result};
-use crate::pattern::{Nature, Part, Pattern};
-use crate::schema::Schema;
-use crate::wording::listed;
+use crate::base::error::{Error, Result};
+use crate::base::wording::listed;
+use crate::project::schema::Schema;
+use crate::redis::pattern::{Nature, Part, Pattern};
 
 pub(super) struct Selection<'a> {
     request: &'a Request<'a>,
@@ -62,12 +62,16 @@ impl<'a> Selection<'a> {
         let mut order: Vec<_> = own.iter().enumerate().collect();
         order.sort_by_key(|(_, pattern)| std::cmp::Reverse(pattern.fixed_bytes()));
         let shapes = order.iter().map(|(position, pattern)| {
-            format!("({position}, rb\"{}\")", pattern.expression(self.schema, |_| self.request.allows_colons))
+            format!(
+                "({position}, rb\"{}\")",
+                pattern.expression(|hole| self.schema.values_of(hole), |_| self.request.allows_colons)
+            )
         });
         let rivals = self.rivals.iter().map(|pattern| {
-            let expression = self.filled(pattern).expression(self.schema, |hole| {
-                self.request.allows_colons || hole.is_wide || hole.nature == Nature::Config
-            });
+            let expression = self.filled(pattern).expression(
+                |hole| self.schema.values_of(hole),
+                |hole| self.request.allows_colons || hole.is_wide || hole.nature == Nature::Config,
+            );
             format!("rb\"{expression}\"")
         });
         text::fill(

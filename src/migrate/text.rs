@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::pattern::{Part, Pattern};
+use crate::redis::pattern::{Part, Pattern};
 
 /// Replaces each `@NAME@` in one pass, so that no value is taken for a marker.
 pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
@@ -59,5 +59,5 @@ pub(super) fn template(pattern: &Pattern) -> String {
 
 /// 2_592_000_000.
 pub(super) fn number(number: u128) -> String {
-    crate::wording::number(number as u64).replace(',', "_")
+    crate::base::wording::number(number as u64).replace(',', "_")
 }

@@ -4,7 +4,7 @@ use super::changes::{self, Proposal};
 use super::draft::Draft;
 use super::ledger::Ledger;
 use super::{Line, StorePlan};
-use crate::cost::{Limits, Shape};
+use crate::redis::cost::{Limits, Shape};
 
 /// A smaller saving does not repay a change to the code.
 const LEAST_SAVING_BYTES: u64 = 10_000;
@@ -50,7 +50,7 @@ impl StorePlan<'_> {
     pub fn advice(&self) -> Advice {
         let mut draft = Draft::of(self);
         let entries = 0..draft.entries.len();
-        let least_strings = self.config.number("string-fan-out", "min-keys").max(2) as usize;
+        let least_strings = crate::rules::fewest_strings(self.config);
         let fan_outs = self.keyspace.fan_outs(self.config, least_strings);
 
         let mut options = changes::ttl::propose_all(self, &draft, &fan_outs);

@@ -1,9 +1,9 @@
 //! From the bytes of data to what is provisioned and paid for, and how long a budget lasts.
 
 use super::{Line, StorePlan, total};
-use crate::config::Store;
-use crate::cost::Shape;
 use crate::keyspace::estimate::DAYS_PER_MONTH;
+use crate::project::config::Store;
+use crate::redis::cost::Shape;
 
 const BYTES_PER_GB: f64 = 1e9;
 const LONGEST_FORECAST_DAYS: u64 = 100 * 365;

@@ -1,8 +1,8 @@
 //! A store's contents while changes are tried on them.
 
 use super::StorePlan;
-use crate::cost::{Data, Field, Item, Limits, Model, Price, Shape};
-use crate::pattern::Pattern;
+use crate::redis::cost::{Data, Field, Item, Limits, Model, Price, Shape};
+use crate::redis::pattern::Pattern;
 
 #[derive(Clone)]
 pub(super) struct Draft {

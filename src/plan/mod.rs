@@ -11,12 +11,13 @@ mod ledger;
 pub(crate) use self::advice::{Advice, Change};
 pub(crate) use self::capacity::{Budget, Capacity, Runway};
 use crate::analysis::Analysis;
-use crate::commands::DataType;
-use crate::config::{Config, Mistake, Store};
-use crate::cost::{Model, Price, Server, Shape, TooLarge};
+use crate::base::mistake::Mistake;
 use crate::keyspace::estimate::{self, Basis, Estimate};
 use crate::keyspace::{Key, Keyspace};
-use crate::schema::Schema;
+use crate::project::config::{Config, Store};
+use crate::project::schema::Schema;
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Model, Price, Server, Shape, TooLarge};
 
 pub(crate) struct Plan<'k> {
     /// Every configured store, in the order of the configuration.

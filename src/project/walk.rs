@@ -5,7 +5,8 @@ use std::sync::mpsc;
 
 use ignore::WalkBuilder;
 
-use super::{CONFIG_NAME, language_of, relative_path};
+use super::{CONFIG_NAME, relative_path};
+use crate::base::Language;
 
 /// Test code is left out because a test's clean-up must not excuse a leak.
 const SKIPPED_FOLDERS: &[&str] =
@@ -72,7 +73,7 @@ fn is_wanted(name: &str) -> bool {
     let is_test = SKIPPED_FILES.contains(&name)
         || SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || (name.starts_with("test_") && name.ends_with(".py"));
-    !is_test && (language_of(name).is_some() || name.ends_with(".toml"))
+    !is_test && (Language::of_path(name).is_some() || name.ends_with(".toml"))
 }
 
 /// A link to a file inside the tree would only repeat that file's findings.

@@ -2,7 +2,7 @@
 
 use super::{View, style_of, summary};
 use crate::analysis::Analysis;
-use crate::wording::printable;
+use crate::base::wording::printable;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let lines = view.listed(analyses).map(|(project, finding)| {

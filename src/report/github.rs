@@ -2,9 +2,9 @@
 
 use super::{View, review};
 use crate::analysis::Analysis;
+use crate::base::Severity;
+use crate::base::wording::printable;
 use crate::change::Change;
-use crate::finding::Severity;
-use crate::wording::printable;
 
 pub(crate) fn render(analyses: &[Analysis], change: Option<&Change>, view: &View) -> String {
     let hazards = change.iter().flat_map(|change| &change.hazards).map(|hazard| {

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::review::Fingerprints;
 use super::{View, json};
 use crate::analysis::Analysis;
-use crate::finding::Severity;
-use crate::wording::printable;
+use crate::base::Severity;
+use crate::base::wording::printable;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let mut fingerprints = Fingerprints::default();

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use super::{BOLD, View, snippet, style_of, summary};
 use crate::analysis::Analysis;
-use crate::error::Error;
-use crate::finding::{Finding, Severity};
+use crate::base::Severity;
+use crate::base::error::Error;
+use crate::base::wording::printable;
 use crate::project::Project;
-use crate::wording::printable;
+use crate::rules::finding::Finding;
 
 /// Related places this near the finding are drawn with it; the others are listed.
 const NEAR_LINES: usize = 12;

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{View, findings};
 use crate::analysis::Analysis;
-use crate::finding::Finding;
 use crate::project::Project;
+use crate::rules::finding::Finding;
 
 pub(crate) const VERSION: u32 = 1;
 

@@ -3,7 +3,7 @@
 use super::markup::code;
 use super::{View, prose, review};
 use crate::analysis::Analysis;
-use crate::wording::counted;
+use crate::base::wording::counted;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let headline = match view.listed(analyses).count() {

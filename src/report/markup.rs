@@ -1,6 +1,6 @@
 //! Keeps a project's text as text inside Markdown.
 
-use crate::wording;
+use crate::base::wording;
 
 /// A code span that is safe in a table cell, whatever the text holds.
 pub(crate) fn code(text: &str) -> String {

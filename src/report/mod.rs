@@ -20,10 +20,12 @@ pub(crate) mod verify;
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::Analysis;
-use crate::finding::{Finding, Severity};
-use crate::project::{self, Position, Project};
-use crate::source::Span;
+use crate::analysis::{Analysis, findings};
+use crate::base::Severity;
+use crate::base::file::Position;
+use crate::base::source::Span;
+use crate::project::{self, Project};
+use crate::rules::finding::Finding;
 
 /// What a format needs to know about its reader.
 #[derive(Clone)]
@@ -57,7 +59,7 @@ impl View {
     /// `path:line`, safe for a terminal.
     pub fn line(&self, project: &Project, span: Span) -> String {
         let place = self.place(project, span);
-        format!("{}:{}", crate::wording::printable(&place.path), place.start.line)
+        format!("{}:{}", crate::base::wording::printable(&place.path), place.start.line)
     }
 
     /// Wraps text in an ANSI style, given as its SGR parameters.
@@ -73,10 +75,6 @@ impl View {
 
 pub(crate) const BOLD: &str = "1";
 pub(crate) const DIM: &str = "2";
-
-pub(crate) fn findings(analyses: &[Analysis]) -> impl Iterator<Item = (&Project, &Finding)> {
-    analyses.iter().flat_map(|analysis| analysis.findings.iter().map(|finding| (analysis.project(), finding)))
-}
 
 fn style_of(severity: Severity) -> &'static str {
     match severity {

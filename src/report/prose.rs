@@ -1,7 +1,7 @@
 //! Turns a message, which quotes a project's text between backticks, into Markdown.
 
 use super::markup::{code, fenced, text};
-use crate::finding::Finding;
+use crate::rules::finding::Finding;
 
 /// For a table cell. `names` are texts that the message may quote.
 pub(super) fn cell(message: &str, names: &[&str]) -> String {

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{View, json, prose, review};
 use crate::analysis::Analysis;
+use crate::base::source::Span;
 use crate::project::Project;
-use crate::source::Span;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let diagnostics = view.listed(analyses).map(|(project, finding)| {

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::View;
 use crate::analysis::Analysis;
-use crate::finding::Finding;
-use crate::identity::{Identity, digest};
+use crate::base::wording::printable;
+use crate::change::identity::{Identity, digest};
 use crate::project::Project;
-use crate::wording::printable;
+use crate::rules::finding::Finding;
 
 /// Code hosts show only so many findings, so the most severe and then the most costly come first.
 pub(super) fn worst_first<'a>(analyses: &'a [Analysis], view: &View) -> Vec<(&'a Project, &'a Finding)> {

@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 use super::review::{self, Fingerprints};
 use super::{View, json};
 use crate::analysis::Analysis;
-use crate::finding::{Finding, Severity};
+use crate::base::Severity;
+use crate::base::source::Span;
+use crate::base::wording::printable;
 use crate::project::Project;
+use crate::rules::finding::Finding;
 use crate::rules::{RULES, Rule};
-use crate::source::Span;
-use crate::wording::printable;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const MAX_RESULTS: usize = 25_000;

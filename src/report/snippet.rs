@@ -8,9 +8,9 @@ use miette::{
 };
 
 use super::View;
-use crate::project::File;
-use crate::source::Span;
-use crate::wording;
+use crate::base::file::File;
+use crate::base::source::Span;
+use crate::base::wording;
 
 /// Longer lines are cut around their label. miette would print them whole, and panics past 65,535 columns.
 const MAX_LINE_BYTES: usize = 160;

@@ -2,8 +2,8 @@
 
 use super::{View, findings};
 use crate::analysis::Analysis;
-use crate::finding::Severity;
-use crate::wording::{counted, listed, number};
+use crate::base::Severity;
+use crate::base::wording::{counted, listed, number};
 
 pub(super) fn render(analyses: &[Analysis], view: &View) -> String {
     let count =

@@ -1,12 +1,13 @@
 //! What a rule is given, and how it writes a finding.
 
 use super::Rule;
-use crate::config::{Config, Store};
-use crate::finding::{Cost, Finding, Fix, Related, Severity};
+use crate::base::Severity;
+use crate::base::source::Span;
 use crate::keyspace::{Key, Keyspace, Use};
 use crate::project::Project;
-use crate::schema::Schema;
-use crate::source::Span;
+use crate::project::config::{Config, Store};
+use crate::project::schema::Schema;
+use crate::rules::finding::{Cost, Finding, Fix, Related};
 
 const MAX_RELATED: usize = 20;
 
@@ -35,10 +36,6 @@ impl<'a> Context<'a> {
 
     pub fn store(&self, key: &Key) -> &'a Store {
         &self.config.stores[key.store]
-    }
-
-    pub fn number(&self, option: &str) -> u64 {
-        self.config.number(self.rule.name, option)
     }
 
     pub fn finding(&self, span: Span, message: String) -> Finding {

@@ -1,12 +1,12 @@
 //! Questions about a key that several rules ask: what bounds it, and what cleans it up.
 
 use super::context::Context;
-use crate::commands::{DataType, Effect, Flags};
-use crate::infer::Call;
 use crate::keyspace::{Key, KeyField, Use};
-use crate::pattern::Nature;
 use crate::project::folder_of;
-use crate::schema::DeclaredTtl;
+use crate::project::schema::DeclaredTtl;
+use crate::redis::commands::{DataType, Effect, Flags};
+use crate::redis::pattern::Nature;
+use crate::trace::Call;
 
 impl<'a> Context<'a> {
     pub fn around(&self, key: &'a Key) -> impl Iterator<Item = &'a Use> + use<'a> {
@@ -22,7 +22,7 @@ impl<'a> Context<'a> {
         let is_unknown = |it: &Use| !it.effect.reads() && it.call.flags.contains(Flags::UNKNOWN);
         // A TTL parameter that no caller binds is an option that the library offers its users.
         let is_offered =
-            |it: &Use| it.call.ttl == crate::infer::Ttl::Omitted && !self.keyspace.ever_has_ttl(it.call.site);
+            |it: &Use| it.call.ttl == crate::trace::Ttl::Omitted && !self.keyspace.ever_has_ttl(it.call.site);
         let has_field_ttl = key.fields.iter().any(|field| field.expires);
         key.lifetime.expires()
             || key.is_out_of_sight

@@ -1,11 +1,11 @@
 //! Safe fixes. Each applies only where the calls are plain statements, written directly on a client.
 
+use crate::base::source::Span;
 use crate::clients::Library;
-use crate::commands::TtlForm;
-use crate::finding::{Edit, Fix};
-use crate::infer::{Access, Syntax};
 use crate::project::Project;
-use crate::source::Span;
+use crate::redis::commands::TtlForm;
+use crate::rules::finding::{Edit, Fix};
+use crate::trace::{Access, Syntax};
 
 /// A call that is a whole statement, alone on its lines.
 struct Statement<'a> {
@@ -93,7 +93,7 @@ pub(super) fn merge_set_and_expire(project: &Project, set: &Access, expire: &Acc
         (false, TtlForm::Millis) => ("set", format!(", px={time}")),
         (true, form @ (TtlForm::Seconds | TtlForm::Millis)) => {
             let is_literal = time.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-            let is_name = time.bytes().all(crate::lang::words::is_word_byte);
+            let is_name = time.bytes().all(crate::base::words::is_word_byte);
             let time = if is_literal {
                 time.to_owned()
             } else if is_name {

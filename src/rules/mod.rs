@@ -4,10 +4,10 @@ mod access;
 mod context;
 mod deployment;
 mod evidence;
+pub(crate) mod finding;
 mod fixes;
 mod lifetime;
-#[cfg(test)]
-mod pages;
+
 mod pricing;
 mod remedy;
 mod selection;
@@ -17,12 +17,17 @@ mod table;
 
 use self::context::Context;
 pub(crate) use self::selection::Selection;
+pub(crate) use self::shape::long_field_name::MAX_BYTES as MAX_FIELD_NAME_BYTES;
+pub(crate) use self::shape::long_key_name::MAX_BYTES as MAX_KEY_NAME_BYTES;
+pub(crate) use self::shape::string_fan_out::fewest_strings;
 pub(crate) use self::table::{RULES, TOPICS};
-use crate::config::Config;
-use crate::finding::{Finding, Severity};
+use crate::base::Severity;
+use crate::index::Program;
 use crate::keyspace::Keyspace;
-use crate::lang::Program;
-use crate::schema::Schema;
+use crate::project::config::Config;
+use crate::project::config::rule_options::{RuleOption, RuleSpec};
+use crate::project::schema::Schema;
+use crate::rules::finding::Finding;
 
 pub(crate) struct Rule {
     pub name: &'static str,
@@ -33,26 +38,15 @@ pub(crate) struct Rule {
     check: fn(&Context) -> Vec<Finding>,
 }
 
-pub(crate) struct RuleOption {
-    pub name: &'static str,
-    pub default: OptionDefault,
-    pub doc: &'static str,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum OptionDefault {
-    Count(u64),
-    Bytes(u64),
-    Seconds(u64),
-    Text,
-    Regex,
-    OneOf(&'static [&'static str]),
-}
-
 impl Rule {
     pub fn summary(&self) -> &'static str {
         summary_of(self.page)
     }
+}
+
+/// The rules as the settings see them.
+pub(crate) fn specs() -> Vec<RuleSpec> {
+    RULES.iter().map(|rule| RuleSpec { name: rule.name, options: rule.options }).collect()
 }
 
 /// A page's first line after its title.

@@ -1,11 +1,11 @@
 //! The cost line of a finding: its figures, and what they rest on.
 
 use super::context::Context;
-use crate::cost::{Data, Model, Shape};
-use crate::finding::Cost;
+use crate::base::wording::{bytes, counted, listed};
 use crate::keyspace::Key;
 use crate::keyspace::estimate::{self, ASSUMED_KEYS, Basis, Estimate};
-use crate::wording::{bytes, counted, listed};
+use crate::redis::cost::{Data, Model, Shape};
+use crate::rules::finding::Cost;
 
 impl Context<'_> {
     /// What keys cost now and after a change. None if the change saves nothing.
@@ -45,7 +45,7 @@ impl Context<'_> {
             | Data::Stream { entries: count, .. } => *count = ASSUMED_KEYS,
             Data::Hash(fields) => {
                 let growing = key.fields.iter().position(|field| field.is_unbounded()).unwrap_or(0);
-                *fields = vec![crate::cost::Field { count: ASSUMED_KEYS, ..*fields.get(growing)? }];
+                *fields = vec![crate::redis::cost::Field { count: ASSUMED_KEYS, ..*fields.get(growing)? }];
             }
             Data::String(_) | Data::Json { .. } => return None,
         }

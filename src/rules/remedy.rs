@@ -1,8 +1,8 @@
 //! How a remedy is written in the client library that the code already uses.
 
 use crate::clients::Library;
-use crate::commands::DataType;
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::DataType;
 
 pub(super) fn library_of(key: &Key) -> Option<Library> {
     key.writers().chain(&key.uses).next().map(|it| it.call.library)
@@ -77,7 +77,7 @@ pub(super) fn add_ttl(write: &Use) -> String {
         && write.call.command.name.contains("SET")
         && !write.is("SETBIT");
     match () {
-        () if write.anchor != write.call.site && write.call.ttl == crate::infer::Ttl::Omitted => {
+        () if write.anchor != write.call.site && write.call.ttl == crate::trace::Ttl::Omitted => {
             "pass a TTL to this call".to_owned()
         }
         () if is_set => format!("write it with {}", set_with_ttl(library)),

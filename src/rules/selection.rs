@@ -1,9 +1,10 @@
 //! `--select` and `--ignore`, and the level that a finding ends up with.
 
 use super::RULES;
-use crate::config::did_you_mean;
-use crate::error::{Error, Result};
-use crate::finding::{Finding, Severity};
+use crate::base::Severity;
+use crate::base::error::{Error, Result};
+use crate::base::mistake::did_you_mean;
+use crate::rules::finding::Finding;
 
 const ALL: &str = "all";
 

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::RULES;
-use crate::comments::{self, Comment, Directive};
-use crate::config::{Config, did_you_mean};
-use crate::finding::{Edit, Finding, Fix, Severity};
-use crate::lang::Program;
-use crate::project::{File, Project};
-use crate::schema::Schema;
-use crate::source::{FileId, Span};
+use crate::base::Severity;
+use crate::base::file::File;
+use crate::base::mistake::did_you_mean;
+use crate::base::source::{FileId, Span};
+use crate::index::Program;
+use crate::project::Project;
+use crate::project::comments::{self, Comment, Directive};
+use crate::project::config::Config;
+use crate::project::schema::Schema;
+use crate::rules::finding::{Edit, Finding, Fix};
 
 const RULE: &str = "unused-suppression";
 

@@ -1,7 +1,7 @@
 //! Reads an annotation from its text, which serves quoted annotations as well as plain ones.
 
+use crate::base::words::first_word;
 use crate::ir::Type;
-use crate::lang::words::first_word;
 
 const MAX_DEPTH: usize = 8;
 

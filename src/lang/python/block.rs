@@ -6,10 +6,10 @@ use super::clauses::{Clause, Content, Line, clauses};
 use super::shape::Node;
 use super::tokens::Token;
 use super::{Lowering, annotation};
+use crate::base::source::Span;
+use crate::base::words::first_word;
 use crate::ir::{Arm, Binding, Class, Expr, ExprKind, Function, Passing, Target};
 use crate::lang::MAX_EXPRESSION_DEPTH;
-use crate::lang::words::first_word;
-use crate::source::Span;
 
 impl<'a> Lowering<'a> {
     pub(super) fn function(&mut self, lines: &[Line], is_method: bool) -> Option<Function> {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::lines::Scanner;
 use super::tokens::{self, Token};
+use crate::base::words::{first_word, last_word};
 use crate::ir::{ItemKind, Module};
-use crate::lang::words::{first_word, last_word};
 
 pub(super) struct Line {
     pub indent: usize,

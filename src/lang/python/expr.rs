@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Lowering;
 use super::shape::Node;
-use crate::ir::{Argument, Call, Expr, ExprKind, Function, Name, Operator, Passing, Piece, Style, Target};
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::base::words;
+use crate::ir::{Argument, Call, Expr, ExprKind, Function, Operator, Passing, Piece, Style, Target};
 use crate::lang::literal::{self, Quoting};
-use crate::lang::words;
-use crate::source::Span;
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, node: &Node) -> Expr {

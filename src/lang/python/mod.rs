@@ -19,8 +19,8 @@ use self::shape::{Node, Shape};
 use self::tokens::Token;
 use super::MAX_EXPRESSION_DEPTH;
 use super::scopes::Scopes;
+use crate::base::source::Span;
 use crate::ir::{Code, Expr, ItemKind, Module};
-use crate::source::Span;
 
 fn lower_item(module: &Module, index: u32) -> Code {
     let item = module.item(index);

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::lines::{Line, Scanner};
-use crate::ir::{Item, ItemKind, Language, Module, Name};
-use crate::lang::words::first_word;
-use crate::source::{FileId, Span};
+use crate::base::source::{FileId, Span};
+use crate::base::words::first_word;
+use crate::base::{Language, Name};
+use crate::ir::{Item, ItemKind, Module};
 
 /// CPython's own limits.
 const MAX_INDENT_LEVELS: usize = 100;

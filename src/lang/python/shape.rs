@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Parser;
 
 use super::tokens::Token;
-use crate::lang::words::is_word_byte;
+use crate::base::words::is_word_byte;
 use crate::lang::{MAX_EXPRESSION_DEPTH, syntax};
 
 const MAX_KEPT_SHAPES: usize = 6_000;

@@ -2,8 +2,9 @@
 
 use super::shape::Node;
 use super::{Lowering, annotation};
-use crate::ir::{Expr, ExprKind, Name, Operator, Parameter, ParameterKind, Target, Type};
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::ir::{Expr, ExprKind, Operator, Parameter, ParameterKind, Target, Type};
 
 impl Lowering<'_> {
     pub(super) fn parameters(&mut self, list: Option<&Node>) -> Vec<Parameter> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::string_end;
-use crate::lang::words::{first_word, is_word_byte};
+use crate::base::words::{first_word, is_word_byte};
 
 /// A longer chain is cut into several, so that the limit on nesting still applies to it.
 const MAX_CHAIN: usize = 8;

@@ -6,9 +6,9 @@ use syn::{BinOp, Lit, Pat, Stmt, UnOp};
 
 use super::types::member_name;
 use super::{Lowering, name_of};
+use crate::base::source::Span;
 use crate::ir::{Argument, Arm, Call, Construct, Expr, ExprKind, Function, Operator, Piece, Style, Target};
 use crate::lang::literal::{self, Quoting};
-use crate::source::Span;
 
 /// Methods that add their argument to the text in their receiver.
 const APPENDING: &[&str] = &["push_str", "write_str", "write_char", "write_arg", "write_arg_fmt", "write_fmt", "pad"];

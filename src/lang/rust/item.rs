@@ -5,9 +5,10 @@ use std::sync::Arc;
 use syn::{Attribute, FnArg, ImplItem, Meta, TraitItem, UseTree};
 
 use super::{Lowering, TO_TEXT, name_of};
-use crate::ir::{Binding, Class, Code, Expr, ExprKind, Function, Item, ItemKind, Name, Parameter, Target, Type};
-use crate::lang::words;
-use crate::source::Span;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::base::words;
+use crate::ir::{Binding, Class, Code, Expr, ExprKind, Function, Item, ItemKind, Parameter, Target, Type};
 
 /// Traits whose one method writes a value as text into its second parameter.
 const WRITING_TRAITS: &[(&str, &str)] = &[("Display", "fmt"), ("ToRedisArgs", "write_redis_args")];

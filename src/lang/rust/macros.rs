@@ -7,9 +7,10 @@ use syn::{Macro, Token};
 
 use super::expr::append;
 use super::{Lowering, name_of};
-use crate::ir::{Argument, Arm, Call, Expr, ExprKind, Name, Piece, Style, Target};
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::ir::{Argument, Arm, Call, Expr, ExprKind, Piece, Style, Target};
 use crate::lang::literal::Quoting;
-use crate::source::Span;
 
 /// Bounds the work that macros which invoke each other can cause in one file.
 const MAX_EXPANSIONS: usize = 2000;

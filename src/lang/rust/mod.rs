@@ -14,13 +14,14 @@ use rustc_hash::FxHashMap;
 
 use super::MAX_EXPRESSION_DEPTH;
 use super::scopes::Scopes;
-use crate::ir::{Code, Language, Module, Name, Type};
-use crate::source::{FileId, Span};
+use crate::base::source::{FileId, Span};
+use crate::base::{Language, Name};
+use crate::ir::{Code, Module, Type};
 
 /// The method that a `Display` or `ToRedisArgs` impl becomes. It returns the text.
 pub(crate) const TO_TEXT: &str = "to_string";
 
-pub(super) fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
+pub(crate) fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
     let lowered = parse(&text).map(|syntax| {
         let mut lowering = Lowering {
             module: Module::new(file, Language::Rust, text.clone(), |_, _| Code::Nothing),

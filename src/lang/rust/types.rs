@@ -4,7 +4,8 @@ use syn::punctuated::Punctuated;
 use syn::{GenericArgument, Generics, Pat, PathArguments, TypeParamBound, WherePredicate};
 
 use super::{Lowering, name_of};
-use crate::ir::{Expr, ExprKind, Name, Target, Type};
+use crate::base::Name;
+use crate::ir::{Expr, ExprKind, Target, Type};
 
 impl Lowering {
     pub(super) fn lower_type(&self, written: &syn::Type) -> Type {

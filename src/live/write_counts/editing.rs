@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use similar::{ChangeTag, TextDiff};
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
-use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::FileId;
+use crate::base::wording;
 use crate::fix::Change;
-use crate::source::FileId;
-use crate::wording;
+use crate::project::config::Config;
 
 /// Keeps the comments around an entry, and the spelling of a number that has not changed.
 pub(super) fn set(table: &mut dyn TableLike, name: &str, mut value: Value) {
@@ -68,7 +68,7 @@ impl Files {
                 continue;
             }
             let after = with_line_ends_of(&before, if before.is_empty() { edited.trim_start() } else { &edited });
-            Config::parse(FileId::default(), &after).map_err(|mistake| {
+            Config::parse(FileId::default(), &after, &crate::rules::specs()).map_err(|mistake| {
                 Error::new(format!("the measures do not fit {}: {}", location.display(), mistake.message))
                     .help("no file was changed; `--save` keeps them in a file of their own")
             })?;
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(128))]
+        #![proptest_config(crate::base::testing::seeded(128))]
 
         #[test]
         fn setting_a_count_changes_nothing_else_whatever_the_line_ends(

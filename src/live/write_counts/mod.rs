@@ -10,16 +10,16 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
 use self::editing::{Files, inline, number, set};
 use super::{Subject, Survey};
 use crate::analysis::Analysis;
-use crate::commands::DataType;
-use crate::config::DEFAULT_STORE;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::fix::Change;
-use crate::infer::{Datum, Kind};
 use crate::keyspace::Key;
-use crate::pattern::{Hole, Pattern};
 use crate::project::CONFIG_NAME;
-use crate::schema::{Count, Schema};
-use crate::statistics::Measurement;
+use crate::project::schema::DEFAULT_STORE;
+use crate::project::schema::{Count, Schema};
+use crate::project::statistics::Measurement;
+use crate::redis::commands::DataType;
+use crate::redis::pattern::{Hole, Pattern};
+use crate::trace::{Datum, Kind};
 
 /// A placeholder's size holds wherever its name is used, so it is written only if all its uses are this close.
 const PLACEHOLDER_SPREAD: u64 = 2;

@@ -6,11 +6,11 @@ use gen_lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Range, TextDoc
 use serde_json::{Value, json};
 
 use super::{declare, diagnostics, mentions, suppress};
-use crate::finding::{Edit, Finding};
+use crate::base::wording::printable;
 use crate::keyspace::Key;
 use crate::lsp::snapshot::{Document, Snapshot, share_a_line};
 use crate::project::{CONFIG_NAME, Project};
-use crate::wording::printable;
+use crate::rules::finding::{Edit, Finding};
 
 pub(super) fn actions(snapshot: &Snapshot, params: CodeActionParams) -> Option<Vec<CodeAction>> {
     let is_asked_for = params.context.only.is_none_or(|kinds| kinds.contains(&CodeActionKind::QuickFix));

@@ -2,12 +2,12 @@
 
 use super::suppress::line_ending;
 use crate::analysis::Analysis;
-use crate::finding::Edit;
+use crate::base::source::shared_ends;
+use crate::base::source::{FileId, Span};
+use crate::base::wording;
 use crate::keyspace::{Key, Lifetime};
 use crate::project::CONFIG_NAME;
-use crate::source::shared_ends;
-use crate::source::{FileId, Span};
-use crate::wording;
+use crate::rules::finding::Edit;
 
 /// The file that declares the most similar key, else `keylint.toml`. None if that has to be created.
 pub(super) fn file_for(analysis: &Analysis, key: &Key) -> Option<FileId> {

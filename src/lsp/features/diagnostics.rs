@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message, Range};
 
-use crate::error::Error;
-use crate::finding::{Finding, Severity};
+use crate::base::Severity;
+use crate::base::error::Error;
+use crate::base::wording::printable;
 use crate::lsp::open_project::OpenProject;
 use crate::lsp::snapshot::Snapshot;
 use crate::project::{CONFIG_NAME, Project};
 use crate::rules::RULES;
-use crate::wording::printable;
+use crate::rules::finding::Finding;
 
 pub(in crate::lsp) fn by_file(snapshot: &Snapshot) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
     let mut all = BTreeMap::<_, Vec<_>>::new();

@@ -6,10 +6,10 @@ use gen_lsp_types::{InlayHint, InlayHintParams, Label};
 
 use super::key_cost::KeyCost;
 use crate::analysis::Analysis;
+use crate::base::source::Span;
+use crate::base::wording::{counted, printable};
 use crate::keyspace::Key;
 use crate::lsp::snapshot::{Snapshot, share_a_line};
-use crate::source::Span;
-use crate::wording::{counted, printable};
 
 pub(super) fn hints(snapshot: &Snapshot, params: InlayHintParams) -> Option<Vec<InlayHint>> {
     let document = snapshot.document(&params.text_document.uri)?;

@@ -5,11 +5,11 @@ use gen_lsp_types::{Contents, Hover, HoverParams, MarkupContent, MarkupKind};
 use super::key_cost::KeyCost;
 use super::mentions::{self, Mention};
 use crate::analysis::Analysis;
+use crate::base::wording::{counted, listed, printable};
 use crate::keyspace::Key;
 use crate::lsp::snapshot::Snapshot;
-use crate::report::keys::{field, lifetime};
+use crate::report::keys::field;
 use crate::rules::RULES;
-use crate::wording::{counted, listed, printable};
 
 const MOST_KEYS: usize = 5;
 
@@ -42,7 +42,7 @@ fn describe(analysis: &Analysis, key: &Key, quote: fn(&str) -> String) -> String
         ("About", declaration.and_then(|it| it.doc.as_deref()).map(quote)),
         ("Fields", (!fields.is_empty()).then(|| listed(&fields))),
         ("Holds", key.value.as_ref().and_then(|value| value.format).map(str::to_owned)),
-        ("Lifetime", Some(lifetime(key))),
+        ("Lifetime", Some(key.lifetime_text())),
         ("Encoding", cost.as_ref().map(KeyCost::encoding)),
         // A bare `~` can start struck-out text in Markdown, and the sentence says what is assumed.
         ("Cost", cost.as_ref().map(|cost| cost.in_full().replace('~', "about "))),

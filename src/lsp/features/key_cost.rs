@@ -1,10 +1,10 @@
 //! What a key costs, in the few words that an editor has room for.
 
 use crate::analysis::Analysis;
-use crate::cost::{Price, Server};
+use crate::base::wording::{bytes, counted, listed};
 use crate::keyspace::Key;
 use crate::keyspace::estimate::{Basis, COUNT, Estimate};
-use crate::wording::{bytes, counted, listed};
+use crate::redis::cost::{Price, Server};
 
 pub(super) struct KeyCost {
     estimate: Estimate,

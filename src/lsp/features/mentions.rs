@@ -2,9 +2,9 @@
 
 use gen_lsp_types::TextDocumentPositionParams;
 
+use crate::base::source::Span;
 use crate::keyspace::Key;
 use crate::lsp::snapshot::{Document, Snapshot};
-use crate::source::Span;
 
 /// A piece of text, and the keys that it stands for: a shared prefix or a wrapper's parameter has several.
 pub(super) struct Mention<'s> {

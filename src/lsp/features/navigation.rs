@@ -6,9 +6,8 @@ use gen_lsp_types::{
 use serde::Serialize;
 
 use super::mentions;
+use crate::base::wording::printable;
 use crate::lsp::snapshot::Snapshot;
-use crate::report::keys::lifetime;
-use crate::wording::printable;
 
 /// Each client call that uses the key, and each call of a wrapper that supplies it.
 pub(super) fn references(snapshot: &Snapshot, params: ReferenceParams) -> Option<Vec<Location>> {
@@ -45,7 +44,7 @@ pub(super) fn symbols(snapshot: &Snapshot, params: WorkspaceSymbolParams) -> Vec
     let symbols = keys.filter_map(|(analysis, key)| {
         let name = Some(printable(&key.pattern.to_string())).filter(|name| matches(name, &params.query))?;
         let span = key.declaration.as_ref().map_or_else(|| key.home(), |declaration| declaration.span);
-        let container_name = Some(format!("{}, {}", key.data_type.map_or("key", |it| it.name()), lifetime(key)));
+        let container_name = Some(format!("{}, {}", key.data_type.map_or("key", |it| it.name()), key.lifetime_text()));
         let base = BaseSymbolInformation { name, kind: SymbolKind::Key, tags: None, container_name };
         Some(Symbol { base, location: snapshot.location(analysis.project(), span)? })
     });

@@ -1,10 +1,10 @@
 //! A comment that silences one finding.
 
-use crate::finding::{Edit, Finding};
-use crate::ir::Language;
+use crate::rules::finding::{Edit, Finding};
+
+use crate::base::source::Span;
 use crate::lsp::half_typed::is_broken;
 use crate::lsp::snapshot::Document;
-use crate::source::Span;
 
 const REASON_TO_FILL_IN: &str = "TODO: say why";
 
@@ -15,11 +15,7 @@ pub(super) fn edit(document: Document, finding: &Finding) -> Option<Edit> {
     let (file, text) = (document.file, document.file.text_or_empty());
     let line = file.lines().range(file.lines().line_of(finding.span.start), text);
     let indent = &text[line.start..line.end - text[line.clone()].trim_start().len()];
-    let own_marker = match file.language {
-        Some(Language::Rust) => "//",
-        Some(Language::Lua) => "--",
-        Some(Language::Python | Language::Transcript) | None => "#",
-    };
+    let own_marker = file.language.map_or("#", |language| language.notation().comment);
     // A script's line may start inside its string or before it. Lua's marker parses only in the first case.
     let mut uses = document.analysis.keyspace.keys.iter().flat_map(|key| &key.uses);
     let is_in_script = uses.any(|it| it.call.script.is_some() && it.call.site.contains(finding.span));

@@ -1,11 +1,11 @@
 //! Keep many small Strings as the fields of a few compact Hashes.
 
 use super::{Proposal, is_own};
-use crate::cost::{Data, Field, Item, Shape};
+use crate::base::wording::number;
 use crate::keyspace::estimate::{KEY_SIZE, VALUE_SIZE};
 use crate::plan::draft::Draft;
 use crate::plan::{StorePlan, total};
-use crate::wording::number;
+use crate::redis::cost::{Data, Field, Item, Shape};
 
 const LEAST_KEYS: u64 = 100_000;
 const SIZES: [u64; 11] = [16, 25, 32, 50, 64, 100, 128, 200, 250, 400, 500];

@@ -1,10 +1,10 @@
 //! Move cold values to flash or a database. Their names stay in memory, each with a reference to its value.
 
 use super::Proposal;
-use crate::cost::{Data, Item, Shape};
 use crate::keyspace::estimate::{ELEMENTS, VALUE_SIZE};
 use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
+use crate::redis::cost::{Data, Item, Shape};
 
 const HOT_PERCENT: u64 = 20;
 /// Below this, a key is mostly name and overhead, which stay.

@@ -1,12 +1,12 @@
 //! Store times and flags as integers, which a server packs in binary.
 
 use super::{Proposal, is_own};
-use crate::cost::{Data, Item};
-use crate::infer::Datum;
-use crate::pattern::Pattern;
+use crate::base::wording::listed;
 use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
-use crate::wording::listed;
+use crate::redis::cost::{Data, Item};
+use crate::redis::pattern::Pattern;
+use crate::trace::Datum;
 
 const UNIX_TIME: Item = Item::Int(10);
 const FLAG: Item = Item::Int(1);

@@ -1,11 +1,11 @@
 //! Raise a listpack limit, so that collections just past it stay compact. A limit applies to the whole server.
 
-use crate::cost::{Data, Item, Limits, Model, Server};
+use crate::base::wording::listed;
 use crate::keyspace::estimate::{ELEMENTS, VALUE_SIZE};
 use crate::plan::advice::{Change, is_worthwhile};
 use crate::plan::draft::Draft;
 use crate::plan::{Line, StorePlan};
-use crate::wording::listed;
+use crate::redis::cost::{Data, Item, Limits, Model, Server};
 
 /// Past these, scanning and rewriting a listpack costs more time than the memory is worth.
 const MOST_ENTRIES: u64 = 1024;

@@ -1,12 +1,12 @@
 //! Merge the Strings of one entity into a Hash.
 
 use super::Proposal;
-use crate::cost::{Data, Field, Item, Shape};
+use crate::base::wording::listed;
 use crate::keyspace::estimate::{KEY_SIZE, Sizer};
 use crate::keyspace::fan_out::FanOut;
 use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
-use crate::wording::listed;
+use crate::redis::cost::{Data, Field, Item, Shape};
 
 pub(in crate::plan) fn propose(plan: &StorePlan, draft: &Draft, fan_out: &FanOut) -> Option<Proposal> {
     let (mut entries, mut fields, mut count, mut expires) = (Vec::new(), Vec::new(), 0, false);

@@ -8,9 +8,9 @@ pub(super) mod merge;
 pub(super) mod names;
 pub(super) mod ttl;
 
-use crate::cost::Shape;
 use crate::keyspace::Key;
-use crate::pattern::Pattern;
+use crate::redis::cost::Shape;
+use crate::redis::pattern::Pattern;
 
 pub(super) struct Proposal {
     pub kind: &'static str,

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{Proposal, is_own};
-use crate::cost::{Data, Item, Shape};
-use crate::pattern::{Part, Pattern};
+use crate::base::wording::listed;
 use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
-use crate::wording::listed;
+use crate::redis::cost::{Data, Item, Shape};
+use crate::redis::pattern::{Part, Pattern};
+use crate::rules::{MAX_FIELD_NAME_BYTES, MAX_KEY_NAME_BYTES};
 
 /// With less fixed text than this, a name has nothing to spare.
 const SHORT_NAME_BYTES: u64 = 16;
@@ -30,7 +31,7 @@ pub(in crate::plan) fn key_within_limit(plan: &StorePlan, draft: &Draft, entry: 
 }
 
 fn is_too_long(plan: &StorePlan, pattern: &Pattern) -> bool {
-    pattern.fixed_bytes() > plan.config.number("long-key-name", "max-bytes")
+    pattern.fixed_bytes() > plan.config.number(&MAX_KEY_NAME_BYTES)
 }
 
 fn shorten_key(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
@@ -60,8 +61,7 @@ pub(in crate::plan) fn fields(plan: &StorePlan, draft: &Draft, entry: usize) -> 
     let mut renamed = Vec::new();
     for (field, long) in fields.iter_mut().zip(key.fields.iter().map(|field| &field.name)) {
         let short = abbreviated(long);
-        if long.fixed_bytes() > plan.config.number("long-field-name", "max-bytes") && !taken.contains(&short.identity())
-        {
+        if long.fixed_bytes() > plan.config.number(&MAX_FIELD_NAME_BYTES) && !taken.contains(&short.identity()) {
             field.name = Item::Text(field.name.bytes() - (long.fixed_bytes() - short.fixed_bytes()));
             taken.push(short.identity());
             renamed.push(format!("{long} to {short}"));

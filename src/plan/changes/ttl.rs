@@ -1,13 +1,13 @@
 //! Give a TTL to keys that have none. A TTL costs memory too, so it pays only through the keys that it removes.
 
 use super::Proposal;
-use crate::cost::Shape;
 use crate::keyspace::Lifetime;
 use crate::keyspace::estimate::DAYS_PER_MONTH;
 use crate::keyspace::fan_out::FanOut;
 use crate::plan::StorePlan;
 use crate::plan::draft::Draft;
-use crate::schema::DeclaredTtl;
+use crate::project::schema::DeclaredTtl;
+use crate::redis::cost::Shape;
 
 const EXAMPLE_TTL_DAYS: u64 = 7;
 

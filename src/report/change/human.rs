@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::{base_view, rows, total};
+use crate::base::Severity;
+use crate::base::wording::printable;
 use crate::change::Change;
-use crate::finding::Severity;
 use crate::report::{BOLD, DIM, View, style_of};
-use crate::wording::printable;
 
 pub(crate) fn render(change: &Change, view: &View) -> String {
     let revision = printable(&change.base.revision);

@@ -2,11 +2,11 @@
 
 use super::{base_view, rows, total};
 use crate::analysis::Analysis;
+use crate::base::wording::counted;
 use crate::change::Change;
 use crate::report::markdown::{findings_table, skipped_table, table};
 use crate::report::markup::code;
 use crate::report::{View, prose};
-use crate::wording::counted;
 
 pub(crate) fn render(analyses: &[Analysis], change: &Change, view: &View) -> String {
     let headline = match view.listed(analyses).count() {

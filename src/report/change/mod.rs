@@ -5,9 +5,9 @@ pub(crate) mod json;
 pub(crate) mod markdown;
 
 use super::View;
+use crate::base::wording::{bytes, counted, listed};
 use crate::change::{Change, KeyChanges, KeyState};
 use crate::keyspace::estimate::{Basis, COUNT};
-use crate::wording::{bytes, counted, listed};
 
 struct Row {
     verb: &'static str,

@@ -1,8 +1,8 @@
 //! `cost --format csv`: exact figures, and no total row, so that a column can be summed.
 
 use super::{Report, Section, json};
+use crate::base::wording::printable;
 use crate::keyspace::estimate;
-use crate::wording::printable;
 
 const BY_PATTERN: &str = "project,store,server,pattern,owner,type,encoding,count,count_basis,name_bytes,data_bytes,\
                           overhead_bytes,bytes,after_bytes,compared_bytes,price_per_month,assumed";

@@ -6,8 +6,8 @@ use std::fmt::Write;
 use super::table::Table;
 use super::treemap::{self, Tile};
 use super::{NOTHING_TO_PRICE, Report, Section, share_of, size};
+use crate::base::wording::printable;
 use crate::plan::Change;
-use crate::wording::printable;
 
 const STYLE: &str = include_str!("page.css");
 /// The proportions of `.treemap` in the style sheet.

@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::table::Table;
 use super::{NOTHING_TO_PRICE, Report, Section};
+use crate::base::wording::printable;
 use crate::report::{BOLD, DIM, View, summary};
-use crate::wording::printable;
 
 const BAR_CELLS: usize = 10;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{Report, Section};
-use crate::cost::{Data, Field, Item, Limits, Shape};
 use crate::keyspace::estimate::Basis;
 use crate::plan::{Change, Line, Runway};
+use crate::redis::cost::{Data, Field, Item, Limits, Shape};
 use crate::report::{View, json};
 
 pub(crate) fn render(report: &Report, view: &View) -> String {

@@ -13,10 +13,10 @@ use std::collections::BTreeMap;
 
 use super::View;
 use crate::analysis::Analysis;
-use crate::cost::{Price, Server};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::wording;
 use crate::plan::{Advice, Capacity, Change, Line, Plan, StorePlan};
-use crate::wording;
+use crate::redis::cost::{Price, Server};
 
 /// Stands before every figure that rests on an assumed count.
 const ASSUMED_MARK: &str = "~";
@@ -56,7 +56,7 @@ impl<'a> Report<'a> {
     pub fn new(analyses: &'a [Analysis], view: &View, compare: Option<Server>, is_by_owner: bool) -> Result<Self> {
         let mut sections = Vec::new();
         for analysis in analyses {
-            let located = |mistake| Error::of_mistake(mistake, analysis.project());
+            let located = |mistake| analysis.project().error(mistake);
             let folder = Some(view.path(&analysis.project().root)).filter(|it| !it.is_empty());
             let project = (analyses.len() > 1).then(|| folder.unwrap_or_else(|| ".".to_owned()));
             for plan in Plan::of(analysis).map_err(located)?.stores.into_iter().filter(|it| !it.lines.is_empty()) {

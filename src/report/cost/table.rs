@@ -1,8 +1,8 @@
 //! The main table, by pattern or by owner, as the terminal, Markdown and HTML all show it.
 
 use super::{NO_OWNER, Section, marked, money, share_of, size};
+use crate::base::wording::number;
 use crate::keyspace::estimate;
-use crate::wording::number;
 
 pub(super) struct Table {
     /// The heading of the column of names.

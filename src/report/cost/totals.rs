@@ -1,10 +1,10 @@
 //! A store's totals in words, and the notes that say what they rest on.
 
 use super::{ASSUMED_MARK, Section, marked, money, share_of, size};
-use crate::commands::DataType;
+use crate::base::wording::{self, counted, number};
 use crate::keyspace::estimate::{ASSUMED_KEYS, COUNT, DAYS_PER_MONTH};
 use crate::plan::{Budget, Line, Runway};
-use crate::wording::{self, counted, number};
+use crate::redis::commands::DataType;
 
 impl Section<'_> {
     /// Each figure with its label.

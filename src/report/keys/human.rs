@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use super::{field, lifetime, places, store, unknown_sites};
+use super::{field, places, store, unknown_sites};
 use crate::analysis::Analysis;
+use crate::base::wording::{self, printable};
 use crate::keyspace::{Key, Use};
-use crate::pattern::Nature;
+use crate::redis::pattern::Nature;
 use crate::report::{BOLD, DIM, View, summary};
-use crate::wording::{self, printable};
 
 const MAX_PLACES: usize = 3;
 
@@ -48,8 +48,11 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
 
 fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String {
     let project = analysis.project();
-    let facts =
-        [key.data_type.map(|it| it.name().to_owned()), key.is_stored().then(|| lifetime(key)), store(analysis, key)];
+    let facts = [
+        key.data_type.map(|it| it.name().to_owned()),
+        key.is_stored().then(|| key.lifetime_text()),
+        store(analysis, key),
+    ];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let mut text = format!("{}  {}", view.paint(BOLD, &key.pattern.to_string()), printable(&facts.join(", ")))
         .trim_end()

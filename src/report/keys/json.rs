@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::{sites, unknown_sites};
 use crate::analysis::Analysis;
+use crate::base::source::Span;
 use crate::keyspace::{Key, Use};
 use crate::report::{View, json};
-use crate::source::Span;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool) -> String {
     let keys = analyses

@@ -1,11 +1,11 @@
 //! `keys --format markdown`: a page to commit. It names files but no lines, so that it changes only with the keys.
 
-use super::{field, lifetime, places, store, unknown_sites};
+use super::{field, places, store, unknown_sites};
 use crate::analysis::Analysis;
+use crate::base::wording;
 use crate::keyspace::{Key, Use};
 use crate::report::View;
 use crate::report::markup::{code, text};
-use crate::wording;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool) -> String {
     let keys = || {
@@ -19,7 +19,7 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
         page += &format!(
             "| {} | {kind} | {} | {} |\n",
             code(&key.pattern.to_string()),
-            lifetime(key),
+            key.lifetime_text(),
             text(&about.join("; "))
         );
     }

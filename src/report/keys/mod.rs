@@ -7,9 +7,8 @@ pub(crate) mod markdown;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Analysis;
-use crate::keyspace::{Key, KeyField, Lifetime, Use};
+use crate::keyspace::{Key, KeyField, Use};
 use crate::project::Project;
-use crate::wording;
 
 /// One use for each client call and command, in path and line order.
 fn sites<'u>(project: &Project, uses: impl IntoIterator<Item = &'u Use>) -> Vec<&'u Use> {
@@ -23,17 +22,6 @@ fn sites<'u>(project: &Project, uses: impl IntoIterator<Item = &'u Use>) -> Vec<
 fn unknown_sites(analysis: &Analysis) -> Vec<&Use> {
     let known: FxHashSet<_> = analysis.keyspace.keys.iter().flat_map(|key| &key.uses).map(|it| it.call.site).collect();
     sites(analysis.project(), analysis.keyspace.unresolved.iter().filter(|it| !known.contains(&it.call.site)))
-}
-
-pub(crate) fn lifetime(key: &Key) -> String {
-    match (key.lifetime, key.ttl_millis.map(wording::duration)) {
-        (Lifetime::Always, Some(ttl)) => format!("TTL {ttl}"),
-        (Lifetime::Always, None) => "has a TTL".to_owned(),
-        (Lifetime::Sometimes, Some(ttl)) => format!("TTL on some paths (up to {ttl})"),
-        (Lifetime::Sometimes, None) => "TTL on some paths".to_owned(),
-        (Lifetime::Never, _) => "no TTL".to_owned(),
-        (Lifetime::Unknown, _) => "TTL unknown".to_owned(),
-    }
 }
 
 pub(crate) fn field(field: &KeyField) -> String {

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::{escaped, origin};
+use crate::base::wording::{bytes, counted, listed, number, printable};
 use crate::live::{Row, Survey, Tally};
 use crate::report::{BOLD, DIM, View};
-use crate::wording::{bytes, counted, listed, number, printable};
 
 /// The list is sorted by size, and JSON gives it whole.
 const MOST_UNEXPLAINED: usize = 15;

@@ -5,8 +5,8 @@ pub(crate) mod json;
 
 use std::fmt::Write;
 
+use crate::base::source::Span;
 use crate::live::Subject;
-use crate::source::Span;
 
 const LONGEST_NAME: usize = 200;
 

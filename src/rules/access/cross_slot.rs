@@ -1,9 +1,9 @@
 use crate::clients::Library;
-use crate::finding::Finding;
 use crate::keyspace::{Key, Use};
-use crate::pattern::{Part, Pattern};
+use crate::redis::pattern::{Part, Pattern};
 use crate::rules::context::Context;
 use crate::rules::evidence::go_together;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.keys().filter_map(|key| {
@@ -19,8 +19,11 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 fn in_one_command(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
     let is_many = it.call.keys.iter().any(|(pattern, is_many)| *is_many && pattern.is_family() && is_untagged(pattern));
     let differs = it.call.keys.iter().any(|(other, _)| in_other_slot(&it.key, other)) && it.call.keys.len() > 1;
-    let what =
-        if it.call.command.effect == crate::commands::Effect::Script { "this script" } else { it.call.command.name };
+    let what = if it.call.command.effect == crate::redis::commands::Effect::Script {
+        "this script"
+    } else {
+        it.call.command.name
+    };
     ((is_many || differs) && !is_split_by_client(it)).then(|| report(context, key, it, what))
 }
 

@@ -1,8 +1,12 @@
-use crate::commands::Effect;
-use crate::finding::Finding;
 use crate::keyspace::Key;
-use crate::pattern::SEPARATORS;
+use crate::project::config::rule_options::{NumberOption, RuleOption};
+use crate::redis::commands::Effect;
+use crate::redis::pattern::SEPARATORS;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MAX_EDITS)];
+static MAX_EDITS: NumberOption = NumberOption::count("max-edits", 2, "The most edits between the two names.");
 
 /// Short names are all within two edits of each other.
 const MIN_TEXT_BYTES: u64 = 5;
@@ -53,7 +57,7 @@ fn is_near(context: &Context, unwritten: &Key, written: &Key) -> bool {
             .any(|it| it.trace.accesses.iter().any(|other| other.effect == it.effect && other.key.identity() == b))
     };
     is_alike
-        && strsim::damerau_levenshtein(&a, &b) as u64 <= context.number("max-edits")
+        && strsim::damerau_levenshtein(&a, &b) as u64 <= context.config.number(&MAX_EDITS)
         && without_digits(&a) != without_digits(&b)
         && !is_other_word(&a, &b)
         && !knows_both()

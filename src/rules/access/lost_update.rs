@@ -1,12 +1,12 @@
 //! `json-read-modify-write` and `non-atomic-counter`: a value is read, changed by the client and written back.
 
-use crate::commands::{DataType, Effect, Flags};
-use crate::finding::Finding;
-use crate::infer::{Access, Datum, Taint};
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
 use crate::rules::evidence::stands_in_for_script;
+use crate::rules::finding::Finding;
 use crate::rules::remedy;
+use crate::trace::{Access, Datum, Taint};
 
 pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
@@ -31,7 +31,7 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
 pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
         let (write, read) = written_back(key, |value, taint| {
-            value.format.is_none() && taint.is_changed && !taint.is_parsed && value.kind != crate::infer::Kind::Text
+            value.format.is_none() && taint.is_changed && !taint.is_parsed && value.kind != crate::trace::Kind::Text
         })?;
         let command = if key.is(DataType::Hash) { "HINCRBY" } else { "INCRBY" };
         let finding = context.at(

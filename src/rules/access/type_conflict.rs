@@ -1,8 +1,8 @@
-use crate::commands::{DataType, Effect, Flags};
-use crate::finding::Finding;
-use crate::infer::Kind;
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+use crate::trace::Kind;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     context.keys().flat_map(|key| [other_type(context, key), float_counter(context, key)]).flatten().collect()
@@ -37,19 +37,22 @@ fn other_type(context: &Context, key: &Key) -> Option<Finding> {
 
 /// Equal patterns are different keys if their placeholders can hold anything, or stand for different things.
 fn is_same_key(a: &Use, b: &Use) -> bool {
-    let ends_open =
-        a.key.holes().chain(b.key.holes()).any(|hole| hole.is_wide && hole.nature != crate::pattern::Nature::Varying);
+    let ends_open = a
+        .key
+        .holes()
+        .chain(b.key.holes())
+        .any(|hole| hole.is_wide && hole.nature != crate::redis::pattern::Nature::Varying);
     let is_generic =
         |it: &Use| it.key.holes().any(|hole| matches!(hole.name.as_str(), "key" | "name" | "value" | "suffix" | "k"));
     // Two classes that each make up a key of this form, or are given one, do not share it.
     let is_own_key = a.call.class != b.call.class
-        && b.key.holes().any(|hole| hole.is_held || hole.nature == crate::pattern::Nature::Random)
+        && b.key.holes().any(|hole| hole.is_held || hole.nature == crate::redis::pattern::Nature::Random)
         && a.sources == b.sources;
     let are_rival_classes = a.call.rivals(&b.call) || is_own_key || is_one_reading(a) || is_one_reading(b);
     let are_alternatives = std::sync::Arc::ptr_eq(&a.trace, &b.trace) && a.trace.excludes(&a.call, &b.call);
     // Digests of different texts are different keys.
     let is_digest =
-        a.key.holes().any(|hole| hole.nature == crate::pattern::Nature::Digest) && !a.key.same_instance(&b.key);
+        a.key.holes().any(|hole| hole.nature == crate::redis::pattern::Nature::Digest) && !a.key.same_instance(&b.key);
     !ends_open
         && !is_digest
         && !is_generic(a)
@@ -81,7 +84,7 @@ fn float_counter(context: &Context, key: &Key) -> Option<Finding> {
         .filter(|it| key.is(DataType::Hash) && it.is("HINCRBY"))
         .flat_map(|it| it.call.fields.iter().map(move |field| (it, &field.name)));
     counted.filter(|(it, name)| name.as_literal().is_some() && !is_caught(it)).find_map(|(it, name)| {
-        let is_float = |field: &crate::infer::Field| {
+        let is_float = |field: &crate::trace::Field| {
             field.name == *name && field.value.as_ref().is_some_and(|value| value.kind == Kind::Float)
         };
         let writer = key.writers().find(|write| write.call.fields.iter().any(is_float))?;

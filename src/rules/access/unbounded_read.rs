@@ -1,9 +1,9 @@
-use crate::commands::{DataType, Effect, Flags};
-use crate::finding::Finding;
+use crate::base::wording;
+use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::remedy;
 use crate::rules::shape::large_value::many_elements;
-use crate::wording;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter_map(|key| {

@@ -1,7 +1,7 @@
 //! `undeclared-key` and `unused-key`: a key that only the code, or only the schema, knows.
 
-use crate::finding::Finding;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check_undeclared(context: &Context) -> Vec<Finding> {
     let is_declared = |key: &&crate::keyspace::Key| {

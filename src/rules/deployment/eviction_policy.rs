@@ -1,9 +1,9 @@
 use super::{declared_bytes, sum};
-use crate::config::{Evictable, RedisConf};
-use crate::finding::Finding;
+use crate::base::source::Span;
+use crate::base::wording::bytes;
+use crate::project::config::{Evictable, RedisConf};
 use crate::rules::context::Context;
-use crate::source::Span;
-use crate::wording::bytes;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     context

@@ -1,7 +1,7 @@
 use super::{declared_bytes, sum};
-use crate::finding::Finding;
+use crate::base::wording::bytes;
 use crate::rules::context::Context;
-use crate::wording::bytes;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.config.stores.iter().enumerate().filter_map(|(index, store)| {

@@ -1,6 +1,6 @@
-use crate::finding::Finding;
 use crate::keyspace::are_disjoint;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let mut declared: Vec<_> =

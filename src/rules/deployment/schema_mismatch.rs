@@ -1,10 +1,10 @@
-use crate::commands::Effect;
-use crate::finding::Finding;
-use crate::infer::{Datum, Kind};
+use crate::base::wording::duration;
 use crate::keyspace::{Key, Use};
+use crate::project::schema::{Declaration, DeclaredTtl, Format, Size};
+use crate::redis::commands::Effect;
 use crate::rules::context::Context;
-use crate::schema::{Declaration, DeclaredTtl, Format, Size};
-use crate::wording::duration;
+use crate::rules::finding::Finding;
+use crate::trace::{Datum, Kind};
 
 /// A declared size is typical, so only a value this many times as long contradicts it.
 const SIZE_TOLERANCE: u64 = 2;
@@ -52,7 +52,7 @@ fn wrong_ttl<'a>(context: &Context<'a>, key: &'a Key, declaration: &Declaration,
         (DeclaredTtl::Millis(declared), None) => {
             let may_get_one = |other: &Use| {
                 other.sets_first_ttl()
-                    || other.call.flags.contains(crate::commands::Flags::UNKNOWN)
+                    || other.call.flags.contains(crate::redis::commands::Flags::UNKNOWN)
                     || other.effect == Effect::Receive
             };
             let gets_none =

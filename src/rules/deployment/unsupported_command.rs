@@ -1,8 +1,8 @@
-use crate::commands::{Effect, Flags};
-use crate::cost::Server;
-use crate::finding::Finding;
 use crate::keyspace::Use;
+use crate::redis::commands::{Effect, Flags};
+use crate::redis::cost::Server;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 
 /// Valkey forked from Redis 7.2, and has these of the later commands.
 const VALKEY_FORK: (u8, u8) = (7, 2);

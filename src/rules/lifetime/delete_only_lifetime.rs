@@ -1,5 +1,5 @@
-use crate::finding::Finding;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::remedy;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {

@@ -1,9 +1,9 @@
-use crate::commands::Effect;
-use crate::finding::Finding;
-use crate::infer::Access;
 use crate::keyspace::Use;
+use crate::redis::commands::Effect;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::{fixes, remedy};
+use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter(|key| !key.is_out_of_sight).filter_map(|key| {

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use crate::commands::Effect;
-use crate::finding::Finding;
 use crate::keyspace::{Key, Use};
-use crate::pattern::Hole;
+use crate::redis::commands::Effect;
+use crate::redis::pattern::Hole;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::remedy;
 use crate::rules::shape::string_fan_out;
 

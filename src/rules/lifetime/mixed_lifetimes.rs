@@ -1,8 +1,13 @@
-use crate::commands::DataType;
-use crate::finding::Finding;
+use crate::base::wording::duration;
 use crate::keyspace::Use;
+use crate::project::config::rule_options::{NumberOption, RuleOption};
+use crate::redis::commands::DataType;
 use crate::rules::context::Context;
-use crate::wording::duration;
+use crate::rules::finding::Finding;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MIN_RATIO)];
+static MIN_RATIO: NumberOption =
+    NumberOption::count("min-ratio", 10, "How many times longer one TTL must be than another.");
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter(|key| key.is(DataType::Hash)).filter_map(|key| {
@@ -13,7 +18,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let differs = |(a, a_millis): &(&Use, u64), (b, b_millis): &(&Use, u64)| {
             let shares_field =
                 a.call.fields.iter().any(|own| b.call.fields.iter().any(|other| own.name.may_overlap(&other.name)));
-            !shares_field && *a_millis.max(b_millis) / (*a_millis.min(b_millis)).max(1) >= context.number("min-ratio")
+            !shares_field
+                && *a_millis.max(b_millis) / (*a_millis.min(b_millis)).max(1) >= context.config.number(&MIN_RATIO)
         };
         let (first, second) =
             timed.iter().find_map(|first| Some((first, timed.iter().find(|second| differs(first, second))?)))?;

@@ -1,11 +1,11 @@
-use crate::commands::{DataType, Effect, Flags};
-use crate::finding::Finding;
-use crate::infer::Access;
 use crate::keyspace::Use;
+use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
 use crate::rules::evidence::stands_in_for_script;
+use crate::rules::finding::Finding;
 use crate::rules::lifetime::ttl_dropped::dropped_ttl;
 use crate::rules::{fixes, remedy};
+use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter(|key| key.is(DataType::String)).filter_map(|key| {

@@ -1,6 +1,6 @@
-use crate::finding::Finding;
 use crate::keyspace::Use;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 
 /// Fewer keys than this expire together harmlessly.
 const MANY_KEYS: u64 = 100;

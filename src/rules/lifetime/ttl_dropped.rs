@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use crate::commands::{Effect, Flags};
-use crate::finding::Finding;
-use crate::infer::{Access, Ttl};
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::{Effect, Flags};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::remedy;
+use crate::trace::{Access, Ttl};
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter_map(|key| {
@@ -74,7 +74,7 @@ fn is_restored(write: &Use) -> bool {
 }
 
 fn is_chosen(write: &Use, other: &Access) -> bool {
-    let parts_ways = |own: &&crate::infer::Guard| {
+    let parts_ways = |own: &&crate::trace::Guard| {
         other.call.guards.iter().any(|guard| guard.branch == own.branch && guard.arm != own.arm)
     };
     write

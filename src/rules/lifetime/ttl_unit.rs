@@ -1,8 +1,8 @@
-use crate::commands::TtlForm;
-use crate::finding::Finding;
-use crate::infer::{GivenTtl, Unit};
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::TtlForm;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+use crate::trace::{GivenTtl, Unit};
 
 /// A number of seconds from here on is a date after 2001 rather than a length of time.
 const TIMESTAMP_SECONDS: i64 = 1_000_000_000;
@@ -59,7 +59,7 @@ fn meaning(ttl: &GivenTtl) -> Option<TtlForm> {
 }
 
 /// One unknown value that is given as seconds here and as milliseconds earlier cannot be right both times.
-fn other_use(it: &Use, ttl: &GivenTtl) -> Option<(TtlForm, Option<crate::source::Span>)> {
+fn other_use(it: &Use, ttl: &GivenTtl) -> Option<(TtlForm, Option<crate::base::source::Span>)> {
     let earlier = it.trace.accesses.iter().take_while(|other| other.call.order < it.call.order);
     let same_value =
         earlier.filter(|other| !it.trace.excludes(&it.call, &other.call)).filter_map(|other| other.call.ttl.given());

@@ -1,8 +1,8 @@
-use crate::commands::DataType;
-use crate::cost::{Data, Field, Item};
-use crate::finding::{Cost, Finding};
 use crate::keyspace::{Key, KeyField, Lifetime};
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Data, Field, Item};
 use crate::rules::context::Context;
+use crate::rules::finding::{Cost, Finding};
 
 /// A document is priced against fields that hold its values, taking names and values to be this long.
 const MEMBER_NAME_BYTES: u64 = 8;
@@ -23,7 +23,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 
 fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Option<Finding> {
     let format = field.value.format?;
-    let holds_it = |written: &crate::infer::Field| {
+    let holds_it = |written: &crate::trace::Field| {
         written.name.identity() == field.name.identity() && written.value.as_ref().is_some_and(|it| it.format.is_some())
     };
     let write = key.writers().find(|write| write.call.fields.iter().any(holds_it));

@@ -1,7 +1,14 @@
-use crate::finding::Finding;
+use crate::base::wording;
 use crate::keyspace::Key;
+use crate::project::config::rule_options::{NumberOption, RuleOption};
 use crate::rules::context::Context;
-use crate::wording;
+use crate::rules::finding::Finding;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] =
+    &[RuleOption::Number(&MAX_BYTES), RuleOption::Number(&MAX_ELEMENTS)];
+static MAX_BYTES: NumberOption = NumberOption::bytes("max-bytes", 100_000, "The largest String.");
+pub(super) static MAX_ELEMENTS: NumberOption =
+    NumberOption::count("max-elements", 5000, "The most elements in a collection.");
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter_map(|key| {
@@ -11,7 +18,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
                 "split it over several keys, and delete it with UNLINK",
             ),
             false => {
-                let bytes = key.value.as_ref()?.bytes.filter(|&bytes| bytes > context.number("max-bytes"))?;
+                let bytes = key.value.as_ref()?.bytes.filter(|&bytes| bytes > context.config.number(&MAX_BYTES))?;
                 (
                     wording::bytes(bytes),
                     "compress it, split it, or keep it in an object store and only its address here",
@@ -28,5 +35,5 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 pub(in crate::rules) fn many_elements(context: &Context, key: &Key) -> Option<u64> {
     let most =
         key.declaration.as_ref().and_then(|it| it.elements).map(|elements| elements.max).or(key.known_elements());
-    most.filter(|&count| count > context.config.number("large-value", "max-elements"))
+    most.filter(|&count| count > context.config.number(&MAX_ELEMENTS))
 }

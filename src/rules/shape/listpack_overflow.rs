@@ -1,9 +1,10 @@
-use crate::commands::DataType;
-use crate::cost::{Data, Item};
-use crate::finding::Finding;
+use super::large_value::MAX_ELEMENTS;
+use crate::base::wording;
 use crate::keyspace::Key;
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Data, Item};
 use crate::rules::context::Context;
-use crate::wording;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let families = context.stored().filter(|key| key.is_family());
@@ -28,9 +29,7 @@ fn limits(context: &Context, key: &Key) -> Option<(u64, u64, &'static str)> {
 
 fn too_many(context: &Context, key: &Key) -> Option<Finding> {
     let (most, _, setting) = limits(context, key)?;
-    let count = key
-        .known_elements()
-        .filter(|&count| count > most && count <= context.config.number("large-value", "max-elements"))?;
+    let count = key.known_elements().filter(|&count| count > most && count <= context.config.number(&MAX_ELEMENTS))?;
     if context.store(key).model.is_compact(&key.estimate(context.schema).shape.data) {
         return None;
     }

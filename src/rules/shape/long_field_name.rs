@@ -1,14 +1,18 @@
-use crate::commands::DataType;
-use crate::cost::{Data, Item};
-use crate::finding::Finding;
+use crate::project::config::rule_options::{NumberOption, RuleOption};
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Data, Item};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MAX_BYTES)];
+pub(crate) static MAX_BYTES: NumberOption = NumberOption::bytes("max-bytes", 16, "The longest field name in a family.");
 
 const SHORT_NAME_BYTES: u64 = 8;
 /// A name only this little over the limit is not worth a migration, and is only info.
 const SLIGHT_EXCESS_BYTES: u64 = 8;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let limit = context.number("max-bytes");
+    let limit = context.config.number(&MAX_BYTES);
     let hashes = context.stored().filter(|key| key.is(DataType::Hash) && key.is_family());
     let fields =
         hashes.flat_map(|key| key.fields.iter().enumerate().map(move |(position, field)| (key, position, field)));

@@ -1,10 +1,26 @@
-use crate::commands::DataType;
-use crate::finding::Finding;
+use crate::base::words::name_parts;
 use crate::keyspace::Key;
 use crate::keyspace::estimate::Basis;
-use crate::lang::words::name_parts;
-use crate::pattern::{Hole, Nature};
+use crate::project::config::rule_options::{NumberOption, RuleOption};
+use crate::redis::commands::DataType;
+use crate::redis::pattern::{Hole, Nature};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] = &[
+    RuleOption::Number(&MAX_BYTES),
+    RuleOption::Number(&MAX_SINGLETON_BYTES),
+    RuleOption::Number(&SHORT_TTL),
+    RuleOption::Number(&FEW_KEYS),
+];
+pub(crate) static MAX_BYTES: NumberOption =
+    NumberOption::bytes("max-bytes", 32, "The most fixed text in the name of a family.");
+static MAX_SINGLETON_BYTES: NumberOption =
+    NumberOption::bytes("max-singleton-bytes", 128, "The most fixed text in the name of a single key.");
+static SHORT_TTL: NumberOption =
+    NumberOption::seconds("short-ttl", 3600, "A family that lives less than this is only info.");
+static FEW_KEYS: NumberOption =
+    NumberOption::count("few-keys", 10_000, "A family known to have fewer keys is only info.");
 
 const FREE_TEXT_NAMES: &[&str] = &["text", "query", "prompt", "url", "body"];
 const DIGEST_BYTES: u64 = 32;
@@ -35,7 +51,7 @@ fn free_text(context: &Context, key: &Key) -> Option<Finding> {
     };
     let mut now = key.estimate(context.schema);
     now.shape.key_bytes = key.pattern.fixed_bytes() + ASSUMED_FREE_TEXT_BYTES;
-    let after = crate::cost::Shape { key_bytes: key.pattern.fixed_bytes() + DIGEST_BYTES, ..now.shape.clone() };
+    let after = crate::redis::cost::Shape { key_bytes: key.pattern.fixed_bytes() + DIGEST_BYTES, ..now.shape.clone() };
     let finding =
         context.at(key, write, format!("`{}` has {what} in its name, so the name has no size limit", key.pattern));
     let help = format!("put a digest of `{}` in the key, such as {DIGEST_BYTES} hex digits of its SHA-256", hole.name);
@@ -59,8 +75,10 @@ fn is_free_text(hole: &Hole) -> bool {
 }
 
 fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
-    let (bytes, limit) =
-        (key.pattern.fixed_bytes(), context.number(if key.is_family() { "max-bytes" } else { "max-singleton-bytes" }));
+    let (bytes, limit) = (
+        key.pattern.fixed_bytes(),
+        context.config.number(if key.is_family() { &MAX_BYTES } else { &MAX_SINGLETON_BYTES }),
+    );
     // Django puts `prefix:version:` before every key, which is not this key's to shorten.
     let is_django = key.uses.iter().any(|it| it.call.library == crate::clients::Library::DjangoCache);
     let imposed =
@@ -69,12 +87,12 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
         return None;
     }
     let estimate = key.estimate(context.schema);
-    let is_brief =
-        key.lifetime.expires() && key.ttl_millis.is_some_and(|millis| millis / 1000 < context.number("short-ttl"));
-    let is_few = estimate.count_basis != Basis::Assumed && estimate.shape.count < context.number("few-keys");
+    let is_brief = key.lifetime.expires()
+        && key.ttl_millis.is_some_and(|millis| millis / 1000 < context.config.number(&SHORT_TTL));
+    let is_few = estimate.count_basis != Basis::Assumed && estimate.shape.count < context.config.number(&FEW_KEYS);
     // A lock exists only while it is held, whatever its TTL is.
     let is_lock = key.writers().next().is_some()
-        && key.writers().all(|write| write.call.flags.contains(crate::commands::Flags::NX));
+        && key.writers().all(|write| write.call.flags.contains(crate::redis::commands::Flags::NX));
     // A few bytes too many are lost beside a collection or a document, and do not add up if the keys are deleted.
     let is_bulky = !key.is(DataType::String)
         && (!key.is(DataType::Hash) || key.fields.iter().any(|field| field.is_unbounded()))

@@ -1,9 +1,13 @@
-use crate::commands::DataType;
-use crate::cost::{Data, Field, Item, Shape};
-use crate::finding::Finding;
+use crate::base::wording;
 use crate::keyspace::estimate::Basis;
+use crate::project::config::rule_options::{NumberOption, RuleOption};
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Data, Field, Item, Shape};
 use crate::rules::context::Context;
-use crate::wording;
+use crate::rules::finding::Finding;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MIN_KEYS)];
+static MIN_KEYS: NumberOption = NumberOption::count("min-keys", 1_000_000, "The fewest keys that are reported.");
 
 /// Small enough that a lookup stays quick and an uneven bucket stays compact.
 const BUCKET_SIZE: u64 = 100;
@@ -14,7 +18,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = strings.filter_map(|key| {
         let (now, limits) = (key.estimate(context.schema), context.store(key).model.limits);
         let (Data::String(value), count) = (&now.shape.data, now.shape.count) else { return None };
-        if now.count_basis == Basis::Assumed || count < context.number("min-keys") || value.bytes() > limits.hash_value {
+        if now.count_basis == Basis::Assumed || count < context.config.number(&MIN_KEYS) || value.bytes() > limits.hash_value {
             return None;
         }
         let size = BUCKET_SIZE.min(limits.hash_entries).max(1);

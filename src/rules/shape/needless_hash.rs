@@ -1,7 +1,7 @@
-use crate::commands::DataType;
-use crate::cost::Data;
-use crate::finding::Finding;
+use crate::redis::commands::DataType;
+use crate::redis::cost::Data;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let hashes = context.stored().filter(|key| key.is(DataType::Hash) && key.is_family() && !key.is_out_of_sight);

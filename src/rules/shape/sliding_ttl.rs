@@ -1,8 +1,8 @@
-use crate::commands::{Effect, Flags, TtlForm};
-use crate::finding::Finding;
-use crate::infer::Access;
 use crate::keyspace::Use;
+use crate::redis::commands::{Effect, Flags, TtlForm};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter_map(|key| {

@@ -1,15 +1,26 @@
-use crate::finding::Finding;
+use crate::base::wording;
 use crate::keyspace::fan_out::FanOut;
+use crate::project::config::Config;
+use crate::project::config::rule_options::{NumberOption, RuleOption};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::remedy;
-use crate::wording;
+
+pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MIN_KEYS)];
+static MIN_KEYS: NumberOption =
+    NumberOption::count("min-keys", 3, "The fewest Strings of one entity that are reported.");
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     groups(context).iter().filter_map(|group| report(context, group)).collect()
 }
 
 pub(in crate::rules) fn groups<'a>(context: &Context<'a>) -> Vec<FanOut<'a>> {
-    context.keyspace.fan_outs(context.config, context.config.number("string-fan-out", "min-keys").max(2) as usize)
+    context.keyspace.fan_outs(context.config, fewest_strings(context.config))
+}
+
+/// How many Strings of one entity make a fan-out.
+pub(crate) fn fewest_strings(config: &Config) -> usize {
+    config.number(&MIN_KEYS).max(2) as usize
 }
 
 fn report(context: &Context, group: &FanOut) -> Option<Finding> {

@@ -1,7 +1,7 @@
-use crate::commands::{DataType, Effect, Flags};
-use crate::finding::Finding;
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::remedy::method;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {

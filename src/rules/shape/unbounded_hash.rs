@@ -1,6 +1,6 @@
-use crate::commands::DataType;
-use crate::finding::Finding;
+use crate::redis::commands::DataType;
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
 use crate::rules::{evidence, remedy};
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {

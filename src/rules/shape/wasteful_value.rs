@@ -1,9 +1,9 @@
-use crate::commands::DataType;
-use crate::cost::{Data, Item};
-use crate::finding::Finding;
-use crate::infer::{Datum, Kind};
 use crate::keyspace::{Key, Use};
+use crate::redis::commands::DataType;
+use crate::redis::cost::{Data, Item};
 use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+use crate::trace::{Datum, Kind};
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     context.stored().filter_map(|key| key.writers().find_map(|write| report(context, key, write))).collect()

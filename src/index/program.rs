@@ -1,0 +1,181 @@
+//! A project's modules, outlined when first needed, and an index of which file mentions which word.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::filter::{FilterTable, WordFilter, WordHash, WordIndex};
+use crate::base::Language;
+use crate::base::file::File;
+use crate::base::source::FileId;
+use crate::base::words;
+use crate::ir::Module;
+use crate::lang::{python, rust, transcript};
+use crate::project::Project;
+
+/// How keylint's own scripts begin. They run once, so their EXPIRE or DEL must not excuse the application.
+const MIGRATION_MARK: &str = "# Written by `keylint migrate`";
+const MAX_PYTHON_BYTES: usize = 4 << 20;
+/// syn can take 300 times its input in memory.
+const MAX_RUST_BYTES: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Program {
+    pub project: Project,
+    entries: Vec<Arc<Entry>>,
+    /// Each entry's filter again, since a search reads them all and should not chase two pointers for each.
+    filters: Vec<WordFilter>,
+    table: FilterTable,
+}
+
+struct Entry {
+    file: Arc<File>,
+    words: WordFilter,
+    is_seed: bool,
+    is_example: bool,
+    searches: AtomicU32,
+    index: OnceLock<WordIndex>,
+    module: OnceLock<Result<Arc<Module>, String>>,
+}
+
+impl Program {
+    /// Reads every source once. `is_seed` marks the files where analysis starts; unchanged files keep their IR.
+    pub fn load(project: Project, previous: Option<&Program>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
+        let files: Vec<_> = project.files().collect();
+        let entry = |&(id, file): &(FileId, &Arc<File>)| {
+            let known = previous.and_then(|program| program.entries.get(id.0 as usize));
+            known
+                .filter(|entry| Arc::ptr_eq(&entry.file, file))
+                .cloned()
+                .unwrap_or_else(|| Arc::new(Entry::read(file, is_seed)))
+        };
+        let entries: Vec<_> = files.par_iter().map(entry).collect();
+        let filters: Vec<_> = entries.iter().map(|entry| entry.words.clone()).collect();
+        Self { project, entries, table: FilterTable::of(&filters), filters }
+    }
+
+    fn entry(&self, file: FileId) -> &Entry {
+        &self.entries[file.0 as usize]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.entries.len() as u32).map(FileId)
+    }
+
+    pub fn language(&self, file: FileId) -> Option<Language> {
+        self.entry(file).file.language
+    }
+
+    pub fn is_seed(&self, file: FileId) -> bool {
+        self.entry(file).is_seed
+    }
+
+    /// Whether the other program has the very same text for a file.
+    pub fn shares_file(&self, other: &Program, file: FileId) -> bool {
+        other.entries.get(file.0 as usize).is_some_and(|entry| Arc::ptr_eq(entry, &self.entries[file.0 as usize]))
+    }
+
+    pub fn is_example(&self, file: FileId) -> bool {
+        self.entry(file).is_example
+    }
+
+    pub fn may_mention(&self, file: FileId, word: WordHash) -> bool {
+        self.filters[file.0 as usize].may_hold(word)
+    }
+
+    /// Every file that may mention a word, in no order.
+    pub fn likely_files(&self, word: WordHash) -> impl Iterator<Item = FileId> {
+        self.table.holders(word).map(FileId)
+    }
+
+    pub fn mentions(&self, file: FileId, word: &str) -> bool {
+        let (entry, source) = (self.entry(file), self.project.file(file));
+        self.may_mention(file, WordHash::of(word))
+            && match entry.index.get() {
+                Some(index) => !index.find(source.text_or_empty(), word).is_empty(),
+                // Most files that are asked about are never needed, so only the text of a much-asked one is kept.
+                None if entry.searches.fetch_add(1, Ordering::Relaxed) < 8 => {
+                    source.peek(|text| words::mentions(text, word)) == Ok(true)
+                }
+                None => words::mentions(source.text_or_empty(), word),
+            }
+    }
+
+    /// The offsets at which a word stands alone. A file that is searched again and again gets an index.
+    pub fn occurrences(&self, file: FileId, word: &str) -> Vec<usize> {
+        const SEARCHES_WORTH_AN_INDEX: u32 = 250;
+        if !self.may_mention(file, WordHash::of(word)) {
+            return Vec::new();
+        }
+        let (entry, text) = (self.entry(file), self.project.file(file).text_or_empty());
+        match entry.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX {
+            true => words::occurrences(text, word).collect(),
+            false => entry.index.get_or_init(|| WordIndex::of(text)).find(text, word),
+        }
+    }
+
+    pub fn module(&self, file: FileId) -> Option<&Module> {
+        let entry = self.entry(file);
+        entry.module.get_or_init(|| outline(file, &entry.file).map(Arc::new)).as_deref().ok()
+    }
+
+    /// Why a file that was needed could not be used, in whole or in part.
+    pub fn problem(&self, file: FileId) -> Option<String> {
+        match self.entry(file).module.get()? {
+            Err(reason) => Some(reason.clone()),
+            Ok(module) => {
+                let (span, reason) = module.flaw.lock().ok()?.clone()?;
+                Some(format!("line {}: {reason}; the rest of the file was checked", self.project.start(span).line))
+            }
+        }
+    }
+}
+
+impl Entry {
+    fn read(file: &Arc<File>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
+        let is_example = file.path.split('/').any(|folder| folder == "examples");
+        let mut entry = Entry {
+            file: file.clone(),
+            words: WordFilter::default(),
+            is_seed: false,
+            is_example,
+            searches: AtomicU32::new(0),
+            index: OnceLock::new(),
+            module: OnceLock::new(),
+        };
+        if matches!(file.language, None | Some(Language::Lua)) {
+            return entry;
+        }
+        let read = file.peek(|text| {
+            if text.starts_with(MIGRATION_MARK) {
+                return Default::default();
+            }
+            let filter = WordFilter::of(text);
+            let is_seed = file.language == Some(Language::Transcript) || is_seed(text, &filter);
+            (filter, is_seed)
+        });
+        match read {
+            Ok(found) => (entry.words, entry.is_seed) = found,
+            Err(reason) => entry.module = OnceLock::from(Err(reason)),
+        }
+        entry
+    }
+}
+
+fn outline(id: FileId, file: &File) -> Result<Module, String> {
+    let text = file.text()?.clone();
+    let limit = if file.language == Some(Language::Rust) { MAX_RUST_BYTES } else { MAX_PYTHON_BYTES };
+    if text.len() > limit {
+        return Err(format!("larger than {} MiB", limit >> 20));
+    }
+    let lower = || match file.language {
+        Some(Language::Python) => python::outline(id, text),
+        Some(Language::Rust) => rust::lower(id, text),
+        Some(Language::Transcript) => Ok(transcript::lower(id, text)),
+        Some(Language::Lua) | None => Err("not a source file".to_owned()),
+    };
+    catch_unwind(AssertUnwindSafe(lower))
+        .unwrap_or_else(|_| Err("keylint failed while parsing it, which is a bug".into()))
+}

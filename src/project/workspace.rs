@@ -1,0 +1,140 @@
+//! A project with its settings and schema: everything that analysis starts from.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{Error, Result};
+use crate::base::mistake::Mistake;
+use crate::base::source::{FileId, Span};
+use crate::project::config::Config;
+use crate::project::config::rule_options::RuleSpec;
+use crate::project::schema::Schema;
+use crate::project::{self, CONFIG_NAME, Project, Root};
+use crate::redis::cost::Server;
+
+/// How a workspace is read.
+pub(crate) struct Reading<'a> {
+    /// Settings to use in place of the project's own.
+    pub config: Option<&'a PathBuf>,
+    /// The server to use in place of the configured ones.
+    pub server: Option<Server>,
+    /// Whether an excluded path stays so even when it is named.
+    pub force_exclude: bool,
+    pub rules: Vec<RuleSpec>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Workspace {
+    pub project: Project,
+    pub config: Config,
+    pub schema: Schema,
+    /// The paths whose findings are shown; empty for all.
+    pub targets: Vec<PathBuf>,
+    /// Folders that hold projects of their own.
+    pub nested: Vec<PathBuf>,
+    /// What could not be listed, and why.
+    pub unreadable: Vec<(PathBuf, String)>,
+}
+
+impl Workspace {
+    /// Reads a project from disk. Files that `project` already has, such as an editor's buffers, keep their text.
+    pub fn open(mut project: Project, root: &Root, reading: &Reading) -> Result<Self> {
+        let own = root.folder.join(CONFIG_NAME);
+        let config_file = reading.config.or(own.exists().then_some(&own)).map(|path| project.add(path));
+        let (config, schema) = read_config(&project, config_file, &reading.rules)?;
+        let excluded = config.exclude.clone();
+        let mut found = project::walk(&root.folder, &root.folder, move |path| excluded.is_match(path));
+        let is_covered = |target: &Path, found: &[PathBuf]| found.iter().any(|file| file.starts_with(target));
+        for target in root.targets.iter().filter(|target| **target != root.folder && !reading.force_exclude) {
+            if !is_covered(target, &found.files) {
+                let named = project::walk(&root.folder, target, |_| false);
+                found.files.extend(named.files);
+                found.failures.extend(named.failures);
+            }
+        }
+        for file in &found.files {
+            project.add(file);
+        }
+        found.nested.retain(|folder| root.targets.iter().any(|target| folder.starts_with(target)));
+        let workspace = Self {
+            project,
+            config,
+            schema,
+            targets: root.targets.clone(),
+            nested: found.nested,
+            unreadable: found.failures,
+        };
+        workspace.completed(config_file, reading)
+    }
+
+    /// The same for a project whose files are all known already.
+    pub fn of_project(project: Project, reading: &Reading) -> Result<Self> {
+        let config_file = project.find(CONFIG_NAME);
+        let (config, schema) = read_config(&project, config_file, &reading.rules)?;
+        Self { project, config, schema, targets: Vec::new(), nested: Vec::new(), unreadable: Vec::new() }
+            .completed(config_file, reading)
+    }
+
+    fn completed(mut self, config_file: Option<FileId>, reading: &Reading) -> Result<Self> {
+        let is_schema = |path: &str| path.ends_with(".toml") && self.config.schemas.is_match(path);
+        let mut schemas: Vec<_> = self
+            .project
+            .files()
+            .filter(|(id, file)| Some(*id) != config_file && is_schema(&file.path))
+            .map(|(id, _)| id)
+            .collect();
+        schemas.sort_by_key(|&file| self.project.path(file));
+        for file in schemas {
+            let merged =
+                Schema::parse(file, text_of(&self.project, file)?).and_then(|schema| self.schema.merge(schema));
+            merged.map_err(|mistake| self.project.error(mistake))?;
+        }
+        self.config
+            .validate(&self.schema)
+            .and_then(|()| self.read_server_settings())
+            .map_err(|mistake| self.project.error(mistake))?;
+        for store in self.config.stores.iter_mut().filter(|_| reading.server.is_some()) {
+            (store.model.server, store.server_is_configured) = (reading.server.unwrap_or_default(), true);
+        }
+        Ok(self)
+    }
+
+    fn read_server_settings(&mut self) -> std::result::Result<(), Mistake> {
+        for store in &mut self.config.stores {
+            let Some((path, span)) = store.redis_conf.clone() else { continue };
+            let file = self.project.add(Path::new(&path));
+            store.apply_conf(file, named_text(&self.project, file, span)?)?;
+            let folder = self.project.file(file).location().parent().map(Path::to_owned).unwrap_or_default();
+            let mut next = 0;
+            while let Some(include) = store.conf.as_ref().and_then(|conf| conf.includes.get(next)).cloned() {
+                next += 1;
+                // An absolute path is one on the server, so look for that name beside the file that includes it.
+                let written = Path::new(&include.path);
+                let local =
+                    if written.is_absolute() { written.file_name().map_or(written, Path::new) } else { written };
+                let included = self.project.add(&folder.join(local));
+                if let Ok(text) = self.project.file(included).text() {
+                    store.apply_include(&include, included, text)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_config(project: &Project, file: Option<FileId>, rules: &[RuleSpec]) -> Result<(Config, Schema)> {
+    let Some(file) = file else { return Ok(Default::default()) };
+    Config::parse(file, text_of(project, file)?, rules).map_err(|mistake| project.error(mistake))
+}
+
+fn text_of(project: &Project, file: FileId) -> Result<&str> {
+    project
+        .file(file)
+        .text()
+        .map(|text| &**text)
+        .map_err(|reason| Error::new(format!("{} {reason}", project.path(file))))
+}
+
+fn named_text(project: &Project, file: FileId, named_at: Span) -> std::result::Result<&str, Mistake> {
+    text_of(project, file)
+        .map_err(|error| Mistake::new(named_at, error.message).help("the path starts at the project's root"))
+}

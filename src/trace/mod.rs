@@ -1,0 +1,295 @@
+//! What inference finds: each use of a key, in the order and on the paths where it happens.
+
+use std::sync::Arc;
+
+use crate::base::Name;
+use crate::base::source::{FileId, Span};
+use crate::clients::Library;
+use crate::redis::commands::{Command, Effect, Flags, TtlForm};
+use crate::redis::pattern::Pattern;
+
+#[derive(Default)]
+pub(crate) struct Inference {
+    pub traces: Vec<Arc<Trace>>,
+    /// Keys handed to code that could not be followed, or stored as values. Anything may happen to them.
+    pub escapes: Vec<Pattern>,
+    /// Files in which the analysis itself failed or ran out of steps.
+    pub failures: Vec<(FileId, String)>,
+}
+
+/// The accesses of one root: a module body, or a function that nothing in the project calls.
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub accesses: Vec<Access>,
+    pub branches: Vec<Branch>,
+    /// Some calls were not followed, so an access may be missing.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Branch {
+    /// The arms that do not end in an error.
+    pub live_arms: Vec<u16>,
+    /// For a loop, how often it runs if that is known.
+    pub repeats: Option<Option<u64>>,
+    /// The call whose reply decides it.
+    pub reply: Option<u32>,
+    /// Earlier arms that are sure to lead to this branch's first arm.
+    pub implied_by: Vec<Guard>,
+    /// Whether its later arms handle errors of its first.
+    pub catches: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Guard {
+    pub branch: u32,
+    pub arm: u16,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Access {
+    pub key: Pattern,
+    pub effect: Effect,
+    /// The call that the key's fixed text passes through first, else the client call.
+    pub anchor: Span,
+    /// Where the key's fixed text is written.
+    pub sources: Vec<Span>,
+    /// The expression that gives the key, at the client call.
+    pub key_span: Span,
+    /// Whether the key depends on a parameter of the root.
+    pub is_open: bool,
+    /// The call whose reply the key is made from.
+    pub reply: Option<u32>,
+    /// Whether the key can have no other pattern here.
+    pub is_certain: bool,
+    /// No caller in the project gets here. Such an access can excuse a fault, and is never one.
+    pub is_dormant: bool,
+    pub call: Arc<Call>,
+}
+
+/// One command, shared by the accesses to each of its keys.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    /// Its position in the trace.
+    pub order: u32,
+    pub command: &'static Command,
+    pub library: Library,
+    /// The client method, or the command's name where the author wrote that.
+    pub spelling: Name,
+    /// From the method's name to the end of the call.
+    pub site: Span,
+    pub syntax: Option<Syntax>,
+    /// The calls that lead here, outermost first.
+    pub via: Vec<Span>,
+    pub guards: Vec<Guard>,
+    pub flags: Flags,
+    pub ttl: Ttl,
+    pub fields: Vec<Field>,
+    pub values: Vec<Datum>,
+    /// The keys that go together in this one command, each with whether it stands for many.
+    pub keys: Vec<(Pattern, bool)>,
+    pub database: Option<Name>,
+    pub is_clustered: bool,
+    pub batch: Option<Batch>,
+    /// The invocation of the script that this call is in.
+    pub script: Option<Span>,
+    /// For a script's invocation, whether the script could be read.
+    pub is_followed: bool,
+    /// Whether a lock was taken earlier in the trace.
+    pub is_locked: bool,
+    /// The class whose method makes the call, and that class's furthest base in the project.
+    pub class: Option<(Span, Span)>,
+    /// The function that makes the call.
+    pub function: Option<Span>,
+}
+
+/// How a method call was written, which is what a fix needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Syntax {
+    pub whole: Span,
+    /// Each argument's keyword, if it has one, and its value.
+    pub arguments: Vec<(Option<Name>, Span)>,
+}
+
+/// Commands that go to the server together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Batch {
+    pub id: u64,
+    pub is_atomic: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Ttl {
+    #[default]
+    None,
+    /// A TTL parameter that was left at its default of none.
+    Omitted,
+    Given(GivenTtl),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GivenTtl {
+    /// How the server reads the number.
+    pub form: TtlForm,
+    /// What the program means by it.
+    pub unit: Unit,
+    pub number: Option<i64>,
+    /// How long the key lives, if that is known or has a default.
+    pub millis: Option<u64>,
+    /// Equal for two uses of one value.
+    pub id: u64,
+    /// It may be absent at run time.
+    pub is_optional: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Unit {
+    #[default]
+    Unknown,
+    Seconds,
+    Millis,
+    AtSeconds,
+    AtMillis,
+    /// A typed length of time, such as a `timedelta`. Its number counts milliseconds.
+    Duration,
+    /// A typed point in time, such as a `datetime`.
+    Moment,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub name: Pattern,
+    pub value: Option<Datum>,
+    /// The command may go without it.
+    pub is_optional: bool,
+}
+
+/// What is known about a value or a member.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Datum {
+    pub bytes: Option<u64>,
+    pub kind: Kind,
+    /// The format of a serialised document, such as `JSON`.
+    pub format: Option<&'static str>,
+    /// Its text, if that is fixed.
+    pub literal: Option<Name>,
+    /// Whether it takes many values at run time.
+    pub varies: bool,
+    pub taint: Option<Taint>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Unknown,
+    Text,
+    Int,
+    Float,
+    Flag,
+}
+
+/// The reply that a value was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Taint {
+    pub call: u32,
+    pub is_parsed: bool,
+    /// It was added to, or a part of it was replaced.
+    pub is_changed: bool,
+}
+
+impl Ttl {
+    pub fn given(&self) -> Option<&GivenTtl> {
+        if let Ttl::Given(given) = self { Some(given) } else { None }
+    }
+}
+
+impl Access {
+    /// The TTL that this access gives the whole key.
+    pub fn key_ttl(&self) -> Option<&GivenTtl> {
+        self.call.ttl.given().filter(|_| !self.call.command.ttl_is_per_field())
+    }
+
+    /// Whether it can give a TTL to a key that has none.
+    pub fn sets_first_ttl(&self) -> bool {
+        let only_later = self.effect == Effect::Expire && self.call.flags.intersects(Flags::GT | Flags::XX);
+        self.key_ttl().is_some() && !only_later
+    }
+
+    pub fn creates(&self) -> bool {
+        self.effect.creates() && !self.call.flags.contains(Flags::XX)
+    }
+
+    pub fn is(&self, command: &str) -> bool {
+        self.call.command.name == command
+    }
+}
+
+impl Call {
+    /// Whether the calls belong to different classes of one family, of which a program usually picks one.
+    pub fn rivals(&self, other: &Call) -> bool {
+        self.class.zip(other.class).is_some_and(|(own, other)| own.0 != other.0 && own.1 == other.1)
+    }
+}
+
+impl Trace {
+    /// Whether no run of the program makes both calls.
+    pub fn excludes(&self, a: &Call, b: &Call) -> bool {
+        a.guards.iter().any(|own| b.guards.iter().any(|other| own.branch == other.branch && own.arm != other.arm))
+    }
+
+    /// Accesses to the very same key that can follow `access`.
+    pub fn after<'t>(&'t self, access: &'t Access) -> impl Iterator<Item = &'t Access> {
+        let start = self.accesses.partition_point(|other| other.call.order <= access.call.order);
+        self.accesses[start..].iter().filter(move |other| self.shares_path(access, other))
+    }
+
+    /// Accesses to the very same key that can precede `access`.
+    pub fn before<'t>(&'t self, access: &'t Access) -> impl DoubleEndedIterator<Item = &'t Access> {
+        let end = self.accesses.partition_point(|other| other.call.order < access.call.order);
+        self.accesses[..end].iter().filter(move |other| self.shares_path(access, other))
+    }
+
+    fn shares_path(&self, a: &Access, b: &Access) -> bool {
+        let is_same_database = a.call.database.as_ref().zip(b.call.database.as_ref()).is_none_or(|(a, b)| a == b);
+        is_same_database && a.key.same_instance(&b.key) && !self.excludes(&a.call, &b.call)
+    }
+
+    /// Whether every run that makes the call `from` also makes one of `others`.
+    pub fn always_meets(&self, from: &Call, others: &[&Call]) -> bool {
+        const MAX_PATHS: u32 = 200;
+        self.covers(&mut from.guards.clone(), others, &mut { MAX_PATHS })
+    }
+
+    /// Once `paths` are used up it says yes, on which the rules stay silent.
+    fn covers(&self, taken: &mut Vec<Guard>, others: &[&Call], paths: &mut u32) -> bool {
+        let holds = |guard: &Guard| {
+            taken.contains(guard) || self.branch(*guard).implied_by.iter().any(|cause| taken.contains(cause))
+        };
+        let mut undecided = None;
+        for other in others {
+            let Some(missing) = other.guards.iter().find(|guard| !holds(guard)) else { return true };
+            if !taken.iter().any(|guard| guard.branch == missing.branch) {
+                undecided = undecided.or(Some(missing.branch));
+            }
+        }
+        let Some(branch) = undecided else { return false };
+        let Some(left) = paths.checked_sub(1) else { return true };
+        *paths = left;
+        self.branches[branch as usize].live_arms.iter().all(|&arm| {
+            taken.push(Guard { branch, arm });
+            let is_covered = self.covers(taken, others, paths);
+            taken.pop();
+            is_covered
+        })
+    }
+
+    pub fn branch(&self, guard: Guard) -> &Branch {
+        &self.branches[guard.branch as usize]
+    }
+
+    /// The loops around a call, each with its number of turns if that is known.
+    pub fn loops(&self, call: &Call) -> Vec<Option<u64>> {
+        call.guards.iter().filter_map(|&guard| self.branch(guard).repeats).collect()
+    }
+}
