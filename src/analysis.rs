@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 
 use crate::base::error::{Error, Result};
-use crate::base::source::{FileId, Span};
-use crate::base::words;
-use crate::index::Program;
-use crate::infer::{self, Edit, Exploration, Settings};
+use crate::base::source::Span;
+use crate::index::{Edit, Program};
+use crate::infer::{self, Exploration, Settings};
 use crate::keyspace::Keyspace;
+use crate::libraries;
 use crate::project::config::Config;
 use crate::project::schema::Schema;
 use crate::project::statistics::Statistics;
@@ -115,19 +115,18 @@ impl Analysis {
         previous: Option<&Program>,
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Self {
-        let program = Program::load(take(&mut workspace.project), previous, infer::is_seed);
+        let program = Program::load(take(&mut workspace.project), previous, &infer::CLIENT_SIGNS);
         Self::of(program, workspace, options, None, is_cancelled)
     }
 
     /// Whether a full run takes long enough for an editor to want [`Self::revised`] first.
     pub fn is_slow(&self) -> bool {
-        const INSTANT_STEPS: u64 = 20_000;
-        self.exploration.steps > INSTANT_STEPS
+        self.exploration.is_slow()
     }
 
     /// A quick and provisional analysis, if only the functions of one file have changed. It uses up this one.
     pub fn revised(&mut self, mut workspace: Workspace, options: &Options) -> Option<Self> {
-        let program = Program::load(take(&mut workspace.project), Some(&self.program), infer::is_seed);
+        let program = Program::load(take(&mut workspace.project), Some(&self.program), &infer::CLIENT_SIGNS);
         let edit = Edit::between(&self.program, &program)?;
         Some(Self::of(program, workspace, options, Some((take(&mut self.exploration), edit)), &|| false))
     }
@@ -163,36 +162,13 @@ impl Analysis {
             problems.chain(unreadable).map(|(location, reason)| Skipped { location, reason }).collect();
         skipped.sort();
         skipped.dedup_by(|a, b| a.location == b.location);
-        let unmodelled = unmodelled(&program, &seeds);
+        let unmodelled = libraries::unmodelled(&program);
         Self { program, config, schema, keyspace, findings, skipped, unmodelled, exploration }
     }
 
     pub fn project(&self) -> &Project {
         &self.program.project
     }
-}
-
-fn unmodelled(program: &Program, seeds: &[FileId]) -> Vec<&'static str> {
-    let is_imported = |file: FileId, name: &str| {
-        let is_own = program.project.path(file).split('/').any(|part| part.trim_end_matches(".py") == name);
-        let starts_line = |before: &str| {
-            matches!(before.rsplit('\n').next().map(str::trim_start), Some("import " | "from " | "use "))
-        };
-        let imports = |text: &str| words::occurrences(text, name).any(|at| starts_line(&text[..at]));
-        !is_own && program.project.file(file).peek(imports) == Ok(true)
-    };
-    let is_used = |name: &str| {
-        let word = crate::index::filter::WordHash::of(name);
-        let is_own = program.project.has_folder(name)
-            || program.project.files().any(|(_, file)| {
-                file.path == "Cargo.toml" && file.text_or_empty().contains(&format!("name = \"{name}\""))
-            });
-        !seeds.is_empty() && !is_own && program.likely_files(word).any(|file| is_imported(file, name))
-    };
-    let mut names: Vec<_> =
-        crate::clients::UNMODELLED.iter().filter(|(name, _)| is_used(name)).map(|(_, title)| *title).collect();
-    names.dedup();
-    names
 }
 
 /// Analyses a project that exists only in memory.

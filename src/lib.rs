@@ -17,6 +17,7 @@ mod init;
 mod ir;
 mod keyspace;
 mod lang;
+mod libraries;
 mod live;
 mod lsp;
 mod migrate;

@@ -6,6 +6,7 @@ mod language;
 pub(crate) mod mistake;
 mod severity;
 pub(crate) mod source;
+pub(crate) mod table;
 #[cfg(test)]
 pub(crate) mod testing;
 pub(crate) mod wording;

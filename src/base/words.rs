@@ -63,20 +63,24 @@ pub(crate) fn last_word(text: &str) -> &str {
     &text[text.len() - text.bytes().rev().take_while(|&byte| is_word_byte(byte)).count()..]
 }
 
-/// The lower-case parts of `snake_case` or `camelCase`.
-pub(crate) fn name_parts(name: &str) -> Vec<String> {
-    let mut parts = vec![String::new()];
-    let mut after_lower = false;
-    for character in name.chars() {
-        if !character.is_alphanumeric() || (after_lower && character.is_uppercase()) {
-            parts.push(String::new());
+/// What comes before the last part of `snake_case` or `camelCase`, and that part.
+pub(crate) fn split_last_part(name: &str) -> (&str, &str) {
+    let name = name.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let mut is_before_upper = false;
+    for (at, character) in name.char_indices().rev() {
+        if !character.is_alphanumeric() || (is_before_upper && character.is_lowercase()) {
+            return name.split_at(at + character.len_utf8());
         }
-        after_lower = character.is_lowercase();
-        if let Some(part) = parts.last_mut().filter(|_| character.is_alphanumeric()) {
-            part.extend(character.to_lowercase());
-        }
+        is_before_upper = character.is_uppercase();
     }
-    parts.retain(|part| !part.is_empty());
+    ("", name)
+}
+
+/// All the parts of a name, in lower case.
+pub(crate) fn name_parts(name: &str) -> Vec<String> {
+    let splits = std::iter::successors(Some(split_last_part(name)), |(before, _)| Some(split_last_part(before)));
+    let mut parts: Vec<_> = splits.map(|(_, part)| part.to_lowercase()).take_while(|part| !part.is_empty()).collect();
+    parts.reverse();
     parts
 }
 

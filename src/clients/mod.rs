@@ -1,177 +1,144 @@
-//! Client libraries: how a client is obtained, and which command each method sends.
+//! Client libraries. Each has one file, which describes it as a [`ClientSpec`].
 
-mod python;
-mod rust;
-mod words;
+mod arguments;
+mod caches;
+mod coredis;
+mod dialect;
+mod fred;
+mod glide;
+mod methods;
+mod redis_py;
+mod redis_rs;
+mod rustis;
+mod spec;
+mod telling;
+mod upstash;
+mod wire;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-pub(crate) use words::*;
+use rustc_hash::FxHashSet;
 
-use crate::base::{Language, Name};
-use crate::redis::commands::{self, Command, Signature, Slot};
+pub(crate) use self::arguments::{
+    CLUSTER, CLUSTER_OPTION, RUN_PIPELINE, TRANSACTION, is_length_limit, keyword_slot, names_database, option_slot,
+    takes_url,
+};
+pub(crate) use self::dialect::Dialect;
+pub(crate) use self::methods::Method;
+use self::methods::Methods;
+pub(crate) use self::spec::{
+    BuilderMethod, ClientAttribute, ClientSpec, Export, Operation, Queued, Quirks, ScriptMethod,
+};
+pub(crate) use self::telling::{NAME_EXPRESSION, TELLING_METHODS, claim, is_keyless, is_telling, is_telling_call};
+use crate::base::Language;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Library {
-    RedisPy,
-    ValkeyPy,
-    Aioredis,
-    Coredis,
-    Glide,
-    Upstash,
-    DjangoCache,
-    FlaskCaching,
-    RedisRs,
-    Fred,
-    Rustis,
-    Lua,
-    Transcript,
+macro_rules! libraries {
+    ($($(#[$doc:meta])* $variant:ident => $spec:path,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Library {
+            $($(#[$doc])* $variant,)*
+        }
+
+        const LIBRARIES: &[(Library, &ClientSpec)] = &[$((Library::$variant, &$spec),)*];
+    };
+}
+
+libraries! {
+    RedisPy => redis_py::REDIS_PY,
+    ValkeyPy => redis_py::VALKEY_PY,
+    Aioredis => redis_py::AIOREDIS,
+    Coredis => coredis::COREDIS,
+    Upstash => upstash::UPSTASH,
+    Glide => glide::GLIDE,
+    DjangoCache => caches::DJANGO,
+    FlaskCaching => caches::FLASK,
+    RedisRs => redis_rs::REDIS_RS,
+    Fred => fred::FRED,
+    Rustis => rustis::RUSTIS,
+    /// The calls that a script makes on the server.
+    Script => wire::SCRIPT,
+    Transcript => wire::TRANSCRIPT,
     /// A function named under `[wrappers]`.
-    Wrapper,
+    Wrapper => wire::WRAPPER,
 }
-
-/// What a name exported by a client library stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Export {
-    /// A client, pool or connection, or something that makes one.
-    Client,
-    Pipeline,
-    /// A builder of one command.
-    Command,
-    Script,
-}
-
-pub(crate) struct Method {
-    pub command: &'static Command,
-    pub signature: Signature,
-}
-
-/// Method names, the command that they send (empty for the one of their own name), and their arguments.
-type Row = (&'static str, &'static str, &'static str);
-
-struct Table {
-    /// Whether a repeated slot is written as several arguments, rather than as one collection.
-    variadic: bool,
-    /// Whether every command is also a method, in wire order, unless a row says otherwise.
-    complete: bool,
-    rows: &'static [Row],
-}
-
-type Methods = FxHashMap<Name, Method>;
 
 impl Library {
-    pub fn name(self) -> &'static str {
-        match self {
-            Library::RedisPy => "redis-py",
-            Library::ValkeyPy => "valkey-py",
-            Library::Aioredis => "aioredis",
-            Library::Coredis => "coredis",
-            Library::Glide => "valkey-glide",
-            Library::Upstash => "upstash-redis",
-            Library::DjangoCache => "django-cache",
-            Library::FlaskCaching => "flask-caching",
-            Library::RedisRs => "redis-rs",
-            Library::Fred => "fred",
-            Library::Rustis => "rustis",
-            Library::Lua => "lua",
-            Library::Transcript => "redis-cli",
-            Library::Wrapper => "wrapper",
-        }
+    pub fn spec(self) -> &'static ClientSpec {
+        LIBRARIES[self as usize].1
     }
 
-    /// Whether its methods are those of redis-py.
-    pub fn is_like_redis_py(self) -> bool {
-        matches!(self, Library::RedisPy | Library::ValkeyPy | Library::Aioredis)
+    pub fn name(self) -> &'static str {
+        self.spec().name
+    }
+
+    pub fn has(self, quirk: Quirks) -> bool {
+        self.spec().quirks.contains(quirk)
     }
 
     pub fn is_cache(self) -> bool {
-        matches!(self, Library::DjangoCache | Library::FlaskCaching)
+        self.has(Quirks::CACHE)
+    }
+
+    pub fn all_in(language: Language) -> impl Iterator<Item = Library> {
+        LIBRARIES.iter().filter(move |(_, spec)| spec.language == Some(language)).map(|&(library, _)| library)
     }
 
     /// The library that a dotted path such as `redis.asyncio.Redis` belongs to.
     pub fn of_path(language: Language, path: &str) -> Option<Library> {
-        match language {
-            Language::Python => python::library(path),
-            _ => rust::library(path),
-        }
+        let mut steps = path.split('.').take(Dialect::of(language).path_steps);
+        steps.find_map(|step| Self::all_in(language).find(|library| library.spec().modules.contains(&step)))
     }
 
     /// What the last name of a path into this library is.
     pub fn export(self, name: &str) -> Option<Export> {
-        match self {
-            Library::RedisRs | Library::Fred | Library::Rustis => rust::export(self, name),
-            _ => python::export(name),
-        }
+        spec::meanings(self.spec().exports, name).next()
     }
 
     pub fn method(self, name: &str) -> Option<&'static Method> {
-        let methods = self.methods()?;
-        let plain = |name: &str| methods.get(&name.chars().filter(|&letter| letter != '_').collect::<Name>());
-        if let Some(method) = methods.get(name).or_else(|| name.contains('_').then(|| plain(name))?) {
-            return Some(method);
-        }
-        // Variants such as `zrange_withscores` and `xinfo_groups` send the command of their stem.
-        let stems = name.rmatch_indices('_').map(|(at, _)| name.split_at(at));
-        let mut variants = stems.take_while(|(_, suffix)| suffix.split('_').skip(1).all(is_variant_word));
-        variants.find_map(|(stem, _)| plain(stem))
+        static METHODS: [OnceLock<Methods>; LIBRARIES.len()] = [const { OnceLock::new() }; LIBRARIES.len()];
+        let table = self.spec().methods?;
+        METHODS[self as usize].get_or_init(|| table.build()).find(name)
     }
 
-    fn methods(self) -> Option<&'static Methods> {
-        macro_rules! built {
-            ($table:expr) => {{
-                static METHODS: LazyLock<Methods> = LazyLock::new(|| $table.build());
-                Some(&*METHODS)
-            }};
-        }
-        match self {
-            Library::RedisPy | Library::ValkeyPy | Library::Aioredis => built!(python::REDIS_PY),
-            Library::Coredis => built!(python::COREDIS),
-            Library::Glide => built!(python::GLIDE),
-            Library::Upstash => built!(python::UPSTASH),
-            Library::DjangoCache | Library::FlaskCaching => built!(python::CACHE),
-            Library::RedisRs => built!(rust::REDIS_RS),
-            Library::Fred => built!(rust::FRED),
-            Library::Rustis => built!(rust::RUSTIS),
-            Library::Lua | Library::Transcript | Library::Wrapper => None,
-        }
-    }
-}
-
-impl Table {
-    fn build(&self) -> Methods {
-        let spelling = |name: &str| Name::from(name.to_ascii_lowercase().replace(['_', '.'], ""));
-        let mut methods = Methods::default();
-        for command in commands::all().iter().filter(|_| self.complete) {
-            methods.insert(spelling(command.name), Method { command, signature: self.default_signature(command) });
-        }
-        for &(names, command, signature) in self.rows {
-            for name in names.split_whitespace() {
-                let command = commands::find(if command.is_empty() { name } else { command });
-                let command = command.unwrap_or_else(|| panic!("`{name}` sends no known command"));
-                methods.insert(spelling(name), Method { command, signature: Signature::parse(signature) });
-            }
-        }
-        methods
+    /// What a method that is no single command may do, in the order to try.
+    pub fn operations(self, name: &str) -> impl Iterator<Item = Operation> {
+        self.and_its_kin().flat_map(move |spec| spec::meanings(spec.operations, name))
     }
 
-    /// Wire order, without the key count and the option words that clients supply themselves.
-    fn default_signature(&self, command: &Command) -> Signature {
-        let slots = command.signature.0.iter().filter(|(slot, _)| !matches!(slot, Slot::KeyCount | Slot::Options));
-        // Commands such as XINFO and OBJECT have the subcommand in the method's name.
-        let has_subcommand = matches!(command.name, "XINFO" | "XGROUP" | "OBJECT" | "MEMORY");
-        let slots = slots.skip(usize::from(has_subcommand));
-        Signature(slots.map(|&(slot, repeats)| (slot, repeats && self.variadic)).collect())
+    pub fn attribute(self, name: &str) -> Option<ClientAttribute> {
+        spec::meanings(self.spec().attributes, name).next()
+    }
+
+    pub fn builder_method(self, name: &str) -> Option<BuilderMethod> {
+        self.and_its_kin().find_map(|spec| spec::meanings(spec.builder_methods, name).next())
+    }
+
+    pub fn script_method(self, name: &str) -> Option<ScriptMethod> {
+        self.and_its_kin().find_map(|spec| spec::meanings(spec.script_methods, name).next())
+    }
+
+    /// Its own description, then the others of its language: a client that was guessed may be any of them.
+    fn and_its_kin(self) -> impl Iterator<Item = &'static ClientSpec> {
+        let kin = self.spec().language.into_iter().flat_map(Self::all_in).filter(move |&other| other != self);
+        std::iter::once(self).chain(kin).map(Self::spec)
+    }
+
+    /// How advice names a command: as this library's method, if it has methods.
+    pub fn spelling(self, command: &str) -> String {
+        let spec = self.spec();
+        match spec.remedies.renamed.iter().find(|(renamed, _)| *renamed == command) {
+            Some((_, method)) => format!("`{method}()`"),
+            None if spec.methods.is_some() => format!("`{}()`", command.to_lowercase()),
+            None => command.to_owned(),
+        }
     }
 }
 
-fn is_variant_word(word: &str) -> bool {
-    const WORDS: &str = "withscores withscore with scores options limit map count match iter min max weights multiple \
-        mkstream create createconsumer delconsumer destroy setid del consumer consumers groups stream full range \
-        usage encoding idletime freq refcount justid just id values withvalues nonatomic novalues no buffered \
-        cluster page maxlen minid to a score len idx idle time set readonly read only idempotency int ints";
-    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| WORDS.split(' ').collect());
-    KNOWN.contains(word)
+/// Whether the values of a type are options of a command. A glob import may bring one in under a bare name.
+pub(crate) fn is_option_type(name: &str) -> bool {
+    static TYPES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| LIBRARIES.iter().flat_map(|(_, spec)| spec.option_types.split_whitespace()).collect());
+    TYPES.contains(name)
 }
 
 #[cfg(test)]
@@ -201,6 +168,31 @@ mod tests {
     fn other_methods_that_start_like_a_command_send_none() {
         for method in ["get_connection", "set_response_callback", "get_encoder"] {
             assert!(Library::RedisPy.method(method).is_none(), "{method}");
+        }
+    }
+
+    #[test]
+    fn every_method_that_advice_names_sends_its_command() {
+        for &(library, spec) in LIBRARIES {
+            for (command, method) in spec.remedies.renamed {
+                assert_eq!(library.method(method).map(|found| found.command.name), Some(*command), "{}", spec.name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_path_finds_its_library_and_what_it_exports() {
+        for (language, path, expected) in [
+            (Language::Python, "redis.asyncio.StrictRedis", Some((Library::RedisPy, Export::Client))),
+            (Language::Python, "glide.ClusterBatch", Some((Library::Glide, Export::Pipeline))),
+            (Language::Python, "app.redis.Redis", None),
+            (Language::Rust, "rocket_db_pools.deadpool_redis.Config", Some((Library::RedisRs, Export::Client))),
+            (Language::Rust, "fred.Config", None),
+            (Language::Lua, "server.pcall", Some((Library::Script, Export::Call))),
+        ] {
+            let library = Library::of_path(language, path);
+            let found = library.and_then(|library| Some((library, library.export(path.rsplit('.').next()?)?)));
+            assert_eq!(found, expected, "{path}");
         }
     }
 }

@@ -1,6 +1,21 @@
 //! The program: its modules, and who stores, calls, subclasses or imports a name.
+//!
+//! Apart from `lang`, only this folder reads source text.
 
-pub(crate) mod filter;
+mod edit;
+mod filter;
+mod items;
+mod layout;
 mod program;
+mod prose;
+mod search;
+mod signs;
+mod sites;
 
+pub(crate) use self::edit::Edit;
+pub(crate) use self::filter::WordHash;
+pub(crate) use self::layout::PackageId;
 pub(crate) use self::program::Program;
+pub(crate) use self::search::Search;
+pub(crate) use self::signs::ClientSigns;
+pub(crate) use self::sites::Statement;

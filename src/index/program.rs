@@ -6,20 +6,18 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::ClientSigns;
 use super::filter::{FilterTable, WordFilter, WordHash, WordIndex};
-use crate::base::Language;
 use crate::base::file::File;
 use crate::base::source::FileId;
 use crate::base::words;
+use crate::base::{Language, Name};
 use crate::ir::Module;
-use crate::lang::{python, rust, transcript};
+use crate::lang::{self, Script};
 use crate::project::Project;
 
 /// How keylint's own scripts begin. They run once, so their EXPIRE or DEL must not excuse the application.
 const MIGRATION_MARK: &str = "# Written by `keylint migrate`";
-const MAX_PYTHON_BYTES: usize = 4 << 20;
-/// syn can take 300 times its input in memory.
-const MAX_RUST_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Program {
@@ -28,35 +26,38 @@ pub(crate) struct Program {
     /// Each entry's filter again, since a search reads them all and should not chase two pointers for each.
     filters: Vec<WordFilter>,
     table: FilterTable,
+    pub(super) signs: &'static ClientSigns,
 }
 
-struct Entry {
+pub(super) struct Entry {
     file: Arc<File>,
     words: WordFilter,
     is_seed: bool,
-    is_example: bool,
+
     searches: AtomicU32,
     index: OnceLock<WordIndex>,
+    pub client_receivers: OnceLock<Vec<Name>>,
     module: OnceLock<Result<Arc<Module>, String>>,
 }
 
 impl Program {
-    /// Reads every source once. `is_seed` marks the files where analysis starts; unchanged files keep their IR.
-    pub fn load(project: Project, previous: Option<&Program>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
+    /// Reads every source once. The files that show `signs` are the seeds, where analysis starts;
+    /// unchanged files keep their IR.
+    pub fn load(project: Project, previous: Option<&Program>, signs: &'static ClientSigns) -> Self {
         let files: Vec<_> = project.files().collect();
         let entry = |&(id, file): &(FileId, &Arc<File>)| {
             let known = previous.and_then(|program| program.entries.get(id.0 as usize));
             known
                 .filter(|entry| Arc::ptr_eq(&entry.file, file))
                 .cloned()
-                .unwrap_or_else(|| Arc::new(Entry::read(file, is_seed)))
+                .unwrap_or_else(|| Arc::new(Entry::read(file, signs)))
         };
         let entries: Vec<_> = files.par_iter().map(entry).collect();
         let filters: Vec<_> = entries.iter().map(|entry| entry.words.clone()).collect();
-        Self { project, entries, table: FilterTable::of(&filters), filters }
+        Self { project, entries, table: FilterTable::of(&filters), filters, signs }
     }
 
-    fn entry(&self, file: FileId) -> &Entry {
+    pub(super) fn entry(&self, file: FileId) -> &Entry {
         &self.entries[file.0 as usize]
     }
 
@@ -75,10 +76,6 @@ impl Program {
     /// Whether the other program has the very same text for a file.
     pub fn shares_file(&self, other: &Program, file: FileId) -> bool {
         other.entries.get(file.0 as usize).is_some_and(|entry| Arc::ptr_eq(entry, &self.entries[file.0 as usize]))
-    }
-
-    pub fn is_example(&self, file: FileId) -> bool {
-        self.entry(file).is_example
     }
 
     pub fn may_mention(&self, file: FileId, word: WordHash) -> bool {
@@ -116,6 +113,7 @@ impl Program {
         }
     }
 
+    /// Outlines the file if that has not been done. None if it cannot be.
     pub fn module(&self, file: FileId) -> Option<&Module> {
         let entry = self.entry(file);
         entry.module.get_or_init(|| outline(file, &entry.file).map(Arc::new)).as_deref().ok()
@@ -134,18 +132,17 @@ impl Program {
 }
 
 impl Entry {
-    fn read(file: &Arc<File>, is_seed: fn(&str, &WordFilter) -> bool) -> Self {
-        let is_example = file.path.split('/').any(|folder| folder == "examples");
+    fn read(file: &Arc<File>, signs: &'static ClientSigns) -> Self {
         let mut entry = Entry {
             file: file.clone(),
             words: WordFilter::default(),
             is_seed: false,
-            is_example,
             searches: AtomicU32::new(0),
             index: OnceLock::new(),
+            client_receivers: OnceLock::new(),
             module: OnceLock::new(),
         };
-        if matches!(file.language, None | Some(Language::Lua)) {
+        if file.language.is_none_or(|language| language == Script::LANGUAGE) {
             return entry;
         }
         let read = file.peek(|text| {
@@ -153,7 +150,7 @@ impl Entry {
                 return Default::default();
             }
             let filter = WordFilter::of(text);
-            let is_seed = file.language == Some(Language::Transcript) || is_seed(text, &filter);
+            let is_seed = file.language == Some(Language::Transcript) || signs.are_in(text, &filter);
             (filter, is_seed)
         });
         match read {
@@ -165,17 +162,10 @@ impl Entry {
 }
 
 fn outline(id: FileId, file: &File) -> Result<Module, String> {
-    let text = file.text()?.clone();
-    let limit = if file.language == Some(Language::Rust) { MAX_RUST_BYTES } else { MAX_PYTHON_BYTES };
-    if text.len() > limit {
-        return Err(format!("larger than {} MiB", limit >> 20));
+    let (text, frontend) = (file.text()?.clone(), lang::frontend(file.language.ok_or("not a source file")?));
+    if text.len() > frontend.max_bytes() {
+        return Err(format!("larger than {} MiB", frontend.max_bytes() >> 20));
     }
-    let lower = || match file.language {
-        Some(Language::Python) => python::outline(id, text),
-        Some(Language::Rust) => rust::lower(id, text),
-        Some(Language::Transcript) => Ok(transcript::lower(id, text)),
-        Some(Language::Lua) | None => Err("not a source file".to_owned()),
-    };
-    catch_unwind(AssertUnwindSafe(lower))
+    catch_unwind(AssertUnwindSafe(|| frontend.outline(id, text)))
         .unwrap_or_else(|_| Err("keylint failed while parsing it, which is a bug".into()))
 }

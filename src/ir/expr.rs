@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Function;
+use super::{Function, Protocol};
 use crate::base::Name;
 use crate::base::source::Span;
 
@@ -24,6 +24,10 @@ pub(crate) enum ExprKind {
     Name(Name),
     /// `a.b` and `a::b`.
     Attribute(Box<Expr>, Name),
+    /// Only as a callee: the member that implements a protocol for a value.
+    Operation(Box<Expr>, Protocol),
+    /// Only as a callee: the method of this name that the enclosing class inherits.
+    Inherited(Name),
     /// Counts from 0 in every language.
     Index(Box<Expr>, Box<Expr>),
     Slice(Box<Expr>, Option<Box<Expr>>, Option<Box<Expr>>),
@@ -65,7 +69,7 @@ pub(crate) enum ExprKind {
     Closure(Arc<Function>),
     /// The function or class at this index of the module's items.
     Item(u32),
-    /// A Python module: how many packages up it starts (0 for an absolute name), and its path.
+    /// A module: how many packages up it starts (0 for an absolute name), and its path.
     Import(u32, Vec<Name>),
     /// The text of a file, by its path from this file's folder.
     Include(Box<Expr>),
@@ -221,6 +225,12 @@ impl Expr {
     pub fn method(self, name: &str, arguments: Vec<Expr>, span: Span) -> Self {
         let arguments = arguments.into_iter().map(Argument::positional).collect();
         ExprKind::Call(Box::new(Call { callee: self.attribute(name, span), arguments, name_span: span })).at(span)
+    }
+
+    pub fn operation(self, protocol: Protocol, arguments: Vec<Expr>, span: Span) -> Self {
+        let callee = ExprKind::Operation(Box::new(self), protocol).at(span);
+        let arguments = arguments.into_iter().map(Argument::positional).collect();
+        ExprKind::Call(Box::new(Call { callee, arguments, name_span: span })).at(span)
     }
 
     pub fn binary(self, operator: Operator, right: Expr, span: Span) -> Self {

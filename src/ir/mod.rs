@@ -2,9 +2,17 @@
 
 mod expr;
 mod module;
+mod protocol;
 
 pub(crate) use expr::*;
 pub(crate) use module::*;
+pub(crate) use protocol::Protocol;
+
+/// The setter of the property `x` is the item `x.setter`.
+pub(crate) const SETTER_SUFFIX: &str = ".setter";
+
+/// How the names start under which a script reads the values that its host put into its text.
+pub(crate) const HOLE_MARK: &str = "__keylint_hole_";
 
 /// Front ends tell a shadowing local from the one it hides by this character and a number.
 pub(crate) const SHADOW_MARK: char = '\'';

@@ -18,6 +18,13 @@ pub(crate) struct Module {
     pub flaw: Mutex<Option<(Span, String)>>,
 }
 
+/// An item of the program. Index 0 is the file itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ItemId {
+    pub file: FileId,
+    pub index: u32,
+}
+
 pub(crate) struct Item {
     /// Empty for a statement that binds no name or several.
     pub name: Name,
@@ -101,6 +108,16 @@ pub(crate) struct Class {
     pub fields: Vec<(Name, Type)>,
 }
 
+impl ItemId {
+    pub fn of_file(file: FileId) -> Self {
+        Self { file, index: 0 }
+    }
+
+    pub fn is_file(self) -> bool {
+        self.index == 0
+    }
+}
+
 impl Module {
     pub fn new(file: FileId, language: Language, text: Arc<str>, lower: fn(&Module, u32) -> Code) -> Self {
         let whole = Item::new(Name::default(), ItemKind::Scope, Span::new(file, 0..text.len()), 0);
@@ -120,6 +137,10 @@ impl Module {
 
     pub fn code(&self, index: u32) -> &Code {
         self.item(index).code.get_or_init(|| Box::new((self.lower)(self, index)))
+    }
+
+    pub fn function(&self, index: u32) -> Option<&Arc<Function>> {
+        if let Code::Function(function) = self.code(index) { Some(function) } else { None }
     }
 
     pub fn text_of(&self, index: u32) -> &str {

@@ -1,7 +1,7 @@
 //! What a key holds: its fields and values, as written and as declared.
 
 use super::Key;
-use super::build::apply_placeholders;
+use super::placeholders::apply_placeholders;
 use crate::base::source::Span;
 use crate::project::schema::{Format, Schema, Size};
 use crate::redis::commands::Effect;
@@ -16,6 +16,8 @@ pub(crate) struct KeyField {
     pub span: Span,
     pub is_declared: bool,
     pub expires: bool,
+    /// It is named as a value that is carried whole.
+    pub is_opaque: bool,
 }
 
 impl KeyField {
@@ -55,6 +57,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
                         value: written,
                         span: write.anchor,
                         is_declared: false,
+                        is_opaque: false,
                         expires,
                     });
                 }
@@ -74,6 +77,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
             value,
             span: declared.span,
             is_declared: true,
+            is_opaque: false,
             expires: declared.ttl.is_some(),
         };
         match known {
@@ -97,6 +101,7 @@ fn merged(a: &Datum, b: &Datum) -> Datum {
         bytes: a.bytes.zip(b.bytes).map(|(a, b)| a.max(b)),
         kind: if a.kind == b.kind { a.kind } else { Kind::Unknown },
         literal: a.literal.clone().filter(|_| a.literal == b.literal),
+        is_flag_word: a.is_flag_word && a.literal == b.literal,
         ..telling.clone()
     }
 }

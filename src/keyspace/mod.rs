@@ -5,15 +5,20 @@ mod contents;
 pub(crate) mod estimate;
 pub(crate) mod fan_out;
 mod hash_name;
+mod hints;
 mod lifetime;
 mod measured;
+mod neighbours;
+mod placeholders;
+mod sight;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-pub(crate) use self::build::are_disjoint;
 pub(crate) use self::contents::KeyField;
+use self::hints::{KeyHints, UseHints};
 pub(crate) use self::lifetime::Lifetime;
+pub(crate) use self::neighbours::are_disjoint;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::project::schema::Declaration;
@@ -57,6 +62,7 @@ pub(crate) struct Key {
     pub is_out_of_sight: bool,
     /// What a statistics file says. It changes prices, but is no promise as a declaration is.
     pub measured: Option<estimate::Measured>,
+    pub hints: KeyHints,
 }
 
 /// An access, with the trace that it belongs to.
@@ -64,6 +70,7 @@ pub(crate) struct Key {
 pub(crate) struct Use {
     pub trace: Arc<Trace>,
     index: usize,
+    pub hints: UseHints,
 }
 
 impl Deref for Use {
@@ -71,6 +78,13 @@ impl Deref for Use {
 
     fn deref(&self) -> &Access {
         &self.trace.accesses[self.index]
+    }
+}
+
+impl Use {
+    /// Whether both are spellings of one argument of one call.
+    pub fn shares_argument(&self, other: &Use) -> bool {
+        Arc::ptr_eq(&self.call, &other.call) && self.key_span == other.key_span
     }
 }
 

@@ -5,18 +5,36 @@ use std::sync::Arc;
 
 use tree_sitter::{Node, Parser};
 
-use super::MAX_EXPRESSION_DEPTH;
 use super::literal::{self, Quoting};
 use super::scopes::Scopes;
+use super::standalone::Standalone;
 use super::syntax::{self, children};
+use super::{Classes, MAX_EXPRESSION_DEPTH, Maps, Modules, Semantics};
+use crate::base::Language;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::base::words;
 use crate::ir::{
-    Argument, Call, Expr, ExprKind, Function, Operator, Parameter, ParameterKind, Passing, Piece, Style, Target,
+    Argument, Call, Expr, ExprKind, Function, HOLE_MARK, Operator, Parameter, ParameterKind, Passing, Piece, Style,
+    Target,
 };
 
-pub(crate) const HOLE_MARK: &str = "__keylint_hole_";
+/// A Lua file has no items: it is lowered as a [`Script`], once a client is found to run it.
+pub(super) static FRONTEND: Standalone =
+    Standalone { semantics: &SEMANTICS, outline: |_, _| Err("not a source file".to_owned()) };
+
+pub(super) const SEMANTICS: Semantics = Semantics {
+    classes: Classes::Declared,
+    modules: Modules::None,
+    maps: Maps::Tables,
+    text_methods: &[],
+    has_percent_format: false,
+    is_match_exhaustive: false,
+    are_errors_values: false,
+    has_decorators: false,
+    is_lowered_lazily: false,
+};
+
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
 const VARARG: &str = "...";
 
@@ -33,6 +51,9 @@ pub(crate) struct Script {
 }
 
 impl Script {
+    /// The language that servers run.
+    pub const LANGUAGE: Language = Language::Lua;
+
     pub fn push_text(&mut self, text: &str, span: Span) {
         self.runs.push((self.text.len(), span));
         self.text.push_str(text);

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::literal::{self, Quoting};
+use super::standalone::Standalone;
 use crate::base::source::{FileId, Lines, Span};
 use crate::base::{Language, Name};
 use crate::ir::{Argument, Code, Expr, ExprKind, Item, ItemKind, Module};
@@ -16,7 +17,11 @@ static LEAD: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the expression is valid")
 });
 
-pub(crate) fn lower(file: FileId, text: Arc<str>) -> Module {
+/// Its IR has only commands and text, so nothing in the semantics applies to it.
+pub(super) static FRONTEND: Standalone =
+    Standalone { semantics: &super::lua::SEMANTICS, outline: |file, text| Ok(lower(file, text)) };
+
+fn lower(file: FileId, text: Arc<str>) -> Module {
     let lines = Lines::new(&text);
     let ranges = || (0..lines.count()).map(|line| lines.range(line, &text));
     // Where there are prompts, every other line is a reply, even if it reads like a command.

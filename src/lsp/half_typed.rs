@@ -10,7 +10,7 @@ use super::buffers::without_mark;
 use crate::base::Language;
 use crate::base::source::{Span, shared_ends};
 use crate::index::Program;
-use crate::lang::lua;
+use crate::lang::Script;
 use crate::project::Project;
 
 /// How Python and Rust open and close the strings that hold scripts.
@@ -36,7 +36,7 @@ pub(super) fn is_broken(location: &Path, before: &str, after: &str) -> bool {
 fn has_syntax_error(location: &Path, text: &str, changed: Range<usize>) -> bool {
     let mut project = Project::default();
     let file = project.set_text(location, text);
-    let program = Program::load(project, None, |_, _| false);
+    let program = Program::load(project, None, &crate::infer::CLIENT_SIGNS);
     // Python is parsed an item at a time, and only when asked for.
     if let Some(module) = program.module(file) {
         for (index, item) in (0..).zip(&module.items) {
@@ -68,7 +68,7 @@ fn script_around(text: &str, inside: Range<usize>) -> Option<&str> {
 }
 
 fn is_lua(text: &str) -> bool {
-    let mut script = lua::Script::default();
+    let mut script = Script::default();
     script.push_text(text, Span::new(Default::default(), 0..text.len()));
     script.lower().is_some()
 }

@@ -3,6 +3,7 @@
 use super::Rule;
 use crate::base::Severity;
 use crate::base::source::Span;
+use crate::index::Program;
 use crate::keyspace::{Key, Keyspace, Use};
 use crate::project::Project;
 use crate::project::config::{Config, Store};
@@ -14,6 +15,7 @@ const MAX_RELATED: usize = 20;
 pub(super) struct Context<'a> {
     pub rule: &'static Rule,
     pub keyspace: &'a Keyspace,
+    pub program: &'a Program,
     pub project: &'a Project,
     pub config: &'a Config,
     pub schema: &'a Schema,

@@ -101,11 +101,7 @@ impl<'a> Context<'a> {
 
     /// A list of work that the project only pushes to is a queue whose consumer lives elsewhere.
     pub fn is_outbox(&self, key: &'a Key) -> bool {
-        let name = key.pattern.to_string().to_lowercase();
-        let is_named_so = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        let is_work = key.is(DataType::List) && is_named_so(&["queue", "jobs", "tasks", "items", "outbox"])
-            || key.is(DataType::Zset) && is_named_so(&["queue", "schedule", "delayed"]);
-        is_work
+        key.hints.is_work_queue
             && key.declaration.is_none()
             && !self.around(key).any(|it| it.effect == Effect::Read && !it.is("LLEN") && !it.is("ZCARD"))
     }

@@ -63,7 +63,7 @@ pub(crate) fn check(
     selection: &Selection,
 ) -> Vec<Finding> {
     let project = &program.project;
-    let run = |rule: &'static Rule| (rule.check)(&Context { rule, keyspace, project, config, schema });
+    let run = |rule: &'static Rule| (rule.check)(&Context { rule, keyspace, program, project, config, schema });
     // Every rule runs, so that a suppression is not called unused because its rule was left out of this run.
     let mut findings = suppress::apply(RULES.iter().flat_map(run).collect(), program, config, schema);
     findings.retain_mut(|finding| {

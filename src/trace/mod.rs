@@ -1,6 +1,12 @@
 //! What inference finds: each use of a key, in the order and on the paths where it happens.
 
+mod guesses;
+mod moved;
+mod paths;
+
 use std::sync::Arc;
+
+pub(crate) use self::guesses::Guesses;
 
 use crate::base::Name;
 use crate::base::source::{FileId, Span};
@@ -8,13 +14,13 @@ use crate::clients::Library;
 use crate::redis::commands::{Command, Effect, Flags, TtlForm};
 use crate::redis::pattern::Pattern;
 
-#[derive(Default)]
 pub(crate) struct Inference {
     pub traces: Vec<Arc<Trace>>,
     /// Keys handed to code that could not be followed, or stored as values. Anything may happen to them.
     pub escapes: Vec<Pattern>,
     /// Files in which the analysis itself failed or ran out of steps.
     pub failures: Vec<(FileId, String)>,
+    pub guesses: &'static Guesses,
 }
 
 /// The accesses of one root: a module body, or a function that nothing in the project calls.
@@ -174,6 +180,8 @@ pub(crate) struct Datum {
     pub format: Option<&'static str>,
     /// Its text, if that is fixed.
     pub literal: Option<Name>,
+    /// Whether that text is a word such as `true`.
+    pub is_flag_word: bool,
     /// Whether it takes many values at run time.
     pub varies: bool,
     pub taint: Option<Taint>,
@@ -229,67 +237,5 @@ impl Call {
     /// Whether the calls belong to different classes of one family, of which a program usually picks one.
     pub fn rivals(&self, other: &Call) -> bool {
         self.class.zip(other.class).is_some_and(|(own, other)| own.0 != other.0 && own.1 == other.1)
-    }
-}
-
-impl Trace {
-    /// Whether no run of the program makes both calls.
-    pub fn excludes(&self, a: &Call, b: &Call) -> bool {
-        a.guards.iter().any(|own| b.guards.iter().any(|other| own.branch == other.branch && own.arm != other.arm))
-    }
-
-    /// Accesses to the very same key that can follow `access`.
-    pub fn after<'t>(&'t self, access: &'t Access) -> impl Iterator<Item = &'t Access> {
-        let start = self.accesses.partition_point(|other| other.call.order <= access.call.order);
-        self.accesses[start..].iter().filter(move |other| self.shares_path(access, other))
-    }
-
-    /// Accesses to the very same key that can precede `access`.
-    pub fn before<'t>(&'t self, access: &'t Access) -> impl DoubleEndedIterator<Item = &'t Access> {
-        let end = self.accesses.partition_point(|other| other.call.order < access.call.order);
-        self.accesses[..end].iter().filter(move |other| self.shares_path(access, other))
-    }
-
-    fn shares_path(&self, a: &Access, b: &Access) -> bool {
-        let is_same_database = a.call.database.as_ref().zip(b.call.database.as_ref()).is_none_or(|(a, b)| a == b);
-        is_same_database && a.key.same_instance(&b.key) && !self.excludes(&a.call, &b.call)
-    }
-
-    /// Whether every run that makes the call `from` also makes one of `others`.
-    pub fn always_meets(&self, from: &Call, others: &[&Call]) -> bool {
-        const MAX_PATHS: u32 = 200;
-        self.covers(&mut from.guards.clone(), others, &mut { MAX_PATHS })
-    }
-
-    /// Once `paths` are used up it says yes, on which the rules stay silent.
-    fn covers(&self, taken: &mut Vec<Guard>, others: &[&Call], paths: &mut u32) -> bool {
-        let holds = |guard: &Guard| {
-            taken.contains(guard) || self.branch(*guard).implied_by.iter().any(|cause| taken.contains(cause))
-        };
-        let mut undecided = None;
-        for other in others {
-            let Some(missing) = other.guards.iter().find(|guard| !holds(guard)) else { return true };
-            if !taken.iter().any(|guard| guard.branch == missing.branch) {
-                undecided = undecided.or(Some(missing.branch));
-            }
-        }
-        let Some(branch) = undecided else { return false };
-        let Some(left) = paths.checked_sub(1) else { return true };
-        *paths = left;
-        self.branches[branch as usize].live_arms.iter().all(|&arm| {
-            taken.push(Guard { branch, arm });
-            let is_covered = self.covers(taken, others, paths);
-            taken.pop();
-            is_covered
-        })
-    }
-
-    pub fn branch(&self, guard: Guard) -> &Branch {
-        &self.branches[guard.branch as usize]
-    }
-
-    /// The loops around a call, each with its number of turns if that is known.
-    pub fn loops(&self, call: &Call) -> Vec<Option<u64>> {
-        call.guards.iter().filter_map(|&guard| self.branch(guard).repeats).collect()
     }
 }

@@ -197,7 +197,7 @@ impl<'a> Lowering<'a> {
             ("as_pattern", [value, alias]) => (value, self.target(alias.children.first().unwrap_or(alias))),
             _ => (value, Target::Ignore),
         };
-        Some(Expr::assign(target, self.expr(value).method("__enter__", Vec::new(), span), span))
+        Some(Expr::assign(target, self.expr(value).operation(crate::ir::Protocol::Enter, Vec::new(), span), span))
     }
 
     fn cases(&mut self, clause: Clause) -> ExprKind {

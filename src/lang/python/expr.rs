@@ -12,11 +12,12 @@ use crate::lang::literal::{self, Quoting};
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, node: &Node) -> Expr {
-        self.nested(self.span(node), |this| {
+        let span = self.span(node);
+        self.nested(span, |this| {
             let kind = this
                 .known_expr(node)
                 .unwrap_or_else(|| ExprKind::Opaque(node.children.iter().map(|part| this.expr(part)).collect()));
-            kind.at(this.span(node))
+            kind.at(span)
         })
     }
 
@@ -122,7 +123,7 @@ impl Lowering<'_> {
         let mut name_span = self.span(callee);
         name_span.start =
             name_span.end.saturating_sub(words::last_word(self.text(callee)).len().max(1) as u32).max(name_span.start);
-        let callee = self.expr(callee);
+        let callee = as_inherited(self.expr(callee));
         let arguments = match list.kind {
             "argument_list" => self.arguments(list),
             _ => vec![Argument::positional(self.expr(list))],
@@ -296,4 +297,17 @@ fn integer(written: &str) -> Option<i64> {
     let digits = written.replace('_', "").to_ascii_lowercase();
     let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| digits.starts_with(prefix));
     prefixed.map_or_else(|| digits.parse(), |(_, radix)| i64::from_str_radix(&digits[2..], radix)).ok()
+}
+
+/// `super().name`, where it is called.
+fn as_inherited(callee: Expr) -> Expr {
+    match &callee.kind {
+        ExprKind::Attribute(base, name)
+            if let ExprKind::Call(call) = &base.kind
+                && matches!(&call.callee.kind, ExprKind::Name(function) if function == "super") =>
+        {
+            ExprKind::Inherited(name.clone()).at(callee.span)
+        }
+        _ => callee,
+    }
 }

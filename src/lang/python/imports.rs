@@ -1,11 +1,82 @@
 //! Where a Python import leads. A module is known by its stem: its path without `.py` or `/__init__.py`.
 
+use super::Python;
 use crate::base::source::FileId;
+use crate::lang::frontend::{Claim, Imports, Package, PathStart, Tree};
 use crate::project::Project;
 use crate::project::{ancestors, file_name, folder_of, join};
 
-/// The stem of the first name of an absolute import.
-pub(crate) fn top_level(project: &Project, importer: FileId, name: &str) -> Option<String> {
+/// A project file of one of these names does not hide the library from absolute imports.
+const STANDARD_MODULES: &[&str] = &[
+    "json",
+    "time",
+    "uuid",
+    "os",
+    "datetime",
+    "hashlib",
+    "pickle",
+    "typing",
+    "secrets",
+    "random",
+    "functools",
+    "asyncio",
+    "logging",
+];
+
+impl Imports for Python {
+    fn package_folder<'p>(&self, project: &'p Project, file: FileId) -> Option<&'p str> {
+        Some(package_of(project, file).0)
+    }
+
+    fn packages(&self, project: &Project, folders: &[&str]) -> Vec<Package> {
+        let importable = folders.iter().filter(|folder| file_of(project, folder).is_some());
+        importable.map(|&folder| Package { name: file_name(folder).to_owned(), folder: folder.to_owned() }).collect()
+    }
+
+    fn public_name<'t>(&self, tree: &Tree<'t>, file: FileId) -> &'t str {
+        package_of(tree.project, file).1
+    }
+
+    fn stem_of<'p>(&self, path: &'p str) -> &'p str {
+        if path.ends_with("__init__.py") { folder_of(path) } else { path.trim_end_matches(".py") }
+    }
+
+    fn files_of(&self, project: &Project, stem: &str) -> Vec<FileId> {
+        file_of(project, stem).into_iter().collect()
+    }
+
+    fn is_module(&self, project: &Project, stem: &str) -> bool {
+        exists(project, stem)
+    }
+
+    fn import_start(&self, tree: &Tree, importer: FileId, name: &str) -> Option<String> {
+        let is_own_package = || {
+            let (folder, package) = package_of(tree.project, importer);
+            package == name && file_name(folder) == name
+        };
+        let is_library = match (tree.library_claim)(name) {
+            Claim::None => STANDARD_MODULES.contains(&name),
+            Claim::Usual => !is_own_package(),
+            Claim::Always => true,
+        };
+        if is_library {
+            return None;
+        }
+        // In a repository of several libraries, a package is on the path wherever it lies.
+        let only_package = || {
+            let mut named = tree.packages.iter().filter(|package| package.name == name);
+            named.next().filter(|_| named.next().is_none()).map(|package| package.folder.clone())
+        };
+        nearest(tree.project, importer, name).or_else(only_package)
+    }
+
+    fn path_start(&self, _: &Tree, _: FileId, _: &str) -> Option<PathStart> {
+        None
+    }
+}
+
+/// The module of this name in the nearest folder that may be on the path.
+fn nearest(project: &Project, importer: FileId, name: &str) -> Option<String> {
     let folders = ancestors(folder_of(project.path(importer)));
     let (packages, plain): (Vec<_>, Vec<_>) =
         folders.partition(|folder| !folder.is_empty() && is_package(project, folder));
@@ -23,21 +94,16 @@ pub(crate) fn top_level(project: &Project, importer: FileId, name: &str) -> Opti
     found.or_else(|| is_root().then(String::new))
 }
 
-/// The package that an import with this many dots starts from.
-pub(crate) fn relative(project: &Project, importer: FileId, dots: u32) -> Option<String> {
-    ancestors(folder_of(project.path(importer))).nth(dots as usize - 1).map(str::to_owned)
-}
-
-pub(crate) fn file_of(project: &Project, stem: &str) -> Option<FileId> {
+fn file_of(project: &Project, stem: &str) -> Option<FileId> {
     project.find(&join(stem, "__init__.py")).or_else(|| project.find(&format!("{stem}.py")))
 }
 
-pub(crate) fn exists(project: &Project, stem: &str) -> bool {
+fn exists(project: &Project, stem: &str) -> bool {
     project.has_folder(stem) || file_of(project, stem).is_some()
 }
 
 /// The folder of a file's outermost package, or its own folder; and the name that importers must write.
-pub(crate) fn unit_of(project: &Project, file: FileId) -> (&str, &str) {
+fn package_of(project: &Project, file: FileId) -> (&str, &str) {
     let path = project.path(file);
     let outermost = ancestors(folder_of(path)).skip_while(|folder| !is_package(project, folder));
     match outermost.take_while(|folder| is_package(project, folder)).last() {

@@ -4,23 +4,48 @@ mod annotation;
 mod block;
 mod clauses;
 mod expr;
-pub(crate) mod imports;
+mod imports;
 mod lines;
 mod outline;
 mod shape;
+mod sites;
 mod statement;
 mod tokens;
 
 use std::sync::Arc;
 
-pub(crate) use outline::{SETTER_SUFFIX, outline};
-
 use self::shape::{Node, Shape};
 use self::tokens::Token;
-use super::MAX_EXPRESSION_DEPTH;
 use super::scopes::Scopes;
-use crate::base::source::Span;
+use super::{Classes, Frontend, MAX_EXPRESSION_DEPTH, Maps, Modules, Semantics};
+use crate::base::source::{FileId, Span};
 use crate::ir::{Code, Expr, ItemKind, Module};
+
+pub(super) struct Python;
+
+impl Frontend for Python {
+    fn semantics(&self) -> &'static Semantics {
+        &Semantics {
+            classes: Classes::Open,
+            modules: Modules::Objects,
+            maps: Maps::OfKeys,
+            text_methods: &["to_string", "__str__", "as_str"],
+            has_percent_format: true,
+            is_match_exhaustive: false,
+            are_errors_values: false,
+            has_decorators: true,
+            is_lowered_lazily: true,
+        }
+    }
+
+    fn max_bytes(&self) -> usize {
+        4 << 20
+    }
+
+    fn outline(&self, file: FileId, text: Arc<str>) -> Result<Module, String> {
+        outline::outline(file, text)
+    }
+}
 
 fn lower_item(module: &Module, index: u32) -> Code {
     let item = module.item(index);

@@ -6,16 +6,13 @@ use super::lines::{Line, Scanner};
 use crate::base::source::{FileId, Span};
 use crate::base::words::first_word;
 use crate::base::{Language, Name};
-use crate::ir::{Item, ItemKind, Module};
+use crate::ir::{Item, ItemKind, Module, SETTER_SUFFIX};
 
 /// CPython's own limits.
 const MAX_INDENT_LEVELS: usize = 100;
 const MAX_BRACKET_DEPTH: usize = 200;
 
-/// The setter of the property `x` is the item `x.setter`.
-pub(crate) const SETTER_SUFFIX: &str = ".setter";
-
-pub(crate) fn outline(file: FileId, text: Arc<str>) -> Result<Module, String> {
+pub(super) fn outline(file: FileId, text: Arc<str>) -> Result<Module, String> {
     let module = Module::new(file, Language::Python, text.clone(), super::lower_item);
     let mut builder = Builder { module, open: Vec::new(), decorators: None };
     let mut scanner = Scanner::new(&text, 0..text.len());

@@ -65,7 +65,9 @@ impl Lowering<'_> {
                 ExprKind::Assign(Box::new(Target::Name(self.text(&parts[0]).into())), Box::new(declared))
             }
             "delete_statement" => match self.target(parts.first()?) {
-                Target::Index(base, index) => return Some(base.method("__delitem__", vec![index], span)),
+                Target::Index(base, index) => {
+                    return Some(base.operation(crate::ir::Protocol::DeleteItem, vec![index], span));
+                }
                 _ => ExprKind::None,
             },
             "block" | "ERROR" => return None,

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use syn::{Attribute, FnArg, ImplItem, Meta, TraitItem, UseTree};
 
-use super::{Lowering, TO_TEXT, name_of};
+use super::{Lowering, name_of};
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::base::words;
-use crate::ir::{Binding, Class, Code, Expr, ExprKind, Function, Item, ItemKind, Parameter, Target, Type};
+use crate::ir::{Binding, Class, Code, Expr, ExprKind, Function, Item, ItemKind, Parameter, Protocol, Target, Type};
 
 /// Traits whose one method writes a value as text into its second parameter.
 const WRITING_TRAITS: &[(&str, &str)] = &[("Display", "fmt"), ("ToRedisArgs", "write_redis_args")];
@@ -180,7 +180,7 @@ impl Lowering {
 
     fn function(&mut self, signature: &syn::Signature, block: &syn::Block, role: Option<Role>) {
         let name = match role {
-            Some(Role::Writer) => TO_TEXT.into(),
+            Some(Role::Writer) => Protocol::Text.member().into(),
             Some(Role::Conversion) => "into".into(),
             None => name_of(&signature.ident),
         };

@@ -4,7 +4,8 @@ mod expr;
 mod item;
 mod limits;
 mod macros;
-pub(crate) mod modules;
+mod modules;
+mod sites;
 mod types;
 
 use std::sync::Arc;
@@ -12,16 +13,40 @@ use std::sync::Arc;
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashMap;
 
-use super::MAX_EXPRESSION_DEPTH;
 use super::scopes::Scopes;
+use super::{Classes, Frontend, MAX_EXPRESSION_DEPTH, Maps, Modules, Semantics};
 use crate::base::source::{FileId, Span};
 use crate::base::{Language, Name};
 use crate::ir::{Code, Module, Type};
 
-/// The method that a `Display` or `ToRedisArgs` impl becomes. It returns the text.
-pub(crate) const TO_TEXT: &str = "to_string";
+pub(super) struct Rust;
 
-pub(crate) fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
+impl Frontend for Rust {
+    fn semantics(&self) -> &'static Semantics {
+        &Semantics {
+            classes: Classes::Declared,
+            modules: Modules::Paths { outer: "super" },
+            maps: Maps::OfPairs,
+            text_methods: &["to_string", "into", "as_ref", "as_str"],
+            has_percent_format: false,
+            is_match_exhaustive: true,
+            are_errors_values: true,
+            has_decorators: false,
+            is_lowered_lazily: false,
+        }
+    }
+
+    /// syn can take 300 times its input in memory.
+    fn max_bytes(&self) -> usize {
+        1 << 20
+    }
+
+    fn outline(&self, file: FileId, text: Arc<str>) -> Result<Module, String> {
+        lower(file, text)
+    }
+}
+
+fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
     let lowered = parse(&text).map(|syntax| {
         let mut lowering = Lowering {
             module: Module::new(file, Language::Rust, text.clone(), |_, _| Code::Nothing),

@@ -1,4 +1,3 @@
-use crate::clients::Library;
 use crate::keyspace::{Key, Use};
 use crate::redis::pattern::{Part, Pattern};
 use crate::rules::context::Context;
@@ -46,18 +45,7 @@ fn report(context: &Context, key: &Key, it: &Use, what: &str) -> Finding {
 }
 
 fn is_split_by_client(it: &Use) -> bool {
-    let (name, library) = (it.call.command.name, it.call.library);
-    let is_splittable = match library {
-        Library::RedisRs | Library::Glide | Library::Rustis => {
-            matches!(name, "DEL" | "EXISTS" | "UNLINK" | "TOUCH" | "MGET" | "MSET" | "WATCH")
-        }
-        Library::Fred | Library::Transcript => false,
-        _ => {
-            matches!(name, "DEL" | "EXISTS" | "UNLINK" | "TOUCH")
-                || it.call.spelling.ends_with("nonatomic")
-                || library.is_cache()
-        }
-    };
+    let is_splittable = (it.call.library.spec().splits_by_slot)(it.call.command.name, &it.call.spelling);
     is_splittable && !it.call.batch.is_some_and(|batch| batch.is_atomic)
 }
 

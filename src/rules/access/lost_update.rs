@@ -13,7 +13,7 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
         let (write, read) =
             written_back(key, |value, taint| value.format.is_some() && taint.is_parsed && taint.is_changed)?;
         // A migration has no concurrent writer.
-        if context.project.path(write.anchor.file).split('/').any(|folder| folder == "migrations") {
+        if write.hints.is_in_migration {
             return None;
         }
         let finding = context.at(

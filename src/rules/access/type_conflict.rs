@@ -42,8 +42,7 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         .holes()
         .chain(b.key.holes())
         .any(|hole| hole.is_wide && hole.nature != crate::redis::pattern::Nature::Varying);
-    let is_generic =
-        |it: &Use| it.key.holes().any(|hole| matches!(hole.name.as_str(), "key" | "name" | "value" | "suffix" | "k"));
+
     // Two classes that each make up a key of this form, or are given one, do not share it.
     let is_own_key = a.call.class != b.call.class
         && b.key.holes().any(|hole| hole.is_held || hole.nature == crate::redis::pattern::Nature::Random)
@@ -55,8 +54,8 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         a.key.holes().any(|hole| hole.nature == crate::redis::pattern::Nature::Digest) && !a.key.same_instance(&b.key);
     !ends_open
         && !is_digest
-        && !is_generic(a)
-        && !is_generic(b)
+        && !a.hints.is_generic
+        && !b.hints.is_generic
         && !are_rival_classes
         && !are_alternatives
         && a.key.holes().count() == b.key.holes().count()

@@ -31,7 +31,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .related(write.anchor, "the key is created here")
             .help(help);
         Some(finding.cost(context.present_cost(&[key], "that is never freed")).fix(fixes::move_expire_after(
-            context.project,
+            context.program,
             expire,
             write,
         )))

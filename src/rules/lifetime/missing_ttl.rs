@@ -1,8 +1,6 @@
-use std::sync::Arc;
-
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::Effect;
-use crate::redis::pattern::Hole;
+
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::rules::remedy;
@@ -47,8 +45,7 @@ fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
 /// Whether this is one of the spellings that one expression can give, of which another is not left behind.
 fn has_tended_twin<'a>(context: &Context<'a>, key: &'a Key) -> bool {
     let is_twin = |other: &&Key| {
-        let shares_call =
-            |own: &Use| other.writers().any(|it| Arc::ptr_eq(&it.call, &own.call) && it.key_span == own.key_span);
+        let shares_call = |own: &Use| other.writers().any(|it| it.shares_argument(own));
         key.writers().all(|own| !own.is_certain && own.key.holes().any(|hole| hole.is_held) && shares_call(own))
     };
     key.writers().any(|own| !own.is_certain)
@@ -85,7 +82,5 @@ fn report(context: &Context, keys: &[&Key], message: String) -> Option<Finding> 
 
 /// A key that takes the name of a long-lived object, such as a counter or a scheduler, is one of a few.
 fn is_named_by_its_owner(key: &Key) -> bool {
-    let is_own_name = |hole: &Hole| hole.is_held && hole.name.ends_with("name") && !hole.name.contains("user");
-    key.declaration.is_none()
-        && key.writers().any(|write| write.key.holes().filter(|hole| hole.varies()).all(is_own_name))
+    key.declaration.is_none() && key.writers().any(|write| write.hints.is_named_by_owner)
 }

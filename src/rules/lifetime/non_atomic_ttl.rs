@@ -28,7 +28,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             ),
         );
         let finding = finding.label("created here").related(expire.call.site, "expired here").help(help);
-        Some(finding.fix(fixes::merge_set_and_expire(context.project, write, expire)))
+        Some(finding.fix(fixes::merge_set_and_expire(context.program, write, expire)))
     });
     findings.collect()
 }

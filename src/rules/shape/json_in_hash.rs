@@ -48,9 +48,9 @@ fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Op
     let is_managed_table = field.name.holes().next().is_some() && !context.is_unbounded(key);
     let is_single = !key.is_family() && !field.is_unbounded();
     // A search index reads its documents from Hashes, whose vectors end the compact encoding anyway.
-    let is_indexed = key.fields.iter().any(|it| matches!(it.name.as_literal(), Some("vector" | "embedding")));
+    let is_indexed = key.hints.is_search_document;
     // A payload is carried whole and has no fixed members to make fields of.
-    let is_opaque = matches!(field.name.as_literal(), Some("payload" | "raw" | "blob"));
+    let is_opaque = field.is_opaque;
     let is_brief = key.lifetime == Lifetime::Always && key.ttl_millis.is_some_and(|millis| millis <= BRIEF_MILLIS);
     Some(
         finding

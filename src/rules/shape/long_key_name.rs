@@ -1,9 +1,8 @@
-use crate::base::words::name_parts;
 use crate::keyspace::Key;
 use crate::keyspace::estimate::Basis;
 use crate::project::config::rule_options::{NumberOption, RuleOption};
 use crate::redis::commands::DataType;
-use crate::redis::pattern::{Hole, Nature};
+use crate::redis::pattern::Nature;
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 
@@ -22,7 +21,6 @@ static SHORT_TTL: NumberOption =
 static FEW_KEYS: NumberOption =
     NumberOption::count("few-keys", 10_000, "A family known to have fewer keys is only info.");
 
-const FREE_TEXT_NAMES: &[&str] = &["text", "query", "prompt", "url", "body"];
 const DIGEST_BYTES: u64 = 32;
 /// What the fixed text of a name can reasonably be cut to.
 const SHORT_TEXT_BYTES: u64 = 12;
@@ -35,7 +33,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 
 fn free_text(context: &Context, key: &Key) -> Option<Finding> {
     let (write, hole) =
-        key.writers().find_map(|write| Some((write, write.key.holes().find(|hole| is_free_text(hole))?)))?;
+        key.writers().find_map(|write| Some((write, write.key.holes().nth(write.hints.free_text?)?)))?;
     if context
         .schema
         .placeholders
@@ -63,26 +61,15 @@ fn free_text(context: &Context, key: &Key) -> Option<Finding> {
     )))
 }
 
-fn is_free_text(hole: &Hole) -> bool {
-    let is_named_so = || name_parts(&hole.name).last().is_some_and(|last| FREE_TEXT_NAMES.contains(&last.as_str()));
-    let is_free = match hole.nature {
-        Nature::Document | Nature::Joined => true,
-        // A URL that an object holds for life is the address of a service.
-        Nature::Varying => is_named_so() && !hole.is_integer && !(hole.is_held && hole.name.ends_with("url")),
-        _ => false,
-    };
-    is_free && hole.bytes.is_none()
-}
-
 fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     let (bytes, limit) = (
         key.pattern.fixed_bytes(),
         context.config.number(if key.is_family() { &MAX_BYTES } else { &MAX_SINGLETON_BYTES }),
     );
-    // Django puts `prefix:version:` before every key, which is not this key's to shorten.
-    let is_django = key.uses.iter().any(|it| it.call.library == crate::clients::Library::DjangoCache);
+    // A framework may put `prefix:version:` before every key, which is not this key's to shorten.
+    let is_versioned = key.uses.iter().any(|it| it.call.library.has(crate::clients::Quirks::VERSIONED_KEYS));
     let imposed =
-        key.pattern.identity().match_indices(':').nth(1).filter(|_| is_django).map_or(0, |(at, _)| at as u64 + 1);
+        key.pattern.identity().match_indices(':').nth(1).filter(|_| is_versioned).map_or(0, |(at, _)| at as u64 + 1);
     if bytes.saturating_sub(imposed) <= limit {
         return None;
     }

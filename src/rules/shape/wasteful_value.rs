@@ -42,6 +42,5 @@ fn report(context: &Context, key: &Key, write: &Use) -> Option<Finding> {
 /// A flag or a whole number that is written as longer text.
 fn spelled_out(value: &Datum) -> Option<&str> {
     let text = value.literal.as_deref().filter(|_| value.kind != Kind::Int)?;
-    let is_flag = ["true", "false", "yes", "no"].iter().any(|word| text.eq_ignore_ascii_case(word));
-    (is_flag || text.strip_suffix(".0").unwrap_or(text).parse::<i64>().is_ok()).then_some(text)
+    (value.is_flag_word || text.strip_suffix(".0").unwrap_or(text).parse::<i64>().is_ok()).then_some(text)
 }

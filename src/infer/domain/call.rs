@@ -1,0 +1,114 @@
+//! What can be called, with what, and where.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::object::Object;
+use super::sequence::Presence;
+use super::value::Value;
+use crate::base::source::Span;
+use crate::base::{Language, Name};
+use crate::ir::{Function, ItemId};
+
+pub(crate) enum Callable {
+    Closure(Closure),
+    /// A method of something that is no project class, and where it was named.
+    Method(Value, Name, Span),
+    Partial(Value, Vec<Argument>, Span),
+}
+
+#[derive(Clone)]
+pub(crate) struct Closure {
+    pub item: Option<ItemId>,
+    /// None for an item, whose code is lowered on demand.
+    pub code: Option<Arc<Function>>,
+    /// The item in which its names are looked up.
+    pub home: ItemId,
+    pub language: Language,
+    pub captured: Rc<[(Name, Value)]>,
+    pub receiver: Option<Value>,
+    pub was_called: Rc<Cell<bool>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Argument {
+    pub keyword: Option<Name>,
+    pub value: Value,
+    pub presence: Presence,
+    pub span: Span,
+}
+
+impl From<Closure> for Value {
+    fn from(closure: Closure) -> Self {
+        Value::Function(Rc::new(Callable::Closure(closure)))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub name: Span,
+    pub whole: Span,
+    /// The last name in the receiver's expression.
+    pub receiver: Name,
+    pub is_used: bool,
+}
+
+impl Site {
+    pub fn at(span: Span) -> Self {
+        Self { name: span, whole: span, receiver: Name::default(), is_used: true }
+    }
+
+    /// From the name to the end of the call.
+    pub fn span(&self) -> Span {
+        self.name.to(self.whole)
+    }
+}
+
+/// A call on the way to a command.
+pub(crate) struct CallRecord {
+    pub site: Span,
+    pub arguments: Vec<Argument>,
+}
+
+/// A call that has been put off until something needs its result.
+pub(crate) struct DeferredCall {
+    pub callee: DeferredCallee,
+    pub arguments: Vec<Argument>,
+    pub site: Site,
+    pub home: ItemId,
+    /// `Never` while the call is being made.
+    pub result: RefCell<Option<Value>>,
+}
+
+pub(crate) enum DeferredCallee {
+    Function(Closure),
+    Class(Rc<Object>),
+}
+
+impl Argument {
+    pub fn new(value: Value, span: Span) -> Self {
+        Self { keyword: None, value, presence: Presence::Once, span }
+    }
+
+    pub fn word(text: &str, span: Span) -> Self {
+        Argument::new(Value::text(text, span), span)
+    }
+}
+
+pub(crate) fn positional(arguments: &[Argument]) -> impl Iterator<Item = &Argument> {
+    arguments.iter().filter(|argument| argument.keyword.is_none())
+}
+
+pub(crate) fn by_keyword<'a>(arguments: &'a [Argument], keyword: &str) -> Option<&'a Argument> {
+    arguments.iter().find(|argument| argument.keyword.as_deref() == Some(keyword))
+}
+
+/// The argument for a parameter that may be given either way.
+pub(crate) fn by_keyword_or_position<'a>(
+    arguments: &'a [Argument],
+    keyword: &str,
+    position: usize,
+) -> Option<&'a Argument> {
+    by_keyword(arguments, keyword).or(arguments.get(position).filter(|argument| argument.keyword.is_none()))
+}

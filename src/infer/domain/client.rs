@@ -1,0 +1,118 @@
+//! Clients, pipelines, and commands that are being built.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::call::{Argument, CallRecord};
+use super::symbol::hash;
+use super::value::{Value, agreed};
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::clients::Library;
+use crate::ir::ItemId;
+use crate::trace::{Batch, Guard, Syntax};
+
+#[derive(Clone)]
+pub(crate) struct Client {
+    pub library: Library,
+    pub database: Option<Name>,
+    pub is_clustered: bool,
+    /// Set for a pipeline or a transaction.
+    pub batch: Option<Rc<Cell<Batch>>>,
+    /// The command that a pipeline's `arg` adds to.
+    pub open_command: Rc<RefCell<Option<Rc<Builder>>>>,
+    /// What the names of its methods start with, as `json_` does for redis-py's `client.json()`.
+    pub family: &'static str,
+    pub cache: Option<Rc<CacheSettings>>,
+}
+
+impl Client {
+    pub fn new(library: Library) -> Rc<Self> {
+        Rc::new(Self {
+            library,
+            database: None,
+            is_clustered: false,
+            batch: None,
+            open_command: Rc::default(),
+            family: "",
+            cache: None,
+        })
+    }
+
+    pub fn of_cache(library: Library, settings: CacheSettings) -> Value {
+        Value::Client(Rc::new(Client { cache: Some(Rc::new(settings)), ..Client::clone(&Client::new(library)) }))
+    }
+
+    pub fn identity(&self) -> u64 {
+        hash((
+            self.library,
+            &self.database,
+            self.is_clustered,
+            self.batch.as_ref().map(|batch| batch.get().id),
+            self.family,
+        ))
+    }
+
+    pub fn batched(&self, id: u64, is_atomic: bool) -> Rc<Self> {
+        Rc::new(Self {
+            batch: Some(Rc::new(Cell::new(Batch { id, is_atomic }))),
+            open_command: Rc::default(),
+            ..self.clone()
+        })
+    }
+
+    /// Another value of the same type.
+    pub fn renewed(self: &Rc<Self>, id: u64) -> Rc<Self> {
+        self.batch.as_ref().map_or_else(|| self.clone(), |batch| self.batched(id, batch.get().is_atomic))
+    }
+
+    /// One client that claims only what all of these do. A pipeline wins, since it excuses more.
+    pub fn merged(clients: &[&Rc<Client>]) -> Option<Rc<Client>> {
+        let chosen = clients.iter().find(|client| client.batch.is_some()).or(clients.first())?;
+        let database = agreed(clients.iter().map(|client| client.database.clone()));
+        Some(Rc::new(Client {
+            database,
+            is_clustered: clients.iter().all(|client| client.is_clustered),
+            ..Client::clone(chosen)
+        }))
+    }
+}
+
+pub(crate) struct CacheSettings {
+    /// What goes before every key.
+    pub prefix: Vec<Value>,
+    pub timeout: Value,
+    /// Whether a timeout of 0 keeps a key for ever, and none means the default. Otherwise none keeps it for ever.
+    pub zero_is_forever: bool,
+}
+
+/// redis-rs's `Cmd`, or the invocation of a script.
+pub(crate) struct Builder {
+    pub client: Rc<Client>,
+    pub created: u64,
+    /// Each word, and for a script whether it is a key.
+    pub given: RefCell<Vec<(Argument, bool)>>,
+    pub script: Option<Value>,
+    /// Where the command was named, which is where it is said to be.
+    pub place: Place,
+    /// Whether it was made with no word, so that its name was added later.
+    pub began_empty: bool,
+    pub is_sent: Cell<bool>,
+}
+
+impl Builder {
+    pub fn take_words(&self) -> Vec<Argument> {
+        self.is_sent.set(true);
+        self.given.borrow().iter().map(|(word, _)| word.clone()).collect()
+    }
+}
+
+/// Where a command is sent from.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub site: Span,
+    pub syntax: Option<Syntax>,
+    pub calls: Vec<Rc<CallRecord>>,
+    pub functions: Vec<ItemId>,
+    pub guards: Vec<Guard>,
+}

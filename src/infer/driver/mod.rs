@@ -1,0 +1,12 @@
+//! Decides what to run: finds the code that reaches Redis, runs each root, and joins their traces.
+
+mod carriers;
+mod exploration;
+mod follow_policy;
+mod outcomes;
+mod reach;
+mod roots;
+mod seeds;
+
+pub(crate) use self::exploration::{Exploration, Settings, infer};
+pub(crate) use self::seeds::CLIENT_SIGNS;

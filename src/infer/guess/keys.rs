@@ -1,0 +1,87 @@
+//! What the names in a key say about its purpose. The answers reach the rules as facts of the keyspace.
+
+use super::settings::is_config;
+use super::texts::may_clean_up;
+use super::words::{contains_any, ends_in, is_one_of};
+use crate::redis::commands::DataType;
+use crate::trace::Guesses;
+
+pub(crate) static GUESSES: Guesses = Guesses {
+    is_config,
+    is_whole_key,
+    is_generic,
+    is_free_text,
+    is_address,
+    is_owner_name,
+    is_work_queue,
+    is_vector,
+    is_opaque,
+    is_migration,
+    may_clean_up,
+};
+
+fn is_whole_key(placeholder: &str) -> bool {
+    placeholder.ends_with("key")
+}
+
+fn is_generic(placeholder: &str) -> bool {
+    is_one_of(placeholder, "key name value suffix k")
+}
+
+fn is_free_text(placeholder: &str) -> bool {
+    ends_in(placeholder, &["text", "query", "prompt", "url", "body"])
+}
+
+fn is_address(placeholder: &str) -> bool {
+    placeholder.ends_with("url")
+}
+
+/// Users have names too, and are many.
+fn is_owner_name(placeholder: &str) -> bool {
+    placeholder.ends_with("name") && !placeholder.contains("user")
+}
+
+fn is_work_queue(data_type: DataType, pattern: &str) -> bool {
+    match data_type {
+        DataType::List => contains_any(&pattern.to_lowercase(), "queue jobs tasks items outbox"),
+        DataType::Zset => contains_any(&pattern.to_lowercase(), "queue schedule delayed"),
+        _ => false,
+    }
+}
+
+fn is_vector(field: &str) -> bool {
+    is_one_of(field, "vector embedding")
+}
+
+fn is_opaque(field: &str) -> bool {
+    is_one_of(field, "payload raw blob")
+}
+
+fn is_migration(path: &str) -> bool {
+    path.split('/').any(|folder| folder == "migrations")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::infer::guess::assert_tells;
+
+    #[test]
+    fn a_placeholder_is_told_by_its_name() {
+        assert_tells(is_whole_key, &["key", "cache_key"], &["keyword"]);
+        assert_tells(is_generic, &["name", "k"], &["user_name"]);
+        assert_tells(is_free_text, &["searchQuery", "page_url"], &["context"]);
+        assert_tells(is_address, &["base_url"], &["query"]);
+        assert_tells(is_owner_name, &["counter_name"], &["username", "counter"]);
+    }
+
+    #[test]
+    fn a_key_is_told_by_its_words() {
+        assert_tells(|name| is_work_queue(DataType::List, name), &["mail:Outbox", "jobs:{id}"], &["log", "schedule"]);
+        assert_tells(|name| is_work_queue(DataType::Zset, name), &["delayed", "queue"], &["jobs"]);
+        assert!(!is_work_queue(DataType::Set, "queue"));
+        assert_tells(is_vector, &["embedding"], &["vectors"]);
+        assert_tells(is_opaque, &["payload"], &["profile"]);
+        assert_tells(is_migration, &["app/migrations/0001.py"], &["app/migrations.py"]);
+    }
+}

@@ -1,0 +1,26 @@
+//! How a name is compared with a list of words, which are separated by spaces.
+
+use crate::base::words::split_last_part;
+
+pub(super) fn is_one_of(name: &str, list: &str) -> bool {
+    list.split(' ').any(|word| word == name)
+}
+
+pub(super) fn contains_any(name: &str, list: &str) -> bool {
+    list.split(' ').any(|word| name.contains(word))
+}
+
+pub(super) fn starts_with_any(name: &str, list: &str) -> bool {
+    list.split(' ').any(|word| name.starts_with(word))
+}
+
+/// Whether the last part of a name is on the list, in any case.
+pub(super) fn ends_in(name: &str, list: &[&str]) -> bool {
+    let (_, last) = split_last_part(name);
+    list.iter().any(|word| word.eq_ignore_ascii_case(last))
+}
+
+/// The same for the part before the last.
+pub(super) fn is_qualified_by(name: &str, list: &[&str]) -> bool {
+    ends_in(split_last_part(name).0, list)
+}

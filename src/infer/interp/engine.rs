@@ -1,0 +1,179 @@
+//! The two faces that the interpreter shows: [`Engine`] to the driver, and [`Eval`] to everything else.
+
+use std::rc::Rc;
+
+use super::Interpreter;
+use super::known::Lineage;
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::index::Search;
+use crate::infer::domain::{Argument, Entry, Sequence, Site, Symbol, Value};
+use crate::infer::eval::{Depth, Eval};
+use crate::infer::state::{Heap, Leads, Memo, Run};
+use crate::ir::{ItemId, Type};
+use crate::project::config::Wrapper;
+
+/// Runs roots, and answers what discovery asks about classes.
+pub(crate) trait Engine<'p>: Eval<'p> {
+    fn leads_mut(&mut self) -> &mut Leads;
+    /// Calls a function with symbols for its parameters.
+    fn run_root(&mut self, function: ItemId) -> Value;
+    /// Runs some of the top-level statements of a file.
+    fn run_statements(&mut self, file: ItemId, statements: &[ItemId]);
+    fn has_redis_decorator(&self, function: ItemId) -> bool;
+
+    fn class_value(&mut self, class: ItemId) -> Value;
+    /// Any value of a declared type.
+    fn value_of_type(&mut self, declared: &Type, home: ItemId) -> Value;
+    /// The client that a class derives from.
+    fn client_base(&mut self, class: ItemId) -> Option<Value>;
+    /// The class that an item belongs to: itself, or the one that it extends.
+    fn extended(&mut self, owner: ItemId) -> Option<ItemId>;
+    /// A class and its bases.
+    fn lineage(&mut self, class: ItemId) -> Rc<Lineage>;
+    /// A class and its subclasses.
+    fn family(&mut self, class: ItemId) -> Rc<[ItemId]>;
+    /// The structural types with this method that a class fits.
+    fn ports(&mut self, class: ItemId, method: &str) -> Vec<ItemId>;
+    fn find_member(&mut self, class: ItemId, name: &str) -> Option<ItemId>;
+}
+
+impl<'p> Engine<'p> for Interpreter<'p> {
+    fn leads_mut(&mut self) -> &mut Leads {
+        &mut self.leads
+    }
+
+    fn run_root(&mut self, function: ItemId) -> Value {
+        self.run_function(function, None)
+    }
+
+    fn run_statements(&mut self, file: ItemId, statements: &[ItemId]) {
+        Interpreter::run_statements(self, file, statements)
+    }
+
+    fn has_redis_decorator(&self, function: ItemId) -> bool {
+        Interpreter::has_redis_decorator(self, function)
+    }
+
+    fn class_value(&mut self, class: ItemId) -> Value {
+        Interpreter::class_value(self, class)
+    }
+
+    fn value_of_type(&mut self, declared: &Type, home: ItemId) -> Value {
+        self.typed(declared, home, &Symbol::default())
+    }
+
+    fn client_base(&mut self, class: ItemId) -> Option<Value> {
+        Interpreter::client_base(self, class)
+    }
+
+    fn extended(&mut self, owner: ItemId) -> Option<ItemId> {
+        Interpreter::extended(self, owner)
+    }
+
+    fn lineage(&mut self, class: ItemId) -> Rc<Lineage> {
+        Interpreter::lineage(self, class)
+    }
+
+    fn family(&mut self, class: ItemId) -> Rc<[ItemId]> {
+        Interpreter::family(self, class)
+    }
+
+    fn ports(&mut self, class: ItemId, method: &str) -> Vec<ItemId> {
+        Interpreter::ports(self, class, method)
+    }
+
+    fn find_member(&mut self, class: ItemId, name: &str) -> Option<ItemId> {
+        Interpreter::find_member(self, class, name)
+    }
+}
+
+impl<'p> Eval<'p> for Interpreter<'p> {
+    fn search(&self) -> &'p Search<'p> {
+        self.search
+    }
+
+    fn wrappers(&self) -> &'p [Wrapper] {
+        self.wrappers
+    }
+
+    fn leads(&self) -> &Leads {
+        &self.leads
+    }
+
+    fn run(&self) -> &Run {
+        &self.run
+    }
+
+    fn run_mut(&mut self) -> &mut Run {
+        &mut self.run
+    }
+
+    fn heap(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    fn memo(&mut self) -> &mut Memo {
+        &mut self.memo
+    }
+
+    fn resolve(&mut self, depth: Depth, value: &Value) -> Value {
+        Interpreter::resolve(self, depth, value)
+    }
+
+    fn member(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
+        Interpreter::member(self, scope, name)
+    }
+
+    fn class_and_base(&mut self, method: ItemId) -> Option<(Span, Span)> {
+        Interpreter::class_and_base(self, method)
+    }
+
+    fn is_declared_collection(&self, symbol: &Symbol) -> bool {
+        symbol.declared.is_some() && !self.is_declared_class(symbol)
+    }
+
+    fn call(&mut self, callee: &Value, arguments: Vec<Argument>, site: &Site) -> Value {
+        Interpreter::call(self, callee, arguments, site)
+    }
+
+    fn method(&mut self, receiver: &Value, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
+        Interpreter::method(self, receiver, name, arguments, site)
+    }
+
+    fn attribute(&mut self, base: &Value, name: &Name, span: Span) -> Value {
+        Interpreter::attribute(self, base, name, span)
+    }
+
+    fn index(&mut self, base: &Value, key: &Value, span: Span) -> Value {
+        Interpreter::index(self, base, key, span)
+    }
+
+    fn symbol_item(&mut self, symbol: &Rc<Symbol>, key: &Value) -> Value {
+        Interpreter::symbol_item(self, symbol, key)
+    }
+
+    fn slice(&mut self, base: &Value, start: Option<&Value>, stop: Option<&Value>) -> Value {
+        Interpreter::slice(self, base, start, stop)
+    }
+
+    fn entries(&mut self, value: &Value) -> Vec<Entry> {
+        Interpreter::entries(self, value)
+    }
+
+    fn pairs(&mut self, value: &Value) -> Vec<Entry> {
+        Interpreter::pairs(self, value)
+    }
+
+    fn look_up(&mut self, map: &Sequence, key: &Value) -> (Value, bool) {
+        Interpreter::look_up(self, map, key)
+    }
+
+    fn as_instance(&mut self, value: &Value, class: ItemId) -> (Value, Option<bool>) {
+        Interpreter::as_instance(self, value, class)
+    }
+
+    fn text_form(&mut self, value: &Value) -> Value {
+        Interpreter::text_form(self, value)
+    }
+}

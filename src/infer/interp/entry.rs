@@ -1,0 +1,118 @@
+//! Runs a function or a module body that has no caller in hand.
+
+use std::rc::Rc;
+
+use super::Interpreter;
+use crate::base::Name;
+use crate::infer::domain::{Argument, Closure, Object, Origin, Presence, Site, Symbol, Value, hash};
+use crate::infer::eval::{InContext, MakesCalls, TakesPaths};
+use crate::infer::state::Flow;
+use crate::ir::{Binding, Function, ItemId, ParameterKind, Protocol, written_name};
+
+impl Interpreter<'_> {
+    /// Calls a function with symbols for its parameters, then the closures in it that nothing called.
+    pub fn run_function(&mut self, item: ItemId, class: Option<ItemId>) -> Value {
+        let Some(function) = self.program.function(item).cloned() else { return Value::Never };
+        let receiver = self.own_receiver(item, &function, class);
+        let arguments = self.symbolic_arguments(item, &function, receiver.is_some(), class);
+        let closure = self.closure_of(item, receiver);
+        let site = Site::at(function.span);
+        let mut result = Value::Never;
+        if self.is_recording() && self.has_redis_decorator(item) {
+            // A parameter that is declared as a client is the decorator's to supply.
+            let passed =
+                arguments.iter().filter(|argument| !matches!(argument.value, Value::Client(_))).cloned().collect();
+            result = self.call_closure(&closure, passed, &site);
+        }
+        if !self.run.observations.entered.contains(&item) {
+            result = self.call_closure(&Closure { code: Some(function), ..closure }, arguments, &site);
+        }
+        let mut next = 0;
+        while let Some(closure) = self.run.stack.closures.get(next).cloned().filter(|_| !self.run.is_far_out_of_steps())
+        {
+            if !closure.was_called.get() {
+                self.maybe(None, |this| this.call_back(&closure.into(), Vec::new(), site.whole));
+            }
+            next += 1;
+        }
+        result
+    }
+
+    fn own_receiver(&mut self, item: ItemId, function: &Function, class: Option<ItemId>) -> Option<Value> {
+        let owner = self.program.owner(item).filter(|_| function.binding != Binding::Static)?;
+        let id = hash(("self", owner));
+        let Some(declaring) = self.extended(owner) else {
+            return Some(self.typed(self.extended_type(owner)?, self.program.parent(owner), &Symbol::new(id, "self")));
+        };
+        let among = match class {
+            Some(class) => Rc::from([class]),
+            None => {
+                let name = &self.program.item(item).name;
+                let inheriting: Rc<[_]> = self
+                    .family(declaring)
+                    .iter()
+                    .copied()
+                    .filter(|&it| self.find_member(it, name) == Some(item))
+                    .collect();
+                if inheriting.is_empty() { self.family(declaring) } else { inheriting }
+            }
+        };
+        let fields = self.heap.new_fields();
+        let object = Rc::new(Object {
+            id,
+            class: class.unwrap_or(declaring),
+            among: Some(among),
+            created: None,
+            fields,
+            is_input: false,
+            taint: None,
+        });
+        Some(if function.binding == Binding::Class { Value::Class(object) } else { Value::Object(object) })
+    }
+
+    fn symbolic_arguments(
+        &mut self,
+        item: ItemId,
+        function: &Function,
+        has_receiver: bool,
+        class: Option<ItemId>,
+    ) -> Vec<Argument> {
+        let parameters = function.parameters.iter().enumerate().skip(usize::from(has_receiver));
+        let arguments = parameters.map(|(position, parameter)| {
+            let name = written_name(&parameter.name);
+            let mut symbol =
+                Symbol { is_named: true, ..Symbol::new(hash((item, position)), name.trim_start_matches('_')) };
+            if self.is_recording() {
+                symbol.is_input = true;
+            } else {
+                symbol.origin =
+                    Origin::Parameter(item, position, class.filter(|_| Protocol::Construct.is(&function.name)));
+            }
+            let (keyword, presence) = match parameter.kind {
+                ParameterKind::Plain => (None, Presence::Once),
+                ParameterKind::KeywordOnly => (Some(name.into()), Presence::Once),
+                ParameterKind::Rest => (None, Presence::Many(None)),
+                ParameterKind::Keywords => (Some(Name::default()), Presence::Many(None)),
+            };
+            if presence != Presence::Once {
+                (symbol.origin, symbol.is_item) = (Origin::Unknown, true);
+            }
+            let value = self.optional(symbol, parameter);
+            let value = match &parameter.annotation {
+                Some(declared) if presence == Presence::Once => self.declared(Some(value), declared, item),
+                _ => value,
+            };
+            Argument { keyword, value, presence, span: function.span }
+        });
+        arguments.collect()
+    }
+
+    pub fn run_statements(&mut self, file: ItemId, statements: &[ItemId]) {
+        self.push_frame(file, self.program.language_of(file));
+        let program = self.program;
+        for statement in statements.iter().filter_map(|&item| program.statement(item)) {
+            self.discard(statement);
+            self.frame_mut().flow = Flow::Normal;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What a condition says about the locals in the code that it guards.
+
+use super::Interpreter;
+use crate::infer::domain::Value;
+use crate::infer::eval::{Depth, InContext};
+use crate::infer::models;
+use crate::ir::{Expr, ExprKind, Operator, Target};
+
+impl Interpreter<'_> {
+    /// Drops the alternatives of a local that a condition rules out.
+    pub fn narrow(&mut self, condition: &Expr, truth: bool) {
+        match &condition.kind {
+            ExprKind::Not(inner) => self.narrow(inner, !truth),
+            ExprKind::Present(inner) if truth => self.keep(inner, |value| !value.is_absent()),
+            ExprKind::Name(_) | ExprKind::Assign(..) => self.keep(condition, |value| value.truth() != Some(!truth)),
+            ExprKind::Call(call)
+                if let (ExprKind::Name(callee), [subject, class]) = (&call.callee.kind, call.arguments.as_slice())
+                    && models::tests_class(self.language(), callee) =>
+            {
+                self.narrow_by_class(&subject.value, &class.value, truth);
+            }
+            ExprKind::Binary(operator, left, right) => match operator {
+                Operator::And | Operator::Or if truth == (*operator == Operator::And) => {
+                    self.narrow(left, truth);
+                    self.narrow(right, truth);
+                }
+                Operator::Equal if matches!(right.kind, ExprKind::None) => {
+                    self.keep(left, |value| value.is_absent() == truth)
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    fn narrow_by_class(&mut self, subject: &Expr, class: &Expr, truth: bool) {
+        let ExprKind::Name(name) = &subject.kind else { return };
+        let (Some(value), class) = (self.frame().locals.get(name).cloned(), self.eval(class)) else { return };
+        let class = self.resolve(Depth::Class, &class);
+        let narrowed = match &class {
+            Value::Class(class) if truth => self.as_instance(&value, class.class).0,
+            _ => Value::any_of(
+                value
+                    .alternatives()
+                    .iter()
+                    .filter(|it| models::is_instance(self, it, &class) != Some(!truth))
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            ),
+        };
+        if !matches!(narrowed, Value::Never) {
+            self.frame_mut().locals.set(name, narrowed);
+        }
+    }
+
+    fn keep(&mut self, subject: &Expr, fits: impl Fn(&Value) -> bool) {
+        let name = match &subject.kind {
+            ExprKind::Name(name) => name,
+            ExprKind::Assign(target, _) if let Target::Name(name) = &**target => name,
+            _ => return,
+        };
+        let locals = &mut self.frame_mut().locals;
+        if let Some(kept) =
+            locals.get(name).map(|value| value.filter(fits)).filter(|kept| !matches!(kept, Value::Never))
+        {
+            locals.set(name, kept);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Every budget of inference, and why it is there. `docs/inference.md` says what passing one does.
+
+// Steps. One step is one expression evaluated, or one part of a key unfolded.
+
+/// After this many in one root, only calls that reach Redis or make keys are followed, so that a root does not
+/// run the whole program.
+pub(super) const ROOT_STEPS: u64 = 4_000;
+/// The same for a run that only looks for a value, of which one root can start hundreds.
+pub(super) const LOOKUP_STEPS: u64 = 400;
+/// After this many times either, no call is followed and no loop is unrolled.
+pub(super) const FAR_OUT_FACTOR: u64 = 5;
+/// After this many, with those of the runs that it started, a root is abandoned and its file is reported.
+pub(super) const MAX_TASK_STEPS: u64 = 2_000_000;
+/// The surveys for one value take at most this many together, since each caller can lead to more callers.
+pub(super) const MAX_SEARCH_STEPS: u64 = 8_000;
+/// An analysis that takes no more feels instant, so an editor needs no provisional answer first.
+pub(super) const INSTANT_STEPS: u64 = 20_000;
+
+// Calls.
+
+/// Deeper calls are not followed. Recursion is caught sooner; this bounds the stack on long chains.
+pub(super) const MAX_CALL_DEPTH: usize = 14;
+/// Proxies can hand a method call round in a circle without entering any function.
+pub(super) const MAX_OPEN_METHODS: u32 = 64;
+/// Looking up one value can need another. This bounds the stack on long chains of them.
+pub(super) const MAX_NESTED_RUNS: usize = 24;
+/// Deeper in the stack an instance is not asked for its text, since that method may format another instance.
+pub(super) const MAX_TEXT_METHOD_DEPTH: usize = 16;
+/// A loop over at most this many known items runs once for each. A longer one would multiply its accesses.
+pub(super) const MAX_UNROLLED: usize = 12;
+
+// Which calls are followed.
+
+/// A function that has taken more is heavy, and is followed again only with arguments that it has not seen.
+pub(super) const LIGHT_STEPS: u64 = 250;
+/// A heavy function is followed with at most this many sets of arguments, which keeps a run near linear.
+pub(super) const MAX_CONTEXTS: u32 = 200;
+/// Calls that only compute a value go this deep. Keys are rarely built further from where they are used.
+pub(super) const MAX_HELPER_DEPTH: usize = 6;
+/// A longer function that does not reach Redis is taken to be business logic, not a helper for keys.
+pub(super) const MAX_HELPER_BYTES: usize = 5000;
+/// The same for a constructor, which may set a prefix or a client among many other fields.
+pub(super) const MAX_CONSTRUCTOR_BYTES: usize = 20_000;
+/// Where parsing is lazy, a helper with no sign of making data is parsed only up to this size near Redis code,
+pub(super) const NEAR_HELPER_BYTES: usize = 1200;
+/// and up to this size elsewhere.
+pub(super) const TINY_HELPER_BYTES: usize = 240;
+/// Arguments are compared this deep to tell whether they are new. Keys are passed at the top, or in a list.
+pub(super) const FINGERPRINT_DEPTH: u8 = 2;
+/// Only so many items of a list are compared, since later ones are usually like the first.
+pub(super) const FINGERPRINT_ITEMS: usize = 8;
+
+// Discovery.
+
+/// The search goes this many callers and holders away from a Redis call. Further out lies the whole application.
+pub(super) const MAX_HOPS: u8 = 6;
+/// Where callers can add only detail, the search starts this near to its end.
+pub(super) const LAST_HOPS: u8 = MAX_HOPS - 1;
+/// A class that more files mention is a model that everything uses, and one member does not make it a carrier.
+pub(super) const POPULAR_FILES: usize = 24;
+/// A member that at most this many files mention is looked for in all of them, whatever the receiver.
+pub(super) const RARE_FILES: usize = 24;
+/// The same for a long name, which is unlikely to mean anything else.
+pub(super) const SPECIFIC_FILES: usize = 200;
+
+// Fields, parameters and classes.
+
+/// A value is followed through this many fields and callers. Each hop can multiply the surveys.
+pub(super) const MAX_VALUE_HOPS: usize = 8;
+/// A receiver is looked for through this many fields that hold one another. Every method call pays for this.
+pub(super) const FIELDS_IN_A_ROW: usize = 3;
+/// Whether a family has to do with Redis is judged by its first classes, since every field read asks.
+pub(super) const CLASSES_SAMPLED: usize = 4;
+/// With more callers or constructions, a value is taken to be anything, since each must be run.
+pub(super) const MAX_SOURCES: usize = 20;
+/// A name in more files is taken to have too many sources, without reading them.
+pub(super) const MAX_FILES_WITH_USERS: usize = 120;
+/// A survey notes the calls of its function and of what that calls, such as a constructor calling its base.
+pub(super) const NOTED_CALL_DEPTH: usize = 2;
+/// A class with more descendants is taken alone: it is a base for everything, and says little.
+pub(super) const MAX_FAMILY: usize = 32;
+/// The subclasses of a class that more files mention are looked for only in the files that mention Redis.
+pub(super) const MAX_FILES_WITH_SUBCLASSES: usize = 32;
+/// An enum with more members is one placeholder, not a pattern for each.
+pub(super) const MAX_ENUM_ALTERNATIVES: usize = 8;
+
+// Values.
+
+/// More widen to an unknown value, since every operation runs once for each.
+pub(super) const MAX_ALTERNATIVES: usize = 24;
+/// The later entries of a longer list or map are merged into one, since loops can double a list.
+pub(super) const MAX_ENTRIES: usize = 256;
+/// A text with more widens to unknown. A script has a part for each escape, so this is far above any key.
+pub(super) const MAX_TEXT_PARTS: usize = 600;
+/// The same for its fixed text, which can also be doubled in a loop.
+pub(super) const MAX_TEXT_BYTES: usize = 1 << 20;
+/// Of a longer text that is made by repeating another, only the length matters.
+pub(super) const MAX_REPEATED_TEXT: i64 = 256;
+/// A number is padded to at most this width, whatever a format asks for.
+pub(super) const MAX_PADDING: u16 = 64;
+/// Splitting a text gives at most so many parts. Keys have far fewer.
+pub(super) const MAX_SPLIT_PARTS: usize = 64;
+/// Neighbouring literals are merged up to this length. Longer ones are code, and must keep their exact places.
+pub(super) const MAX_MERGED_LITERAL: usize = 80;
+/// A joined list with this many optional items gives a text for each combination, of which there are 2 to that power.
+pub(super) const MAX_OPTIONAL_ITEMS: usize = 4;
+/// A range this short is a fixed set of values, such as shard numbers.
+pub(super) const MAX_FINITE: u64 = 16;
+/// A slice of an id this short names a bucket of ids.
+pub(super) const MAX_BUCKET_CHARACTERS: u64 = 4;
+/// What a value depends on is looked for this deep in it, since values can hold themselves.
+pub(super) const SEARCH_DEPTH: u8 = 3;
+/// The same where only a list of texts or of pairs matters.
+pub(super) const SHALLOW_DEPTH: u8 = 2;
+/// Only so many entries or fields are searched at each depth, since every operation asks.
+pub(super) const SEARCH_WIDTH: usize = 16;
+
+// Commands and keys.
+
+/// A root records no more, since rules compare the accesses of a trace with each other.
+pub(super) const MAX_ACCESSES: usize = 20_000;
+/// Later words of a command are dropped. They are more keys or values like the first.
+pub(super) const MAX_COMMAND_WORDS: usize = 256;
+/// An options object keeps this many. No command has more, but a loop could add them for ever.
+pub(super) const MAX_OPTION_WORDS: usize = 32;
+/// Lists in an argument are flattened this deep. Clients accept no more, and a list can hold itself.
+pub(super) const MAX_ARGUMENT_NESTING: usize = 3;
+/// A larger count of keys is cut to this, so that arithmetic on it cannot overflow.
+pub(super) const MAX_KEY_COUNT: i64 = 1 << 20;
+/// A built command's place extends to its last word if that is this near. Further on it would cover other code.
+pub(super) const MAX_BUILT_COMMAND_BYTES: u32 = 600;
+/// A script is followed through this many digests, handles and fragments, which can refer to each other.
+pub(super) const MAX_SCRIPT_NESTING: usize = 4;
+/// An argument is searched this deep for a key's text, to find the call that supplied it.
+pub(super) const MAX_SUPPLY_DEPTH: usize = 4;
+/// A part whose alternatives would give a key more patterns becomes a placeholder.
+pub(super) const MAX_PATTERNS: usize = 24;
+/// A key is unfolded through this many texts within texts, since a field can be built from itself.
+pub(super) const MAX_KEY_DEPTH: usize = 6;
+/// A text with more parts is no key.
+pub(super) const MAX_KEY_PARTS: usize = 64;
+/// Nor is one with more fixed text. This also bounds the cost of comparing two keys.
+pub(super) const MAX_KEY_BYTES: u64 = 2048;
+/// Of a longer stored value only the length is kept, since rules look only at flags and numbers.
+pub(super) const MAX_LITERAL_BYTES: usize = 256;

@@ -1,0 +1,116 @@
+//! The methods of texts.
+
+use super::builtins;
+use super::builtins::TextMethod;
+use super::formatting::brace_format;
+use crate::base::source::Span;
+use crate::base::{Language, Name};
+use crate::infer::domain::{
+    Argument, Entry, Presence, Symbol, TextPart, Value, flag, map_literals, merged, replaced, trimmed,
+};
+use crate::infer::eval::{Eval, MakesValues};
+use crate::infer::guess;
+use crate::infer::limits::{MAX_OPTIONAL_ITEMS, MAX_SPLIT_PARTS, SHALLOW_DEPTH};
+use crate::redis::pattern::Nature;
+use crate::trace::Kind;
+
+/// None if the arguments are not what the method takes.
+pub(super) fn text_method(
+    eval: &mut dyn Eval,
+    text: &Value,
+    method: TextMethod,
+    name: &str,
+    arguments: &[Argument],
+) -> Option<Value> {
+    let literal = |position: usize| arguments.get(position)?.value.as_literal();
+    let derived =
+        || Symbol::derived(name, std::iter::once(text).chain(arguments.iter().map(|argument| &argument.value)));
+    Some(match method {
+        TextMethod::Format => brace_format(eval, text, arguments),
+        TextMethod::FormatFromMap => {
+            let pairs = eval.pairs(&arguments.first()?.value).into_iter();
+            let named = pairs.map(|entry| Argument {
+                keyword: entry.key.as_literal(),
+                ..Argument::new(entry.value, Span::default())
+            });
+            brace_format(eval, text, &named.collect::<Vec<_>>())
+        }
+        TextMethod::Join => join(eval, text, &arguments.first()?.value),
+        TextMethod::Lower => map_literals(text, str::to_lowercase),
+        TextMethod::Upper => map_literals(text, str::to_uppercase),
+        TextMethod::Replace => replace_text(eval, text, literal(0), &arguments.get(1)?.value),
+        TextMethod::Trim(ends) => trimmed(text, ends, literal(0)),
+        TextMethod::StartsWith => {
+            let (Value::Text(parts), prefix) = (text, literal(0)) else { return None };
+            let known = match (merged(parts).first(), prefix) {
+                (Some(TextPart::Literal(start, _)), Some(prefix)) if start.len() >= prefix.len() => {
+                    Some(start.starts_with(&*prefix))
+                }
+                _ => None,
+            };
+            flag(known, text)
+        }
+        TextMethod::IsEmpty => flag(text.truth().map(|truth| !truth), text),
+        TextMethod::Split
+            if let (Some(whole), Some(separator), 1) =
+                (text.as_literal(), literal(0).filter(|it| !it.is_empty()), arguments.len()) =>
+        {
+            eval.list(whole.split(&*separator).take(MAX_SPLIT_PARTS).map(|part| Value::text(part, Span::default())))
+        }
+        // A glob that is escaped character by character is still that glob.
+        TextMethod::Characters => eval.many(Symbol { is_wide: true, ..derived() }.into()),
+        TextMethod::Split | TextMethod::Append => return None,
+    })
+}
+
+fn replace_text(eval: &mut dyn Eval, text: &Value, old: Option<Name>, new: &Value) -> Value {
+    let (Value::Text(parts), Some(old)) = (text, old.filter(|old| !old.is_empty())) else {
+        return Symbol { is_wide: true, ..Symbol::derived("replaced", [text, new]) }.of_kind(Kind::Text).into();
+    };
+    eval.concatenate(replaced(parts, &old, new))
+}
+
+pub(super) fn join(eval: &mut dyn Eval, separator: &Value, items: &Value) -> Value {
+    let entries = eval.entries(items);
+    let optional = entries.iter().filter(|entry| entry.presence == Presence::Maybe).count();
+    let combinations = if optional <= MAX_OPTIONAL_ITEMS { 1 << optional } else { 1 };
+    let texts = (0..combinations).map(|chosen: u32| {
+        let (mut parts, mut bit) = (Vec::new(), 0);
+        let mut is_open = false;
+        for entry in &entries {
+            let is_listed = entry.presence == Presence::Once || (entry.presence == Presence::Maybe && combinations > 1);
+            bit += u32::from(entry.presence == Presence::Maybe);
+            if (is_listed && entry.presence == Presence::Maybe && chosen >> (bit - 1) & 1 == 1)
+                || (is_open && !is_listed)
+            {
+                continue;
+            }
+            is_open = !is_listed;
+            let value = if is_listed { entry.value.clone() } else { joined(items, entry, separator) };
+            let separator = (!parts.is_empty()).then(|| separator.clone());
+            parts.extend(separator.into_iter().chain([value]).map(TextPart::plain));
+        }
+        eval.concatenate(parts)
+    });
+    Value::any_of(texts.collect::<Vec<_>>())
+}
+
+/// Stands for the items of a run-time list, with separators between them.
+fn joined(list: &Value, entry: &Entry, separator: &Value) -> Value {
+    let item = Symbol::derived("items", [&entry.value]);
+    let name = list.as_symbol().or(entry.value.as_symbol()).map_or(item.name.clone(), |symbol| symbol.name.clone());
+    // Optional items and a function's own arguments are as many as the source spells out.
+    let is_bounded = entry.presence != Presence::Many(None)
+        || entry.value.find(SHALLOW_DEPTH, &|it| it.as_symbol()?.is_item.then_some(())).is_some()
+        || entry.value.nature().is_none_or(|nature| matches!(nature, Nature::Finite | Nature::Config));
+    // Characters, or the words of a name, make a text no longer than the one that they came from.
+    let is_respelt =
+        separator.truth() == Some(false) || list.as_symbol().is_some_and(|it| guess::is_split_text(&it.name));
+    let nature = if item.nature == Nature::Config || is_bounded || is_respelt { item.nature } else { Nature::Joined };
+    Symbol { name, nature, is_wide: true, is_named: true, ..item }.of_kind(Kind::Text).into()
+}
+
+/// Whether a method adds to a text in place.
+pub(crate) fn appends_text(language: Language, method: &str) -> bool {
+    builtins(language).text_methods.get(method) == Some(TextMethod::Append)
+}

@@ -1,0 +1,104 @@
+//! The names that client libraries export: constructors, types and options.
+
+use std::rc::Rc;
+
+use super::builder::start_command;
+use super::methods::{known_method, other_method};
+use super::operations::watch;
+use super::options::{has_option, with_option};
+use super::script::script_command;
+use crate::base::{Language, Name};
+use crate::clients;
+use crate::clients::{Dialect, Export, Library};
+use crate::infer::domain::{Argument, Client, Site, Value};
+use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues};
+use crate::redis::commands::Slot;
+
+/// The variant of an option that a path names, if it needs no call to be complete.
+pub(crate) fn option_at(dialect: &Dialect, path: &str) -> Option<Value> {
+    let (owner, variant) = path.rsplit_once('.')?;
+    let is_option = variant.starts_with(char::is_uppercase) && clients::is_option_type(owner.rsplit('.').next()?);
+    let takes_value = || {
+        matches!(clients::option_slot(variant), Some(Slot::Ttl(_) | Slot::Limit)) || clients::is_length_limit(owner, "")
+    };
+    (is_option && !(dialect.variants_hold_values && takes_value())).then(|| with_option(&[], &variant.into(), &[]))
+}
+
+/// The client that a value of a type from outside the project is.
+pub(crate) fn client_of_type(language: Language, path: &str, id: u64) -> Option<Value> {
+    let (name, dialect) = (path.rsplit('.').next()?, Dialect::of(language));
+    let is_named_so = dialect.client_endings.iter().any(|ending| name.ends_with(ending));
+    let library = Library::of_path(language, path).or(dialect.usual.filter(|_| is_named_so))?;
+    let client =
+        Rc::new(Client { is_clustered: name.contains(clients::CLUSTER), ..Client::clone(&Client::new(library)) });
+    match library.export(name)? {
+        Export::Client => Some(Value::Client(client)),
+        // Whether a pipeline from elsewhere is atomic is not known, and rules stay silent on an atomic one.
+        Export::Pipeline => Some(Value::Client(client.batched(id, true))),
+        Export::Command | Export::Script | Export::Transaction | Export::Call => None,
+    }
+}
+
+/// A client of the library that the current file, or else its language, suggests.
+pub(crate) fn guessed_client(eval: &dyn Eval) -> Rc<Client> {
+    let (program, home) = (eval.program(), eval.frame().home);
+    let language = program.language_of(home);
+    let is_hinted = |library: &Library| library.spec().hint.is_some_and(|word| program.mentions(home.file, word));
+    Client::new(
+        Library::all_in(language).find(is_hinted).or(Dialect::of(language).usual).unwrap_or(Library::Transcript),
+    )
+}
+
+/// A call of a function or constructor of a client library.
+pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argument], site: &Site) -> Option<Value> {
+    let mut steps = path.rsplit('.');
+    let (last, owner) = (steps.next()?, steps.next().unwrap_or_default());
+    if clients::is_option_type(last) || clients::is_option_type(owner) || last == clients::CLUSTER_OPTION {
+        let word = if clients::is_length_limit(owner, last) { "MAXLEN" } else { last };
+        return Some(with_option(&[], &word.into(), arguments));
+    }
+    let library = Library::of_path(eval.language(), path)?;
+    let id = eval.fresh("").id;
+    let is_clustered = path.to_lowercase().contains(&clients::CLUSTER.to_lowercase())
+        || arguments.iter().any(|argument| has_option(&argument.value, clients::CLUSTER_OPTION));
+    let client = Rc::new(Client {
+        database: database_of(last, arguments),
+        is_clustered,
+        ..Client::clone(&Client::new(library))
+    });
+    let own = library.export(last);
+    let is_method = own.is_none() && library.method(last).is_some();
+    Some(match own.or_else(|| library.export(owner))? {
+        // As in `Commands::get(connection, key)`, a client's method may be named through its type.
+        export @ (Export::Client | Export::Command) if is_method => {
+            let arguments = arguments.get(usize::from(export == Export::Client)..).unwrap_or_default();
+            known_method(eval, &client, &last.into(), arguments, site)
+                .unwrap_or_else(|| other_method(eval, &client, last))
+        }
+        Export::Client => Value::Client(client),
+        Export::Transaction => {
+            let [_, _, function] = arguments else { return Some(eval.unknown()) };
+            let transaction = watch(eval, &client);
+            eval.call_with(&function.value, [Value::Client(client), transaction], site.whole)
+        }
+        Export::Pipeline => {
+            let is_asked_for = arguments.first().is_some_and(|flag| flag.value.truth() != Some(false));
+            Value::Client(client.batched(id, is_asked_for || last.ends_with(clients::TRANSACTION)))
+        }
+        Export::Command => Value::Builder(start_command(eval, client, arguments.get(..1).unwrap_or_default(), site)),
+        Export::Script => Value::Script(Rc::new(arguments.last()?.value.clone()), None),
+        Export::Call => script_command(eval, arguments, site),
+    })
+}
+
+/// A database number, from a keyword or the end of a URL.
+fn database_of(constructor: &str, arguments: &[Argument]) -> Option<Name> {
+    if let Some(given) =
+        arguments.iter().find(|argument| argument.keyword.as_deref().is_some_and(clients::names_database))
+    {
+        return given.value.as_int().map(|number| number.to_string().into());
+    }
+    let url = arguments.first().filter(|_| clients::takes_url(constructor))?.value.as_literal()?;
+    let number = url.split('?').next()?.split_once("://")?.1.split_once('/')?.1;
+    number.parse::<u32>().ok().map(|_| number.into())
+}

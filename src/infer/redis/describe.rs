@@ -1,0 +1,161 @@
+//! Describes a command: its fields, its values and its TTL.
+
+use super::render::render;
+use super::slots::Bound;
+use crate::base::Name;
+use crate::infer::domain::{
+    Argument, Client, Place, Presence, TextPart, Value, agreed, is_deadline, kind_of, may_be_key, text_bytes, unit_of,
+};
+use crate::infer::eval::{Depth, Eval, InContext};
+use crate::infer::guess;
+use crate::infer::limits::MAX_LITERAL_BYTES;
+use crate::ir::Style;
+use crate::redis::commands::{Command, Flags, TtlForm};
+use crate::redis::pattern::Nature;
+use crate::trace::{Call, Datum, Field, GivenTtl, Kind, Ttl, Unit};
+
+pub(super) fn describe(
+    eval: &mut dyn Eval,
+    client: &Client,
+    command: &'static Command,
+    spelling: Name,
+    bound: &Bound,
+    place: &Place,
+    is_followed: bool,
+) -> Call {
+    let mut fields = Vec::new();
+    for (name, value) in &bound.fields {
+        let value = value.as_ref().map(|value| stored_datum(eval, value, command));
+        fields.extend(render(eval, &name.value).into_iter().map(|it| Field {
+            name: it.pattern,
+            value: value.clone(),
+            is_optional: name.presence == Presence::Maybe,
+        }));
+    }
+    let mut values: Vec<_> = bound.values.iter().map(|value| stored_datum(eval, value, command)).collect();
+    if command.is_counter() && values.is_empty() && fields.is_empty() {
+        values.push(Datum { kind: Kind::Int, varies: true, ..Datum::default() });
+    }
+    let mut flags = bound.flags.difference(Flags::WHOLE);
+    flags.set(Flags::WHOLE, bound.takes_whole_range(command));
+    flags.set(Flags::NX, flags.contains(Flags::NX) || command.name.ends_with("NX"));
+    eval.observations().is_open |= bound.ttl.as_ref().is_some_and(|(ttl, _)| ttl.value.is_input());
+    Call {
+        order: 0,
+        command,
+        library: client.library,
+        spelling,
+        site: place.site,
+        syntax: place.syntax.clone(),
+        via: place
+            .calls
+            .iter()
+            .map(|call| call.site)
+            .chain(eval.run().recorder.script.as_ref().map(|script| script.site))
+            .collect(),
+        guards: place.guards.clone(),
+        flags,
+        ttl: bound.ttl.as_ref().map_or(Ttl::None, |(ttl, form)| ttl_of(eval, ttl, *form, command)),
+        fields,
+        values,
+        keys: Vec::new(),
+        database: client.database.clone(),
+        is_clustered: client.is_clustered,
+        batch: client.batch.as_ref().map(|batch| batch.get()),
+        script: eval.run().recorder.script.as_ref().map(|script| script.site),
+        is_followed,
+        is_locked: eval.recorder().is_locked,
+        function: place.functions.last().map(|&function| eval.program().item(function).span),
+        class: place.functions.last().and_then(|&function| eval.class_and_base(function)),
+    }
+}
+
+fn stored_datum(eval: &mut dyn Eval, argument: &Argument, command: &Command) -> Datum {
+    // A key that is kept in another key is usually cleaned up through that one.
+    let is_key = |value: &Value| matches!(value, Value::Text(parts) if may_be_key(parts) && parts.len() > 1);
+    let value = eval.resolve(Depth::Fields, &argument.value);
+    eval.recorder().escapes.extend(value.alternatives().iter().filter(|it| is_key(it)).cloned());
+    let datum = datum_of(eval, &argument.value);
+    match command.is_counter() {
+        true => Datum {
+            kind: if command.name.ends_with("FLOAT") { Kind::Float } else { Kind::Int },
+            varies: true,
+            ..Datum::default()
+        },
+        false => datum,
+    }
+}
+
+fn ttl_of(eval: &mut dyn Eval, argument: &Argument, form: TtlForm, command: &Command) -> Ttl {
+    let value = eval.resolve(Depth::Number, &argument.value);
+    let present = value.present();
+    let number_of = |value: &Value| value.as_int().or_else(|| value.as_literal()?.parse().ok());
+    let is_forever = command.name == "RESTORE" && number_of(&present) == Some(0);
+    if matches!(present, Value::Never) || is_forever {
+        return if value.alternatives().iter().any(|it| matches!(it, Value::Omitted)) {
+            Ttl::Omitted
+        } else {
+            Ttl::None
+        };
+    }
+    let number = agreed(present.alternatives().iter().map(number_of));
+    let usual = present
+        .alternatives()
+        .iter()
+        .filter_map(|it| number_of(it).or_else(|| number_of(it.as_symbol()?.default.as_ref()?)))
+        .max();
+    let unit = match unit_of(&present) {
+        Unit::Unknown if form == TtlForm::Seconds && present.as_symbol().is_some_and(|it| is_deadline(it)) => {
+            Unit::AtSeconds
+        }
+        unit => unit,
+    };
+    let millis = usual.and_then(|usual| u64::try_from(usual).ok()).and_then(|usual| match form {
+        _ if unit == Unit::Duration => Some(usual),
+        TtlForm::Seconds => usual.checked_mul(1000),
+        TtlForm::Millis => Some(usual),
+        TtlForm::AtSeconds | TtlForm::AtMillis => None,
+    });
+    let is_optional = argument.presence != Presence::Once || value.alternatives().iter().any(Value::is_absent);
+    Ttl::Given(GivenTtl { form, unit, number, millis, id: argument.value.identity(), is_optional, span: argument.span })
+}
+
+fn datum_of(eval: &mut dyn Eval, value: &Value) -> Datum {
+    let value = eval.resolve(Depth::Fields, value).present();
+    let literal = value.as_literal().or_else(|| value.as_int().map(|number| number.to_string().into()));
+    let formats = value.alternatives().iter().map(|it| it.as_symbol().and_then(|symbol| symbol.format));
+    let is_setting =
+        value.as_symbol().is_some_and(|symbol| guess::is_config(&symbol.name) || guess::is_category(&symbol.name));
+    let nature = if is_setting { Some(Nature::Config) } else { value.nature() };
+    Datum {
+        bytes: value
+            .alternatives()
+            .iter()
+            .map(text_bytes)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|sizes| sizes.into_iter().max()),
+        kind: agreed(value.alternatives().iter().map(|it| Some(stored_kind(it)))).unwrap_or_default(),
+        format: formats.flatten().next().or_else(|| literal.as_deref().filter(|text| is_json(text)).map(|_| "JSON")),
+        is_flag_word: literal.as_deref().is_some_and(guess::is_flag),
+        literal: literal.filter(|text| text.len() <= MAX_LITERAL_BYTES),
+        varies: nature.is_some_and(|nature| !matches!(nature, Nature::Config | Nature::Finite | Nature::Bucket)),
+        taint: value.taint(),
+    }
+}
+
+/// The server stores text that spells an integer as that integer.
+fn stored_kind(value: &Value) -> Kind {
+    match value {
+        Value::Text(parts) => match (&**parts, value.as_literal()) {
+            (_, Some(text)) if text.parse::<i64>().is_ok_and(|number| number.to_string() == text) => Kind::Int,
+            (_, Some(text)) if text.contains('.') && text.parse::<f64>().is_ok() => Kind::Float,
+            ([TextPart::Value(inner, style, _)], _) if *style == Style::default() => kind_of(inner),
+            _ => Kind::Text,
+        },
+        other => kind_of(other),
+    }
+}
+
+fn is_json(text: &str) -> bool {
+    text.len() > 2 && text.starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+}

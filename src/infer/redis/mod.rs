@@ -1,0 +1,26 @@
+//! From calls on a client to the accesses of a trace.
+
+mod builder;
+mod cache;
+mod constructors;
+mod describe;
+mod filling;
+mod methods;
+mod operations;
+mod options;
+mod record;
+mod render;
+mod script;
+mod script_files;
+mod send;
+mod slots;
+mod wrappers;
+
+pub(super) use self::builder::{builder_method, finish_builders, typed_command};
+pub(super) use self::constructors::{call_library, client_of_type, guessed_client, option_at};
+pub(super) use self::methods::{client_attribute, fits_arguments, known_method, other_method};
+pub(super) use self::options::with_option;
+pub(super) use self::render::render;
+pub(super) use self::script::script_method;
+pub(super) use self::script_files::{is_script_file, script_file};
+pub(super) use self::wrappers::configured_wrapper;

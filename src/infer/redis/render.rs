@@ -1,0 +1,182 @@
+//! Turns values into key patterns.
+
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::infer::domain::{Symbol, TextPart, Value, external_symbol, kind_of, origin_key};
+use crate::infer::eval::{Depth, Eval, InContext};
+use crate::infer::guess;
+use crate::infer::limits::{MAX_KEY_BYTES, MAX_KEY_DEPTH, MAX_KEY_PARTS, MAX_PATTERNS, MAX_TASK_STEPS};
+use crate::ir::Style;
+use crate::redis::pattern::{Hole, Nature, Pattern};
+use crate::trace::Kind;
+
+#[derive(Clone, Default)]
+pub(crate) struct Rendering {
+    pub pattern: Pattern,
+    /// Where its fixed text is written.
+    pub sources: Vec<Span>,
+}
+
+impl Rendering {
+    fn of_hole(hole: Hole) -> Self {
+        let mut rendering = Rendering::default();
+        rendering.pattern.push_hole(hole);
+        rendering
+    }
+
+    fn of_text(text: &str, span: Span) -> Self {
+        let is_telling = span.end > 0 && text.chars().any(char::is_alphanumeric);
+        Rendering { pattern: Pattern::literal(text), sources: is_telling.then_some(span).into_iter().collect() }
+    }
+
+    fn then(&self, next: &Rendering) -> Rendering {
+        let mut both = self.clone();
+        next.pattern.parts().iter().for_each(|part| both.pattern.push(part));
+        both.sources.extend(&next.sources);
+        both
+    }
+}
+
+/// The patterns that a value can have as a whole key or field name. There is always one.
+pub(crate) fn render(eval: &mut dyn Eval, value: &Value) -> Vec<Rendering> {
+    let mut renderings = alternatives_of(eval, value, Style::default(), &Name::default(), 0);
+    renderings.retain(|rendering| rendering.pattern.fixed_bytes() <= MAX_KEY_BYTES);
+    if renderings.is_empty() {
+        renderings.push(Rendering::of_hole(hole(&Symbol::derived("key", [value]), Style::default(), "")));
+    }
+    renderings
+}
+
+/// A field that is built from its own earlier value, as in `eval.prefix = outer + eval.prefix`, is unfolded once.
+fn is_unfolded(eval: &dyn Eval, value: &Value) -> bool {
+    let origin = value.as_symbol().filter(|symbol| symbol.is_traceable()).map(|symbol| origin_key(symbol));
+    origin.is_some_and(|origin| eval.run().recorder.unfolding.iter().filter(|&&open| open == origin).count() > 1)
+}
+
+fn alternatives_of(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
+    eval.run_mut().step();
+    eval.recorder().unfolding.push(value.as_symbol().map_or(0, |symbol| origin_key(symbol)));
+    let renderings = unfold(eval, value, style, name, depth);
+    eval.recorder().unfolding.pop();
+    renderings
+}
+
+fn unfold(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
+    let resolved = if eval.recorder().unfolding.len() <= MAX_KEY_DEPTH && eval.run().task_steps < MAX_TASK_STEPS {
+        eval.resolve(Depth::Callers, value)
+    } else {
+        value.clone()
+    };
+    let was_traced = !resolved.is(value);
+    let resolved = eval.text_form(&resolved.present());
+    let mut renderings: Vec<Rendering> = Vec::new();
+    for alternative in resolved.alternatives() {
+        for rendering in render_one(eval, alternative, style, name, depth) {
+            match renderings.iter_mut().find(|known| known.pattern.identity() == rendering.pattern.identity()) {
+                // A value is a joined list only if that is all that it can be.
+                Some(known) if known.pattern.holes().any(|hole| hole.nature == Nature::Joined) => *known = rendering,
+                Some(_) => {}
+                None => renderings.push(rendering),
+            }
+        }
+    }
+
+    if depth > 0 && renderings.iter().any(|it| it.pattern.is_family() && it.pattern.texts().next().is_none()) {
+        renderings.retain(|it| !it.pattern.as_literal().is_some_and(guess::is_sentinel));
+    }
+    // Beside a placeholder, the ids that some constructions pass are only instances of it.
+    let is_bare = |it: &Rendering| it.pattern.texts().next().is_none() && it.pattern.holes().next().is_some();
+    if depth > 0 && was_traced && renderings.iter().any(is_bare) {
+        let is_prefix =
+            guess::is_config(name) || value.as_symbol().is_some_and(|symbol| guess::is_prefix(&symbol.name));
+        renderings.retain(|it| {
+            it.pattern.as_literal().is_none_or(|text| text.contains(':') || (is_prefix && !guess::is_queue(name)))
+        });
+    }
+    renderings
+}
+
+fn render_one(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
+    let symbol = match value {
+        Value::Text(parts) if style.width == 0 && !style.other => return render_parts(eval, parts, depth),
+        Value::Int(number, _) if style == Style::default() => {
+            return vec![Rendering::of_text(&number.to_string(), Span::default())];
+        }
+        Value::Symbol(symbol) => Symbol::clone(symbol),
+        Value::External(path) => external_symbol(path),
+        Value::Bool(_) => Symbol { nature: Nature::Finite, ..Symbol::derived("flag", [value]) },
+        Value::List(items) if depth > 0 && !items.is_exact() => {
+            Symbol { nature: Nature::Joined, ..Symbol::derived("items", [value]) }
+        }
+        other => Symbol::derived("value", [other]),
+    };
+    let hole = hole(&symbol, style, name);
+
+    let shows_default = depth == 0 || (hole.nature == Nature::Config && guess::keeps_its_default(&hole.name));
+    match symbol
+        .default
+        .as_ref()
+        .filter(|default| shows_default && depth < MAX_KEY_DEPTH && kind_of(default) == Kind::Text)
+    {
+        Some(default) if depth > 0 => alternatives_of(eval, default, style, name, depth + 1),
+        Some(default) if default.truth() == Some(true) => alternatives_of(eval, default, style, name, depth + 1),
+        _ => vec![Rendering::of_hole(hole)],
+    }
+}
+
+fn render_parts(eval: &mut dyn Eval, parts: &[TextPart], depth: usize) -> Vec<Rendering> {
+    let mut renderings = vec![Rendering::default()];
+    for part in parts {
+        let next = match part {
+            TextPart::Literal(text, span) => vec![Rendering::of_text(text, *span)],
+            TextPart::Value(value, ..)
+                if is_unfolded(eval, value) || renderings[0].pattern.parts().len() > MAX_KEY_PARTS =>
+            {
+                return Vec::new();
+            }
+            TextPart::Value(..) if eval.run().is_abandoned() => return Vec::new(),
+            TextPart::Value(value, style, name) => {
+                let found =
+                    alternatives_of(eval, value, *style, name, depth + usize::from(parts.len() > 1 || depth > 0));
+                if found.is_empty() || found.len() * renderings.len() > MAX_PATTERNS {
+                    let is_finite = !found.is_empty() && found.iter().all(|it| !it.pattern.is_family());
+                    let nature = if is_finite { Nature::Finite } else { Nature::Varying };
+                    let symbol =
+                        Symbol { nature, is_wide: !found.is_empty(), ..Symbol::new(value.identity(), "value") };
+                    vec![Rendering::of_hole(hole(value.as_symbol().map_or(&symbol, |it| it), *style, name))]
+                } else {
+                    found
+                }
+            }
+        };
+        renderings = renderings.iter().flat_map(|start| next.iter().map(|end| start.then(end))).collect();
+    }
+    renderings
+}
+
+pub(super) fn hole(symbol: &Symbol, style: Style, written: &str) -> Hole {
+    let is_constant_name = !written.contains(char::is_lowercase);
+    let name =
+        if guess::is_vague(written) && (symbol.is_named || written.is_empty()) || is_constant_name && symbol.is_named {
+            &symbol.name
+        } else {
+            written
+        };
+    let name: String = name.trim_matches('_').chars().filter(|&c| c.is_alphanumeric() || c == '_').collect();
+    let is_config = symbol.nature == Nature::Varying && (guess::is_config(&name) || guess::is_config(&symbol.name));
+    let bytes = symbol.text_bytes().filter(|_| !style.other && (!style.hexadecimal || symbol.bytes.is_some()));
+    Hole {
+        name: if name.is_empty() { "value".into() } else { name.as_str().into() },
+        id: symbol.id,
+        nature: match symbol.nature {
+            _ if is_config => Nature::Config,
+            Nature::Varying if guess::is_category(&name) => Nature::Finite,
+            nature => nature,
+        },
+        bytes: if style.width > 0 { bytes.max(Some(style.width.into())) } else { bytes },
+        count: symbol.count,
+        is_integer: symbol.kind == Kind::Int && style == Style::default(),
+        is_wide: symbol.is_wide,
+        is_held: symbol.owner.is_some(),
+    }
+}

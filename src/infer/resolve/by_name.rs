@@ -1,0 +1,97 @@
+//! Finds the class of an unknown value from the name of a member that only one of the project's classes has.
+
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::infer::domain::{Argument, Site, Symbol, Value};
+use crate::infer::eval::InContext;
+use crate::infer::guess;
+use crate::infer::interp::Interpreter;
+use crate::ir::{Binding, ItemId};
+use crate::lang::{Classes, Usage};
+use crate::trace::Kind;
+
+impl Interpreter<'_> {
+    /// A method whose name only one family of classes has is taken to be that family's.
+    pub fn method_named(&mut self, name: &Name) -> Option<ItemId> {
+        // Where files are parsed whole in any case, any method that formats text is worth finding.
+        let is_cheap = !self.semantics().is_lowered_lazily;
+        let makes_key = guess::gives_key(name) || (is_cheap && guess::is_own_operation(name));
+        if guess::is_common_method(name) || !(makes_key || self.reaches_redis(name)) {
+            return None;
+        }
+        let file = self.frame().home.file;
+        let key = (self.search.package_of(file), name.clone());
+        if makes_key && self.known.searched_methods.insert(key.clone()) {
+            let program = self.program;
+            let mut files = self.search.files_with(file, &[name]);
+            files.retain(|&other| is_cheap || program.is_seed(other) || other == file);
+            for method in files.into_iter().flat_map(|other| program.items_with(other, name, Usage::Definition)) {
+                if program.item(method).name == *name && program.owner(method).is_some() && program.may_format(method) {
+                    self.leads.add_method(self.search, method);
+                }
+            }
+        }
+        let known = self.leads.methods.get(&key)?.clone();
+        let classes: Vec<_> =
+            known.iter().map(|&method| (method, self.extended(self.program.parent(method)))).collect();
+        let is_base_of_all = |this: &mut Self, base: Option<ItemId>| {
+            classes.iter().all(|(_, class)| {
+                class == &base
+                    || class.zip(base).is_some_and(|(class, base)| this.lineage(class).classes.contains(&base))
+            })
+        };
+        classes.iter().find(|(_, class)| is_base_of_all(self, *class)).map(|(method, _)| *method)
+    }
+
+    pub fn by_method_name(
+        &mut self,
+        symbol: &Symbol,
+        name: &Name,
+        arguments: &[Argument],
+        site: &Site,
+    ) -> Option<Value> {
+        let method =
+            self.method_named(name).filter(|_| symbol.foreign_path().is_none() && symbol.kind == Kind::Unknown)?;
+        let class = self
+            .extended(self.program.parent(method))
+            .filter(|_| self.program.binding_of(method) != Binding::Property)?;
+        let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
+        (!matches!(instance, Value::Never)).then(|| self.method(&instance, name, arguments.to_vec(), site))
+    }
+
+    /// The one class, in the files that mention Redis, that stores a field of this name.
+    pub fn class_with_field(&mut self, name: &Name) -> Option<ItemId> {
+        let file = self.frame().home.file;
+        let key = (self.search.package_of(file), name.clone());
+        if let Some(&known) = self.known.field_owners.get(&key) {
+            return known;
+        }
+        let files: Vec<_> =
+            self.search.files_with(file, &[name]).into_iter().filter(|&other| self.program.is_seed(other)).collect();
+        // A prefix that is only handed on is held by whatever hands it on, too.
+        let usage = Usage::OwnStore { except: guess::is_prefix(name).then_some(name) };
+        let stores = files.into_iter().flat_map(|other| self.program.items_with(other, name, usage));
+        let mut owners: Vec<_> = stores.filter_map(|method| self.program.owner(method)).collect();
+        owners.dedup();
+        let only = owners.first().copied().filter(|_| owners.len() == 1 && self.semantics().classes == Classes::Open);
+        self.known.field_owners.insert(key, only);
+        only
+    }
+
+    /// An attribute of an unknown value that can be told by its name alone.
+    pub fn attribute_by_name(&mut self, symbol: &Symbol, name: &Name) -> Option<Value> {
+        let makes_key = guess::holds_key_text(name);
+        if let Some(client) = self.loose_client(name) {
+            return Some(client);
+        }
+        if !makes_key && !self.reaches_redis(name) {
+            return None;
+        }
+        let has_properties = self.semantics().classes == Classes::Open;
+        let property = self.method_named(name).filter(|_| has_properties).map(|it| self.program.parent(it));
+        let class = property
+            .or_else(|| (makes_key && symbol.foreign_path().is_none()).then(|| self.class_with_field(name))?)?;
+        let instance = self.instance_for(symbol, class).filter(|it| matches!(it, Value::Object(_)));
+        (!matches!(instance, Value::Never)).then(|| self.attribute(&instance, name, Span::default()))
+    }
+}

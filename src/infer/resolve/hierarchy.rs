@@ -1,0 +1,187 @@
+//! The class hierarchy. The extensions and traits of a declared type count as its bases, and an enum's variants as its
+//! subclasses.
+
+use std::rc::Rc;
+
+use crate::base::source::Span;
+use crate::clients;
+use crate::infer::domain::{Value, hash};
+use crate::infer::eval::InContext;
+use crate::infer::interp::{Interpreter, Lineage};
+use crate::infer::limits::{MAX_FAMILY, MAX_FILES_WITH_SUBCLASSES};
+use crate::infer::redis;
+use crate::infer::state::Mode;
+use crate::ir::{ItemId, ItemKind, Type};
+use crate::lang::{Classes, Usage};
+
+impl<'p> Interpreter<'p> {
+    /// Whether a class is open, as opposed to declared. See [`Classes`].
+    pub fn is_open(&self, class: ItemId) -> bool {
+        self.program.semantics_of(class).classes == Classes::Open
+    }
+
+    pub fn lineage(&mut self, class: ItemId) -> Rc<Lineage> {
+        if let Some(known) = self.known.classes.lineages.get(&class) {
+            return known.clone();
+        }
+        self.known.classes.lineages.insert(class, Rc::new(Lineage { classes: vec![class], foreign: Vec::new() }));
+        let mut lineage = Lineage { classes: vec![class], foreign: Vec::new() };
+        lineage.classes.extend(self.extensions(class));
+        for base in lineage.classes.clone().into_iter().flat_map(|own| self.bases(own)).collect::<Vec<_>>() {
+            match base {
+                Value::Class(base) | Value::Object(base) => {
+                    let inherited = self.lineage(base.class);
+                    // A shared base comes after everything that derives from it.
+                    lineage.classes.retain(|known| *known == class || !inherited.classes.contains(known));
+                    lineage.classes.extend(inherited.classes.iter().filter(|&&known| known != class));
+                    lineage.foreign.extend(inherited.foreign.iter().cloned());
+                }
+                Value::External(path) => lineage.foreign.push(path),
+                _ => {}
+            }
+        }
+        let lineage = Rc::new(lineage);
+        self.known.classes.lineages.insert(class, lineage.clone());
+        lineage
+    }
+
+    fn bases(&mut self, class: ItemId) -> Vec<Value> {
+        let Some(code) = self.program.class_code(class).filter(|code| !code.bases.is_empty()) else {
+            return Vec::new();
+        };
+        let evaluate =
+            |this: &mut Self| code.bases.iter().flat_map(|base| this.eval(base).alternatives().to_vec()).collect();
+        self.aside(self.program.parent(class), Mode::Lookup, evaluate).map(|(bases, _)| bases).unwrap_or_default()
+    }
+
+    /// The extensions whose header names a type or trait.
+    fn blocks_naming(&mut self, class: ItemId) -> Vec<ItemId> {
+        let items = self.search.users_of(class.file, &self.program.item(class).name, Usage::Base);
+        items.into_iter().filter(|&item| self.program.item(item).kind == ItemKind::Extension).collect()
+    }
+
+    fn extensions(&mut self, class: ItemId) -> Vec<ItemId> {
+        if self.is_open(class) || self.program.item(self.program.parent(class)).kind == ItemKind::Class {
+            return Vec::new();
+        }
+        let blocks = self.blocks_naming(class).into_iter();
+        blocks
+            .filter(|&block| {
+                self.program.item(block).name == self.program.item(class).name && self.extended(block) == Some(class)
+            })
+            .collect()
+    }
+
+    pub fn extended_type(&self, block: ItemId) -> Option<&'p Type> {
+        self.program.class_code(block)?.fields.first().map(|(_, extended)| extended)
+    }
+
+    /// The class that an item belongs to: itself, or the one that it extends.
+    pub fn extended(&mut self, owner: ItemId) -> Option<ItemId> {
+        if self.program.item(owner).kind != ItemKind::Extension {
+            return Some(owner);
+        }
+        match self.type_named(&self.extended_type(owner)?.path, self.program.parent(owner)) {
+            Value::Class(class) | Value::Object(class) => Some(class.class),
+            _ => None,
+        }
+    }
+
+    /// What `Self` stands for.
+    pub fn own_class(&mut self, home: ItemId) -> Option<Value> {
+        let owner = self.program.owner(home)?;
+        let class = self.extended(owner)?;
+        Some(if class == owner { Value::Class(self.any_instance(class, hash(class))) } else { self.class_value(class) })
+    }
+
+    /// In a trait's own method, `Self` is the type of the receiver.
+    pub fn implementor(&mut self, home: ItemId) -> Option<Value> {
+        let is_in_trait =
+            self.frame().home == home && self.program.item(self.program.owner(home)?).kind == ItemKind::Class;
+        let Some(Value::Object(object) | Value::Class(object)) = self.frame().receiver.clone() else { return None };
+        is_in_trait.then_some(Value::Class(object))
+    }
+
+    fn subclasses(&mut self, class: ItemId) -> Vec<ItemId> {
+        let name = &self.program.item(class).name;
+        let candidates: Vec<_> = if !self.is_open(class) {
+            let variants: Vec<_> = self
+                .program
+                .children(class)
+                .filter(|(_, item)| item.kind == ItemKind::Class)
+                .map(|(id, _)| id)
+                .collect();
+            if !variants.is_empty() {
+                return variants;
+            }
+            let blocks: Vec<_> =
+                self.blocks_naming(class).into_iter().filter(|&block| self.program.item(block).name != *name).collect();
+            blocks.into_iter().filter_map(|block| self.extended(block)).collect()
+        } else {
+            // A class that much of the project mentions is searched for only where that is cheap or telling.
+            let is_popular = self.search.spread_of(class.file, name) > MAX_FILES_WITH_SUBCLASSES;
+            let files = match is_popular {
+                true if !self.program.is_seed(class.file) && !self.reaches_redis(name) => vec![class.file],
+                _ => self
+                    .search
+                    .files_with(class.file, &[name])
+                    .into_iter()
+                    .filter(|&file| !is_popular || file == class.file || self.program.is_seed(file))
+                    .collect(),
+            };
+            let items: Vec<_> =
+                files.into_iter().flat_map(|file| self.program.items_with(file, name, Usage::Base)).collect();
+            items.into_iter().filter(|&item| self.program.item(item).kind == ItemKind::Class).collect()
+        };
+        let mut found: Vec<_> = candidates
+            .into_iter()
+            .filter(|&other| other != class && self.lineage(other).classes.contains(&class))
+            .collect();
+        found.extend(self.adapters(class));
+        found
+    }
+
+    /// The classes that an instance of a class can be of.
+    pub fn family(&mut self, class: ItemId) -> Rc<[ItemId]> {
+        if let Some(known) = self.known.classes.families.get(&class) {
+            return known.clone();
+        }
+        let mut family = vec![class];
+        let mut next = 0;
+        while let Some(&member) = family.get(next).filter(|_| family.len() <= MAX_FAMILY) {
+            let found: Vec<_> = self.subclasses(member).into_iter().filter(|sub| !family.contains(sub)).collect();
+            family.extend(found);
+            family.dedup();
+            next += 1;
+        }
+        let is_declared = !self.is_open(class);
+        let is_enum = is_declared && family.get(1).is_some_and(|&variant| self.program.parent(variant) == class);
+        if family.len() > MAX_FAMILY && !is_enum {
+            family.truncate(1);
+        } else if is_declared && family.len() > 1 {
+            // A trait or an enum has no instances of its own.
+            family.remove(0);
+        }
+        self.known.classes.families.entry(class).or_insert(family.into()).clone()
+    }
+
+    /// The client that a class derives from.
+    pub fn client_base(&mut self, class: ItemId) -> Option<Value> {
+        let language = self.program.language_of(class);
+        let lineage = self.lineage(class);
+        // A project that subclasses the cluster client has a twin for a single server, and picks one at run time.
+        lineage
+            .foreign
+            .iter()
+            .find_map(|base| redis::client_of_type(language, &base.replace(clients::CLUSTER, ""), hash(class)))
+    }
+
+    pub fn class_and_base(&mut self, function: ItemId) -> Option<(Span, Span)> {
+        let class = self.extended(self.program.owner(function)?)?;
+        // A mixin belongs to the family that it is mixed into.
+
+        let member = if self.is_open(class) { *self.family(class).last()? } else { class };
+        let base = *self.lineage(member).classes.last()?;
+        Some((self.program.item(class).span, self.program.item(base).span))
+    }
+}

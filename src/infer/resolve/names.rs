@@ -1,0 +1,162 @@
+//! Looks up names: locals, and the members of functions, classes and files.
+
+use std::rc::Rc;
+
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::index::WordHash;
+use crate::infer::domain::{Closure, Symbol, Value, hash};
+use crate::infer::eval::{InContext, MakesValues};
+use crate::infer::interp::Interpreter;
+use crate::infer::state::Mode;
+use crate::ir::{ExprKind, ItemId, ItemKind, SHADOW_MARK, Target, written_name};
+use crate::lang::Modules;
+use crate::trace::Kind;
+
+impl Interpreter<'_> {
+    pub fn name(&mut self, name: &Name) -> Value {
+        match self.frame().locals.get(name) {
+            Some(value) => value.clone(),
+            // A marked name is a local that has no value on this path.
+            None if name.contains(SHADOW_MARK) => self.fresh(written_name(name)).into(),
+            None if self.semantics().modules == Modules::None => Value::External(name.clone()),
+            None => self.look_up_from(self.frame().home, name),
+        }
+    }
+
+    pub fn look_up_from(&mut self, home: ItemId, name: &Name) -> Value {
+        for scope in self.program.enclosing(home) {
+            let item = self.program.item(scope);
+            let is_visible = match item.kind {
+                ItemKind::Class => scope == home && self.is_open(scope),
+                ItemKind::Extension => false,
+                _ => !item.children.is_empty(),
+            };
+            if is_visible && let Some(value) = self.member(scope, name) {
+                return value;
+            }
+        }
+        self.path_start(home, name).unwrap_or_else(|| Value::External(name.clone()))
+    }
+
+    /// What a file, class or function binds to a name.
+    pub fn member(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
+        let key = (scope, WordHash::of(name));
+        if let Some(known) = self.known.members.get(&key) {
+            return known.clone();
+        }
+
+        self.known.members.insert(key, None);
+        let Some((value, _)) = self.aside(scope, Mode::Lookup, |this| this.find_member_value(scope, name)) else {
+            self.known.members.remove(&key);
+            return None;
+        };
+        self.known.members.insert(key, value.clone());
+        value
+    }
+
+    fn find_member_value(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
+        let mut value: Option<Value> = None;
+        let mut compound_end = 0;
+        let mentions = self.program.occurrences(scope.file, name);
+        let is_named_in = |span: Span| {
+            mentions
+                .get(mentions.partition_point(|&at| at < span.start as usize))
+                .is_some_and(|&at| at < span.end as usize)
+        };
+        for (child, item) in self.program.children(scope) {
+            match item.kind {
+                ItemKind::Function | ItemKind::Class | ItemKind::Scope
+                    if item.name == *name && item.span.start >= compound_end =>
+                {
+                    value = Some(self.definition(child));
+                }
+                ItemKind::Assignment | ItemKind::Import if item.name == *name => {
+                    value = self.run_bindings(child, name, value)
+                }
+                ItemKind::Import | ItemKind::Compound if item.name.is_empty() && is_named_in(item.span) => {
+                    compound_end = item.span.end;
+                    value = self.run_bindings(child, name, value);
+                }
+                ItemKind::Statement
+                    if matches!(value, Some(Value::List(_) | Value::Map(_)))
+                        && self.program.starts_with_word(child, name) =>
+                {
+                    self.frame_mut().locals.set(name, value.clone()?);
+                    self.discard(self.program.statement(child)?);
+                }
+                _ => {}
+            }
+        }
+        match value {
+            Some(value) => Some(self.with_later_changes(scope, name, value)),
+            None => self.through_globs(scope, name),
+        }
+    }
+
+    /// Runs only the assignments to one name, so that nothing else has to be loaded.
+    fn run_bindings(&mut self, item: ItemId, name: &Name, mut value: Option<Value>) -> Option<Value> {
+        let mut assignments = Vec::new();
+        self.program.statement(item)?.each_assignment(&mut |target, _, whole| {
+            let mut binds =
+                matches!(target, Target::Index(base, _) if matches!(&base.kind, ExprKind::Name(base) if base == name));
+            target.each_name(&mut |bound| binds |= bound == name);
+            if binds {
+                assignments.push(whole);
+            }
+        });
+        let is_conditional = self.program.item(item).kind == ItemKind::Compound;
+        for assignment in assignments {
+            if let Some(value) = &value {
+                self.frame_mut().locals.set(name, value.clone());
+            }
+            self.eval(assignment);
+            let assigned = std::mem::take(&mut self.frame_mut().locals).get(name).cloned();
+            value = match (value, assigned) {
+                (Some(earlier), Some(assigned)) if is_conditional => Some(earlier.join(assigned)),
+                (earlier, assigned) => assigned.or(earlier),
+            };
+        }
+        value
+    }
+
+    /// Where modules are objects, a global may be rebound by a function, and a flag or a none by any other module.
+    fn with_later_changes(&mut self, scope: ItemId, name: &Name, mut value: Value) -> Value {
+        if self.program.semantics_of(scope).modules != Modules::Objects {
+            return value;
+        }
+        if scope.is_file()
+            && self.program.may_rebind_globals(scope)
+            && !matches!(value, Value::Function(_) | Value::Class(_) | Value::Module(..) | Value::External(_))
+        {
+            value = value.join(self.global_stores(scope, name));
+        }
+        let unknown = || Symbol { is_named: true, ..Symbol::new(hash((scope, name)), name) };
+        match value {
+            Value::Bool(_) => unknown().of_kind(Kind::Flag).into(),
+            Value::None if scope.is_file() => value.join(unknown().into()),
+            other => other,
+        }
+    }
+
+    pub fn definition(&mut self, item: ItemId) -> Value {
+        match self.program.item(item).kind {
+            ItemKind::Class => self.class_value(item),
+            ItemKind::Scope => Value::Scope(item),
+            _ => self.closure_of(item, None).into(),
+        }
+    }
+
+    pub fn closure_of(&self, item: ItemId, receiver: Option<Value>) -> Closure {
+        let language = self.program.language_of(item);
+        Closure {
+            item: Some(item),
+            code: None,
+            home: item,
+            language,
+            captured: Rc::new([]),
+            receiver,
+            was_called: Rc::default(),
+        }
+    }
+}

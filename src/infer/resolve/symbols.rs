@@ -1,0 +1,252 @@
+//! Replaces a symbol by what the rest of the project says it is, at the moment when that matters.
+
+use std::rc::Rc;
+
+use crate::base::Name;
+use crate::base::source::Span;
+use crate::infer::domain::{Origin, Symbol, TextPart, Value, agreed, hash, origin_key};
+use crate::infer::eval::{Depth, InContext, MakesValues};
+use crate::infer::guess;
+use crate::infer::interp::{Answer, Interpreter, Question};
+use crate::infer::limits::{CLASSES_SAMPLED, FIELDS_IN_A_ROW, MAX_SEARCH_STEPS, MAX_VALUE_HOPS};
+use crate::infer::state::Mode;
+use crate::ir::ItemId;
+use crate::redis::pattern::Nature;
+use crate::trace::{Kind, Unit};
+
+impl Interpreter<'_> {
+    pub fn resolve(&mut self, depth: Depth, value: &Value) -> Value {
+        match depth {
+            Depth::Call => self.map_symbols(value, |this, symbol| this.result_of(symbol)),
+            Depth::Fields => self.through_fields(value, FIELDS_IN_A_ROW),
+            Depth::Class => self.as_declared_class(value),
+            Depth::Callers => self.through_callers(value),
+            Depth::Number => self.as_number(value),
+        }
+    }
+
+    fn through_fields(&mut self, value: &Value, fields: usize) -> Value {
+        self.map_symbols(value, |this, symbol| {
+            let Origin::Field(classes, name) = &symbol.origin else {
+                let result = this.result_of(symbol)?;
+                return Some(if fields > 1 { this.through_fields(&result, fields - 1) } else { result });
+            };
+            if !this.is_near(classes) {
+                return None;
+            }
+            let stored = this.stored_in(classes, name);
+            let is_telling = |value: &Value| match value {
+                Value::Symbol(inner) => {
+                    inner.declared.is_some() || matches!(inner.origin, Origin::Field(..) | Origin::Foreign(_))
+                }
+                other => !is_placeholder(other),
+            };
+            if !stored.alternatives().iter().any(is_telling) {
+                return None;
+            }
+            let deeper = if fields > 1 { this.through_fields(&stored, fields - 1) } else { stored };
+            Some(adopt(&deeper, symbol))
+        })
+    }
+
+    fn as_declared_class(&mut self, value: &Value) -> Value {
+        let value = self.resolve(Depth::Fields, value);
+        self.map_symbols(&value, |this, symbol| {
+            let (declared, home) = &**symbol.declared.as_ref().filter(|_| this.is_declared_class(symbol))?;
+            Some(this.typed(declared, *home, symbol).present())
+        })
+    }
+
+    fn through_callers(&mut self, value: &Value) -> Value {
+        let value = &self.resolve(Depth::Fields, value);
+        let resolved = self.map_symbols(value, |this, symbol| {
+            let found = symbol.is_traceable().then(|| this.value_at_origin(symbol))?;
+            (!found.alternatives().iter().all(is_placeholder)
+                || (symbol.unit != Unit::Unknown || guess::is_config(&symbol.name))
+                    && found.is_constant()
+                    && !found.is_absent())
+            .then(|| adopt(&found, symbol))
+        });
+        self.resolve(Depth::Class, &resolved)
+    }
+
+    fn as_number(&mut self, value: &Value) -> Value {
+        let value = self.resolve(Depth::Call, value);
+        self.map_symbols(&value, |this, symbol| {
+            let found = symbol.is_traceable().then(|| this.value_at_origin(symbol))?;
+            (!found.alternatives().iter().all(Value::is_absent)).then(|| adopt(&found, symbol))
+        })
+    }
+
+    pub fn map_symbols(
+        &mut self,
+        value: &Value,
+        mut replace: impl FnMut(&mut Self, &Rc<Symbol>) -> Option<Value>,
+    ) -> Value {
+        let mut one = |value: &Value| replace(self, value.as_symbol()?).filter(|it| !matches!(it, Value::Never));
+        let Value::Choice(alternatives) = value else { return one(value).unwrap_or_else(|| value.clone()) };
+        let Some((at, first)) = alternatives.iter().enumerate().find_map(|(at, it)| Some((at, one(it)?))) else {
+            return value.clone();
+        };
+        let later = alternatives[at + 1..].iter().map(|it| one(it).unwrap_or_else(|| it.clone()));
+        Value::any_of(alternatives[..at].iter().cloned().chain([first]).chain(later))
+    }
+
+    /// Whether a class has to do with Redis. The fields of the others are looked into only at [`Depth::Callers`].
+    pub fn is_near(&self, classes: &[ItemId]) -> bool {
+        let root = self.run.stack.base().map(|root| root.file);
+        classes.iter().take(CLASSES_SAMPLED).any(|&class| {
+            !self.program.semantics_of(class).is_lowered_lazily
+                || Some(class.file) == root
+                || self.program.is_seed(class.file)
+                || self.reaches_redis(&self.program.item(class).name)
+        })
+    }
+
+    pub fn stored_in(&mut self, classes: &[ItemId], name: &Name) -> Value {
+        let mut values: Vec<_> = classes.iter().map(|&class| self.field_value(class, name)).collect();
+        // A base class often leaves a field empty for its subclasses to fill.
+        if values.len() > 1 && values[0].alternatives().iter().all(is_placeholder) {
+            values.remove(0);
+        }
+        Value::any_of(values)
+    }
+
+    /// What a traceable symbol's origin leads to, whichever instance holds it.
+    fn value_at_origin(&mut self, symbol: &Symbol) -> Value {
+        let question = Question::Origin(origin_key(symbol));
+        if let Some(known) = self.recall(&question) {
+            return known;
+        }
+        // What callers pass for an id is only more ids, and there may be very many of them.
+        if !matches!(symbol.origin, Origin::Field(..)) && guess::is_id(&symbol.name) {
+            return Value::Never;
+        }
+        if self.is_recording() {
+            self.known.sources.steps = 0;
+        }
+        if self.known.sources.hops >= MAX_VALUE_HOPS
+            || (self.known.sources.hops > 0 && self.known.sources.steps > MAX_SEARCH_STEPS)
+        {
+            self.known.sources.interruptions += 1;
+            return Value::Never;
+        }
+        self.answer(question, |this| {
+            this.known.sources.hops += 1;
+            let found = this.aside(this.frame().home, Mode::Lookup, |this| this.follow(symbol));
+            this.known.sources.hops -= 1;
+            found.map(|(found, _)| found).unwrap_or_default()
+        })
+    }
+
+    fn follow(&mut self, symbol: &Symbol) -> Value {
+        let mut known_parent = |parent: &Rc<Symbol>| {
+            self.resolve(Depth::Callers, &Value::Symbol(parent.clone()))
+                .filter(|it| it.as_symbol().is_none() && !it.is_absent())
+        };
+        let next = match &symbol.origin {
+            Origin::Attribute(parent, name) => match known_parent(parent) {
+                map @ Value::Map(_) => self.index(&map, &Value::text(name, Span::default()), Span::default()),
+                parent => self.attribute(&parent, name, Span::default()),
+            },
+            Origin::Element(parent) => match known_parent(parent) {
+                Value::Never => Value::Never,
+                parent => self.any_item(&parent),
+            },
+            Origin::Field(classes, name) => self.stored_in(classes, name),
+            Origin::Parameter(function, position, class) => self.passed_for(*function, *position, *class),
+            _ => Value::Never,
+        };
+        let deeper =
+            next.alternatives().iter().map(|value| match value.as_symbol().filter(|inner| inner.is_traceable()) {
+                Some(inner) => match self.value_at_origin(inner) {
+                    found if found.alternatives().iter().all(Value::is_absent) => value.clone(),
+                    found => adopt(&found, inner),
+                },
+                None => value.clone(),
+            });
+        Value::any_of(deeper.collect::<Vec<_>>())
+    }
+
+    /// An incomplete answer serves other searches, and is looked for again when a root needs it.
+    pub fn recall(&mut self, question: &Question) -> Option<Value> {
+        let (is_for_root, sources) = (self.is_recording(), &mut self.known.sources);
+        let answer = sources.answers.get(question).filter(|answer| answer.is_complete || !is_for_root)?;
+        sources.interruptions += u64::from(!answer.is_complete);
+        Some(answer.value.clone())
+    }
+
+    /// Finds an answer and keeps it. Meanwhile the same question has an empty one, which ends a cycle.
+    pub fn answer(&mut self, question: Question, find: impl FnOnce(&mut Self) -> Value) -> Value {
+        let interruptions = self.known.sources.interruptions;
+        self.known.sources.answers.insert(question.clone(), Answer::default());
+        let value = find(self);
+        let is_complete = self.is_recording() || self.known.sources.interruptions == interruptions;
+        self.known.sources.answers.insert(question, Answer { value: value.clone(), is_complete });
+        value
+    }
+}
+
+/// A value that a field has until it gets its real one.
+fn is_placeholder(value: &Value) -> bool {
+    value.is_absent()
+        || matches!(value, Value::Bool(_) | Value::Int(..) | Value::Float(_))
+        || value.as_literal().is_some_and(|text| text.is_empty())
+}
+
+/// What was found for a class in general, as it is in the instance that `outer` was read from.
+fn adopt(found: &Value, outer: &Symbol) -> Value {
+    let bare: Vec<_> = found.alternatives().iter().filter_map(Value::as_symbol).collect();
+    let structured = found.alternatives().iter().filter(|value| value.as_symbol().is_none());
+    let kept = structured
+        .filter(|value| bare.is_empty() || value.is_absent() || outer.kind == Kind::Int || !is_placeholder(value));
+    let merged = bare.first().map(|first| {
+        let informative = bare.iter().find(|it| it.declared.is_some() || it.default.is_some()).unwrap_or(first);
+        let nature = agreed(bare.iter().map(|it| Some(it.nature))).unwrap_or_default();
+        Value::from(Symbol {
+            id: held(first, outer).id,
+            name: if outer.is_named && !(guess::is_vague(&outer.name) && informative.is_named) {
+                outer.name.clone()
+            } else {
+                informative.name.clone()
+            },
+            is_named: outer.is_named || informative.is_named,
+            nature: if outer.nature == Nature::Config { Nature::Config } else { nature },
+            bytes: agreed(bare.iter().map(|it| it.bytes)),
+            kind: agreed(bare.iter().map(|it| Some(it.kind)))
+                .filter(|&kind| kind != Kind::Unknown)
+                .unwrap_or(outer.kind),
+            unit: if outer.unit == Unit::Unknown {
+                agreed(bare.iter().map(|it| Some(it.unit))).unwrap_or_default()
+            } else {
+                outer.unit
+            },
+            declared: outer.declared.clone().or_else(|| informative.declared.clone()),
+            default: informative.default.clone().or_else(|| outer.default.clone()),
+            taint: outer.taint,
+            ..held(informative, outer)
+        })
+    });
+    Value::any_of(kept.map(|value| within(value, outer)).chain(merged))
+}
+
+fn held(inner: &Symbol, outer: &Symbol) -> Symbol {
+    let id = outer.owner.map_or(inner.id, |owner| hash((owner, inner.id)));
+    Symbol { id, owner: outer.owner.or(inner.owner), is_input: outer.is_input, ..inner.clone() }
+}
+
+fn within(value: &Value, outer: &Symbol) -> Value {
+    let part = |part: &TextPart| match part {
+        TextPart::Value(value, style, name) => TextPart::Value(within(value, outer), *style, name.clone()),
+        literal => literal.clone(),
+    };
+    match value {
+        Value::Text(parts) if outer.owner.is_some() && parts.iter().any(|it| matches!(it, TextPart::Value(..))) => {
+            Value::Text(parts.iter().map(part).collect())
+        }
+        Value::Symbol(inner) => held(inner, outer).into(),
+        Value::Choice(alternatives) => Value::Choice(alternatives.iter().map(|value| within(value, outer)).collect()),
+        Value::Int(number, Unit::Unknown) => Value::Int(*number, outer.unit),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,17 @@
+//! What changes while code is interpreted, split by job. It is plain data, which no evaluation is part of.
+
+mod heap;
+mod leads;
+mod memo;
+mod observations;
+mod recorder;
+mod run;
+mod stack;
+
+pub(super) use self::heap::Heap;
+pub(super) use self::leads::Leads;
+pub(super) use self::memo::Memo;
+pub(super) use self::observations::{Notes, Observations};
+pub(super) use self::recorder::{Invocation, Recorder};
+pub(super) use self::run::{Mode, Run};
+pub(super) use self::stack::{Flow, Frame, Locals, Role};

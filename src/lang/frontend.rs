@@ -1,0 +1,115 @@
+//! What a language must provide. No method has a default, so the compiler names what a new one lacks.
+
+use std::sync::Arc;
+
+use super::{Semantics, Usage};
+use crate::base::source::FileId;
+use crate::ir::{Binding, Module};
+use crate::project::Project;
+
+pub(crate) trait Frontend: Imports + Sites + Sync {
+    fn semantics(&self) -> &'static Semantics;
+
+    /// A larger file is refused.
+    fn max_bytes(&self) -> usize;
+
+    /// Finds the items of a file. Their code may be lowered now, or when it is first asked for.
+    fn outline(&self, file: FileId, text: Arc<str>) -> Result<Module, String>;
+}
+
+/// Where imports lead. A module is known by its *stem*: its path, without the extension or a name such as `mod.rs`.
+pub(crate) trait Imports {
+    /// The folder of the package that a file belongs to. None for a language whose files stand alone.
+    fn package_folder<'p>(&self, project: &'p Project, file: FileId) -> Option<&'p str>;
+
+    /// The packages that other code can name, given the folders of all of them.
+    fn packages(&self, project: &Project, folders: &[&str]) -> Vec<Package>;
+
+    /// The name that a file of another package must write to use this file.
+    fn public_name<'t>(&self, tree: &Tree<'t>, file: FileId) -> &'t str;
+
+    fn stem_of<'p>(&self, path: &'p str) -> &'p str;
+
+    fn files_of(&self, project: &Project, stem: &str) -> Vec<FileId>;
+
+    fn is_module(&self, project: &Project, stem: &str) -> bool;
+
+    /// The stem that the first name of an absolute import statement leads to, if that is in the project.
+    fn import_start(&self, tree: &Tree, importer: FileId, name: &str) -> Option<String>;
+
+    /// What a name that no scope binds means at the start of a path.
+    fn path_start(&self, tree: &Tree, file: FileId, name: &str) -> Option<PathStart>;
+}
+
+/// Questions that are answered from source text, so that code need not be parsed to be passed over.
+/// `item` is the text of one item; `before` and `after` are the text of the file on each side of a word.
+pub(crate) trait Sites {
+    fn is_usage(&self, usage: Usage, before: &str, after: &str) -> bool;
+
+    fn binding(&self, module: &Module, function: u32) -> Binding;
+
+    /// The decorators of a function, as they are written; empty if it has none.
+    fn decorators<'t>(&self, item: &'t str) -> &'t str;
+
+    /// Whether a function may give its caller a value.
+    fn may_give_value(&self, item: &str) -> bool;
+
+    /// Whether a function may put text together.
+    fn may_format(&self, item: &str) -> bool;
+
+    /// Whether a method calls this function of its own class without naming the class.
+    fn calls_own(&self, item: &str, function: &str) -> bool;
+
+    /// Whether a method writes out an instance of its own class without naming the class.
+    fn builds_own(&self, item: &str, is_positional: bool) -> bool;
+
+    /// Whether an assignment to `name` declares a type.
+    fn is_annotated(&self, item: &str, name: &str) -> bool;
+
+    /// The word in the header of a class that other classes fit by having its methods.
+    fn structural_mark(&self) -> Option<&'static str>;
+
+    /// The word by which a function says that it assigns to a name of its module.
+    fn global_mark(&self) -> Option<&'static str>;
+
+    /// Where the names that an import binds begin, after the name of their module.
+    fn imported_names_start(&self, item: &str) -> usize;
+
+    /// Whether the result of a call is awaited by what follows it.
+    fn is_awaited(&self, after: &str) -> bool;
+
+    /// Whether a call is a whole statement whose result is dropped. It is given the text before the call's first line,
+    /// and the rest of its lines on each side of it.
+    fn is_bare_statement(&self, earlier: &str, lead: &str, tail: &str) -> bool;
+}
+
+/// A project, as far as imports go.
+pub(crate) struct Tree<'t> {
+    pub project: &'t Project,
+    /// Those of the importer's language.
+    pub packages: &'t [Package],
+    pub library_claim: &'t dyn Fn(&str) -> Claim,
+}
+
+pub(crate) struct Package {
+    pub name: String,
+    pub folder: String,
+}
+
+/// Whether a name means a library from outside, even if the project has a module of that name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Claim {
+    None,
+    /// Except inside a package of that name, which may be the library itself.
+    Usual,
+    Always,
+}
+
+pub(crate) enum PathStart {
+    OwnClass,
+    /// The enclosing module, which is this one unless the code is in a module written inside the file.
+    OwnModule(String),
+    /// The one around that.
+    OuterModule(String),
+    Module(String),
+}

@@ -1,0 +1,65 @@
+//! Which accesses of a trace can, or must, happen on the same run of the program.
+
+use super::{Access, Branch, Call, Guard, Trace};
+
+impl Trace {
+    /// Whether no run of the program makes both calls.
+    pub fn excludes(&self, a: &Call, b: &Call) -> bool {
+        a.guards.iter().any(|own| b.guards.iter().any(|other| own.branch == other.branch && own.arm != other.arm))
+    }
+
+    /// Accesses to the very same key that can follow `access`.
+    pub fn after<'t>(&'t self, access: &'t Access) -> impl Iterator<Item = &'t Access> {
+        let start = self.accesses.partition_point(|other| other.call.order <= access.call.order);
+        self.accesses[start..].iter().filter(move |other| self.shares_path(access, other))
+    }
+
+    /// Accesses to the very same key that can precede `access`.
+    pub fn before<'t>(&'t self, access: &'t Access) -> impl DoubleEndedIterator<Item = &'t Access> {
+        let end = self.accesses.partition_point(|other| other.call.order < access.call.order);
+        self.accesses[..end].iter().filter(move |other| self.shares_path(access, other))
+    }
+
+    fn shares_path(&self, a: &Access, b: &Access) -> bool {
+        let is_same_database = a.call.database.as_ref().zip(b.call.database.as_ref()).is_none_or(|(a, b)| a == b);
+        is_same_database && a.key.same_instance(&b.key) && !self.excludes(&a.call, &b.call)
+    }
+
+    /// Whether every run that makes the call `from` also makes one of `others`.
+    pub fn always_meets(&self, from: &Call, others: &[&Call]) -> bool {
+        const MAX_PATHS: u32 = 200;
+        self.covers(&mut from.guards.clone(), others, &mut { MAX_PATHS })
+    }
+
+    /// Once `paths` are used up it says yes, on which the rules stay silent.
+    fn covers(&self, taken: &mut Vec<Guard>, others: &[&Call], paths: &mut u32) -> bool {
+        let holds = |guard: &Guard| {
+            taken.contains(guard) || self.branch(*guard).implied_by.iter().any(|cause| taken.contains(cause))
+        };
+        let mut undecided = None;
+        for other in others {
+            let Some(missing) = other.guards.iter().find(|guard| !holds(guard)) else { return true };
+            if !taken.iter().any(|guard| guard.branch == missing.branch) {
+                undecided = undecided.or(Some(missing.branch));
+            }
+        }
+        let Some(branch) = undecided else { return false };
+        let Some(left) = paths.checked_sub(1) else { return true };
+        *paths = left;
+        self.branches[branch as usize].live_arms.iter().all(|&arm| {
+            taken.push(Guard { branch, arm });
+            let is_covered = self.covers(taken, others, paths);
+            taken.pop();
+            is_covered
+        })
+    }
+
+    pub fn branch(&self, guard: Guard) -> &Branch {
+        &self.branches[guard.branch as usize]
+    }
+
+    /// The loops around a call, each with its number of turns if that is known.
+    pub fn loops(&self, call: &Call) -> Vec<Option<u64>> {
+        call.guards.iter().filter_map(|&guard| self.branch(guard).repeats).collect()
+    }
+}
