@@ -98,7 +98,7 @@ pub(crate) fn analyse_roots(mut roots: Vec<Root>, options: &Options) -> Result<V
                 roots.push(Root { folder: folder.clone(), targets: vec![folder.clone()] });
             }
         }
-        analyses.push(on_large_stack(|| Analysis::run(workspace, options, None, &|| false)));
+        analyses.push(on_large_stack(|| Analysis::run(workspace, options)));
     }
     Ok(analyses)
 }
@@ -107,15 +107,24 @@ pub(crate) fn findings(analyses: &[Analysis]) -> impl Iterator<Item = (&Project,
     analyses.iter().flat_map(|analysis| analysis.findings.iter().map(|finding| (analysis.project(), finding)))
 }
 
+/// Files that `previous` has already parsed are not parsed again.
+pub(crate) fn load(project: Project, previous: Option<&Program>) -> Program {
+    Program::load(project, previous, &infer::CLIENT_SIGNS)
+}
+
 impl Analysis {
-    /// Call it through [`on_large_stack`]. Files that `previous` has already parsed are not parsed again.
-    pub fn run(
-        mut workspace: Workspace,
+    /// Call it, like [`load`], through [`on_large_stack`].
+    pub fn run(mut workspace: Workspace, options: &Options) -> Self {
+        Self::of_program(load(take(&mut workspace.project), None), workspace, options, &|| false)
+    }
+
+    /// The same for a program that is loaded already. Once it is cancelled, the result is meant to be thrown away.
+    pub fn of_program(
+        program: Program,
+        workspace: Workspace,
         options: &Options,
-        previous: Option<&Program>,
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Self {
-        let program = Program::load(take(&mut workspace.project), previous, &infer::CLIENT_SIGNS);
         Self::of(program, workspace, options, None, is_cancelled)
     }
 
@@ -124,11 +133,9 @@ impl Analysis {
         self.exploration.is_slow()
     }
 
-    /// A quick and provisional analysis, if only the functions of one file have changed. It uses up this one.
-    pub fn revised(&mut self, mut workspace: Workspace, options: &Options) -> Option<Self> {
-        let program = Program::load(take(&mut workspace.project), Some(&self.program), &infer::CLIENT_SIGNS);
-        let edit = Edit::between(&self.program, &program)?;
-        Some(Self::of(program, workspace, options, Some((take(&mut self.exploration), edit)), &|| false))
+    /// A quick and provisional analysis of the program that an edit has made of this one's. It uses up this one.
+    pub fn revised(&mut self, edit: Edit, program: Program, workspace: Workspace, options: &Options) -> Self {
+        Self::of(program, workspace, options, Some((take(&mut self.exploration), edit)), &|| false)
     }
 
     fn of(
@@ -180,5 +187,5 @@ pub(crate) fn analyse(files: &[(&str, &str)], options: &Options) -> Analysis {
     }
     let workspace =
         Workspace::of_project(project, &options.reading()).unwrap_or_else(|error| panic!("{}", error.message));
-    on_large_stack(|| Analysis::run(workspace, options, None, &|| false))
+    on_large_stack(|| Analysis::run(workspace, options))
 }

@@ -39,8 +39,11 @@ pub(crate) fn analyse_with(root: &Root, config: &str, previous: Option<&Analysis
     let mut project = previous.map_or_else(|| Project::new(root.folder.clone()), |it| it.project().clone());
     project.set_text(&location, config);
     let options = Options { config: Some(location), ..Options::default() };
-    let workspace = Workspace::open(project, root, &options.reading())?;
-    Ok(analysis::on_large_stack(|| Analysis::run(workspace, &options, previous.map(|it| &it.program), &|| false)))
+    let mut workspace = Workspace::open(project, root, &options.reading())?;
+    Ok(analysis::on_large_stack(|| {
+        let program = analysis::load(std::mem::take(&mut workspace.project), previous.map(|it| &it.program));
+        Analysis::of_program(program, workspace, &options, &|| false)
+    }))
 }
 
 /// `bare` is the analysis with an empty `keylint.toml`.

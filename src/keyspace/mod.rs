@@ -11,6 +11,8 @@ mod measured;
 mod neighbours;
 mod placeholders;
 mod sight;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Deref;
 use std::sync::Arc;

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::buffers::without_mark;
 use crate::base::Language;
 use crate::base::source::{Span, shared_ends};
-use crate::index::Program;
+
 use crate::lang::Script;
 use crate::project::Project;
 
@@ -36,7 +36,7 @@ pub(super) fn is_broken(location: &Path, before: &str, after: &str) -> bool {
 fn has_syntax_error(location: &Path, text: &str, changed: Range<usize>) -> bool {
     let mut project = Project::default();
     let file = project.set_text(location, text);
-    let program = Program::load(project, None, &crate::infer::CLIENT_SIGNS);
+    let program = crate::analysis::load(project, None);
     // Python is parsed an item at a time, and only when asked for.
     if let Some(module) = program.module(file) {
         for (index, item) in (0..).zip(&module.items) {

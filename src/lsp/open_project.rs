@@ -8,10 +8,10 @@ use std::time::SystemTime;
 use globset::GlobSet;
 
 use super::buffers::{Buffers, without_mark};
-use crate::analysis::{Analysis, Options};
+use crate::analysis::{self, Analysis, Options};
 use crate::base::error::Error;
 use crate::base::source::FileId;
-use crate::index::Program;
+use crate::index::{Edit, Program};
 use crate::project::config::Config;
 use crate::project::workspace::Workspace;
 use crate::project::{self, CONFIG_NAME, Project};
@@ -149,14 +149,14 @@ impl OpenProject {
         };
         let options = Options::default();
         let run = || {
+            let previous = self.unfinished.as_ref().or(self.analysis.as_ref().map(|it| &it.program));
+            let mut workspace = workspace.clone();
+            let program = analysis::load(std::mem::take(&mut workspace.project), previous);
             let slow = self.analysis.as_mut().filter(|analysis| analysis.is_slow());
-            slow.and_then(|analysis| analysis.revised(workspace.clone(), &options)).map_or_else(
-                || {
-                    let previous = self.unfinished.as_ref().or(self.analysis.as_ref().map(|it| &it.program));
-                    (Analysis::run(workspace.clone(), &options, previous, is_cancelled), false)
-                },
-                |quick| (quick, true),
-            )
+            match slow.and_then(|earlier| Some((Edit::between(&earlier.program, &program)?, earlier))) {
+                Some((edit, earlier)) => (earlier.revised(edit, program, workspace, &options), true),
+                None => (Analysis::of_program(program, workspace, &options, is_cancelled), false),
+            }
         };
         match catch_unwind(AssertUnwindSafe(run)) {
             Ok((incomplete, false)) if is_cancelled() => self.unfinished = Some(incomplete.program),

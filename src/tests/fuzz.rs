@@ -97,7 +97,7 @@ fn survives(name: &str, text: &str) -> Result<(), TestCaseError> {
             return Ok(());
         }
     };
-    let analyses = [analysis::on_large_stack(|| Analysis::run(workspace, &options, None, &|| false))];
+    let analyses = [analysis::on_large_stack(|| Analysis::run(workspace, &options))];
     prop_assert!(analyses[0].skipped.iter().all(|skipped| !skipped.reason.contains("bug")));
     prop_assert!(report::human::render(&analyses, &view).contains("Saw "));
     prop_assert!(report::keys::human::render(&analyses, &view, &|_| true, true).contains("Saw "));

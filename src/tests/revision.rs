@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::analysis::{Analysis, Options, on_large_stack};
+use crate::analysis::{Analysis, Options, load, on_large_stack};
+use crate::index::Edit;
 use crate::project::Project;
 use crate::project::workspace::Workspace;
 
@@ -32,9 +33,11 @@ fn around_edit(from: &str, to: &str) -> (Vec<String>, Option<Vec<String>>, Vec<S
         Workspace::of_project(project.clone(), &options.reading()).ok().unwrap()
     });
     on_large_stack(|| {
-        let mut first = Analysis::run(before, &options, None, &|| false);
-        let quick = first.revised(after.clone(), &options);
-        (findings(&first), quick.as_ref().map(findings), findings(&Analysis::run(after, &options, None, &|| false)))
+        let mut first = Analysis::run(before, &options);
+        let program = load(after.project.clone(), Some(&first.program));
+        let edit = Edit::between(&first.program, &program);
+        let quick = edit.map(|edit| first.revised(edit, program, after.clone(), &options));
+        (findings(&first), quick.as_ref().map(findings), findings(&Analysis::run(after, &options)))
     })
 }
 

@@ -1,4 +1,4 @@
-//! What changes while code is interpreted, split by job. It is plain data, which no evaluation is part of.
+//! What changes while code is interpreted, split by job. It is plain data, and evaluates nothing.
 
 mod heap;
 mod leads;
