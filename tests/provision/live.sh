@@ -3,6 +3,5 @@
 need_debian openssl openssl
 need_conda valkey-server valkey-server=9.1.0
 for version in 6.2.6 7.4.7 8.8.0; do
-    need_conda "redis-$version" "redis-server=$version"
-    command -v "redis-$version" >/dev/null || ln -s redis-server "$TOOLS/redis-$version/bin/redis-$version"
+    need_conda "redis-$version" "redis-server=$version" redis-server
 done
