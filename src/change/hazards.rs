@@ -24,7 +24,8 @@ pub(super) fn find(keys: &KeyChanges) -> Vec<Hazard> {
         let scores = candidates.iter().enumerate().filter_map(|(position, new)| Some((likeness(old, new)?, position)));
         match scores.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, position)) => hazards.push(renamed(old, candidates.remove(position))),
-            None => hazards.extend((old.lifetime == Lifetime::Never).then(|| abandoned(old))),
+            None if old.lifetime == Lifetime::Never => hazards.push(abandoned(old)),
+            None => {}
         }
     }
     hazards

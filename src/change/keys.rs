@@ -150,7 +150,9 @@ impl KeyState {
         for (verb, has, lacks) in [("gains", self, old), ("loses", old, self)] {
             let own = has.fields.iter().filter(|(identity, _)| !lacks.fields.contains_key(*identity));
             let names: Vec<_> = own.map(|(_, name)| format!("`{name}`")).collect();
-            phrases.extend((!names.is_empty()).then(|| format!("{verb} {}", listed(&names))));
+            if !names.is_empty() {
+                phrases.push(format!("{verb} {}", listed(&names)));
+            }
         }
         // Priced alone, since a key's share of the database's tables moves with every other key.
         let alone = |it: &Self| it.model.price_one(&it.estimate.shape).ok();

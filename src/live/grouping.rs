@@ -91,7 +91,9 @@ fn pattern<T>(names: &[Name<T>]) -> Pattern {
             pattern.push_text(text);
         } else {
             for (position, fixed) in form.split(ID).enumerate() {
-                (position > 0).then(|| pattern.push_hole(Hole::named("id")));
+                if position > 0 {
+                    pattern.push_hole(Hole::named("id"));
+                }
                 pattern.push_text(fixed);
             }
         }

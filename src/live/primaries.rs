@@ -28,7 +28,9 @@ pub(super) fn find(mut first: Node, is_cluster: bool) -> Result<Vec<Node>> {
         })?;
         nodes.push(Node::open(address, first.manners)?);
     }
-    nodes.extend((nodes.len() < by_id.len()).then_some(first));
+    if nodes.len() < by_id.len() {
+        nodes.push(first);
+    }
     Ok(nodes)
 }
 

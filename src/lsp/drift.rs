@@ -46,7 +46,9 @@ impl Drift {
     }
 
     fn share(&mut self, old: usize, new: usize, length: usize) {
-        self.0.extend((length > 0).then_some(Shared { old, new, length }));
+        if length > 0 {
+            self.0.push(Shared { old, new, length });
+        }
     }
 
     /// Where something that started at this analysed offset starts now. Deleted text maps to where it was.

@@ -136,7 +136,9 @@ impl OpenProject {
         };
         let mut files = found.files;
         files.extend(buffers.keys().filter(is_own_and_new).cloned());
-        files.extend(config.exists().then_some(config));
+        if config.exists() {
+            files.push(config);
+        }
         files.sort();
         files.dedup();
         files

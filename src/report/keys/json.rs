@@ -29,7 +29,11 @@ fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
     for it in &key.uses {
         let supplied = it.call.via.iter().skip_while(|call| **call != it.anchor).chain(&it.call.script);
         let known = suppliers.entry(it.call.site).or_default();
-        supplied.for_each(|call| known.extend((!known.contains(call)).then_some(*call)));
+        for call in supplied {
+            if !known.contains(call) {
+                known.push(*call);
+            }
+        }
     }
     let sites = sites(analysis.project(), &key.uses).into_iter().map(|it| {
         let mut site = site(analysis, it, view);

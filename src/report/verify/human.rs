@@ -104,7 +104,9 @@ fn traits(tally: &Tally, predicted_encoding: Option<&str>) -> Vec<(&'static str,
             .join(", "),
     };
     let mut lines = Vec::from_iter(tally.without_ttl.map(|keys| ("no TTL", percent(keys, tally.count))));
-    lines.extend((!tally.types.is_empty()).then(|| ("type", shares(&tally.types))));
+    if !tally.types.is_empty() {
+        lines.push(("type", shares(&tally.types)));
+    }
     if let Some((commonest, _)) = tally.encodings.first() {
         let surprise = predicted_encoding.filter(|it| it != commonest).map(|it| format!(" (predicted {it})"));
         lines.push(("encoding", shares(&tally.encodings) + &surprise.unwrap_or_default()));
