@@ -51,13 +51,13 @@ impl Base {
         base.targets = roots.iter().flat_map(|root| &root.targets).map(|target| base.mirror(target)).collect();
         let folders = roots.iter().map(|root| base.mirror(&root.folder));
         let moves = folders.map(|new| (base.former(new.clone()), new));
-        // A project that was only split off from a folder has not taken the rest of that folder along.
+        // A project counts as moved only if its old folder is gone. Otherwise it was split off from that folder.
         let is_gone = |old: &Path| {
             old.strip_prefix(base.mirror(&repository.top)).is_ok_and(|it| !repository.top.join(it).exists())
         };
         base.moved_roots = moves.filter(|(old, _)| is_gone(old)).collect();
         base.analyses = base.run(roots, options).or_else(|error| {
-            // Otherwise the change that mends a broken keylint.toml could never pass.
+            // Without this fallback, the change that mends a broken keylint.toml could never pass.
             base.notes.push(format!("Using the present settings for {revision}, whose own fail: {}", error.message));
             base.adopt_settings(present)?;
             base.run(roots, options)

@@ -8,7 +8,7 @@ use crate::change::identity::{Identity, Pairing};
 const HEADER: &str = "# keylint baseline, version ";
 const VERSION: u32 = 1;
 
-/// Two like findings are two like lines, since a count would make merges conflict.
+/// Identical findings get a line each, since a count would make merges conflict.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Entry {
     /// From the baseline's folder.

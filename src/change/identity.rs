@@ -41,7 +41,7 @@ pub(crate) fn without_names(text: &str) -> String {
     pattern.to_string()
 }
 
-/// Blind to white space, so that reformatting changes nothing.
+/// Ignores white space, so that reformatting changes nothing.
 pub(crate) fn code_digest(project: &Project, finding: &Finding) -> String {
     digest(&project.snippet(finding.span).split_whitespace().collect::<String>())
 }
@@ -52,7 +52,7 @@ pub(crate) fn digest(text: &str) -> String {
     format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }
 
-/// Pairs the items of an old and a new list one to one, by ever looser likenesses.
+/// Pairs the items of an old and a new list one to one, in passes that each compare them less strictly.
 pub(crate) struct Pairing<'a, T> {
     old: &'a [T],
     new: &'a [T],
@@ -65,7 +65,7 @@ impl<'a, T> Pairing<'a, T> {
         Self { old, new, is_taken: vec![false; old.len()], partners: vec![None; new.len()] }
     }
 
-    /// Pairs, in order, the items that are still single and have the same likeness.
+    /// Pairs, in order, the unpaired items for which `likeness` gives the same value.
     pub fn by<K: Hash + Eq>(mut self, likeness: impl Fn(&'a T) -> K) -> Self {
         let mut waiting = FxHashMap::<K, VecDeque<usize>>::default();
         for (index, item) in self.old.iter().enumerate().filter(|(index, _)| !self.is_taken[*index]) {

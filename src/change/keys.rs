@@ -34,7 +34,7 @@ pub(crate) struct KeyState {
     /// With the database, if that tells keys apart.
     pub(super) store: String,
     store_name: String,
-    /// How many places in each file have a part in its uses.
+    /// For each file, how many places in it build or use this key.
     mentions: Vec<(PathBuf, usize)>,
     money_per_byte: Option<f64>,
     model: Model,
@@ -68,7 +68,7 @@ impl KeyChanges {
         };
         let (mut unseen, removed): (Vec<_>, Vec<_>) =
             pairing.gone().map(|(_, old)| old.clone()).partition(|old| is_unseen(old, None));
-        // A key that is left out counts as it was, so that the tables which it shares do not move either.
+        // A key that is not compared keeps its old estimate, so that it does not change the size of the shared tables.
         let counted =
             pairing.pairs().map(|(old, new)| match old.filter(|old| is_unseen(old, Some(new)) || new.loses_ttl(old)) {
                 Some(old) => KeyState { estimate: old.estimate.clone(), ..new.clone() },
@@ -97,7 +97,7 @@ impl KeyChanges {
                 (Some(old), Some(new)) => Some(new - old),
                 (None, new) if old.is_empty() => new,
                 (old, None) if counted.is_empty() => old.map(|old| -old),
-                // Setting or dropping the price changes no bill.
+                // Only one tree has a price, so there is no change in money to report.
                 _ => None,
             },
         }
@@ -114,7 +114,7 @@ impl KeyState {
         Some(self.money_per_byte? * self.bytes() as f64)
     }
 
-    /// At the same count a key without a TTL is the smaller one, but the count does not stay the same.
+    /// Such a change is not priced: the model would show a saving for each key, while the keys in fact pile up.
     pub fn loses_ttl(&self, old: &Self) -> bool {
         old.lifetime.expires() && !self.lifetime.expires()
     }

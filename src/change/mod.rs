@@ -46,10 +46,10 @@ impl Change {
             .by(|it| (&it.identity, &it.file))
             .by(|it| &it.identity)
             .by(|it| (&it.identity.rule, &it.identity.key, &it.identity.field, &it.file));
-        // A finding that has become more severe is news.
+        // A finding that has become more severe counts as new.
         let is_old = pairing.pairs().map(|(old, new)| old.is_some_and(|old| old.severity >= new.severity)).collect();
         let mut is_fixed = vec![false; old.len()];
-        // A file that no longer parses has not been mended.
+        // The findings of a file that no longer parses do not count as fixed.
         let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| mirrored(&it.location)).collect();
         let (old_keys, new_keys) = (keys::states(&base.analyses, &renamed), keys::states(present, &mirrored));
         let keys = KeyChanges::between(&old_keys, &new_keys, &skipped);

@@ -21,7 +21,7 @@ impl Repository {
         let (mut renames, mut deleted) = (Vec::new(), Vec::new());
         let mut fields = listing.split('\0').map(str::to_owned);
         while let Some((details, path)) = fields.next().zip(fields.next()) {
-            // Two modes, two objects and the status.
+            // The details are the old and new mode, the old and new object, and the status.
             match details.split(' ').collect::<Vec<_>>()[..] {
                 [_, _, object, _, "D"] => deleted.push(Content { object: object.to_owned(), path }),
                 _ => renames.extend(fields.next().map(|new| (path, new))),
@@ -36,7 +36,7 @@ impl Repository {
         Ok(renames)
     }
 
-    /// Without empty files, which are all alike and so say nothing about where they came from.
+    /// Leaves out empty files, since each would match any deleted empty file.
     fn untracked(&self) -> Result<Vec<Content>> {
         let listing = self.output(&["ls-files", "--others", "--exclude-standard", "-z"])?;
         let has_content = |path: &str| {

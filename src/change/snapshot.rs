@@ -55,7 +55,7 @@ impl Snapshot {
         write(&file, content).map_err(cannot_copy)
     }
 
-    /// Writing there could change something outside the copy.
+    /// Whether a folder above the file is a link, through which a write could leave the copy.
     fn is_behind_link(&self, file: &Path) -> bool {
         file.ancestors().skip(1).take_while(|folder| *folder != self.folder.path()).any(Path::is_symlink)
     }

@@ -24,7 +24,7 @@ pub(super) struct Arguments {
     diff: bool,
 }
 
-/// Gives an outcome if that is the end of the command.
+/// Returns an outcome if the command is finished, and None if the check should go on.
 pub(super) fn run(
     arguments: &Arguments,
     paths: &[PathBuf],

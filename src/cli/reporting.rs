@@ -56,7 +56,7 @@ impl Arguments {
         Ok(Options { selection: Selection::new(&self.select, &self.ignore)?, ..project.settings.options() })
     }
 
-    /// Whether the lack of a rule's finding means that there is none. It does for a rule that no longer exists.
+    /// Whether this run checks a rule. A rule that no longer exists counts as checked, so its entries become stale.
     pub fn runs(&self, rule: &str, configured: Option<Option<Severity>>) -> bool {
         let has = |names: &[String]| names.iter().any(|name| name == rule || name == "all");
         let is_on = |default: Option<Severity>| configured.unwrap_or(default).is_some();
@@ -78,7 +78,7 @@ impl Arguments {
     }
 }
 
-/// Drops each finding that some list marks. A list has a mark for every finding, or is empty.
+/// Drops each finding that is true in any list. A list has one flag for every finding, or is empty.
 pub(super) fn leave_out(analyses: &mut [Analysis], lists: &[&[bool]]) {
     let mut is_kept = (0..).map(|position| lists.iter().all(|marks| marks.get(position) != Some(&true)));
     for analysis in analyses {

@@ -129,7 +129,7 @@ impl Terminal {
     }
 }
 
-/// Says what the figures of a run rest on, and so shows a file that fits no key.
+/// Says how many patterns the statistics apply to, so that the user notices a file that matches none.
 fn summary_of(statistics: &Statistics, analyses: &[Analysis]) -> String {
     let used = analyses.iter().flat_map(|analysis| {
         let is_own = |key: &&Key| key.measured.is_some() && analysis.config.stores[key.store].name == statistics.store;

@@ -95,7 +95,7 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
 impl Arguments {
     fn address(&self) -> Result<Address> {
         let help = "give `--url redis://HOST:PORT`, or set KEYLINT_REDIS_URL";
-        // The error for a path that does not exist would print it, password and all.
+        // Refuse a URL here, since the error for a missing path would print it with its password.
         if self.project.paths.iter().any(|path| path.to_string_lossy().contains("://")) {
             return Err(Error::new("a URL is given in place of a path").help(help));
         }
@@ -148,7 +148,7 @@ fn write(changes: &[Change], terminal: &Terminal) -> Result<()> {
     Ok(())
 }
 
-/// Gives a new file the usual permissions, for the text that then replaces it.
+/// Creates the file if it is missing, so that the atomic write has default permissions to copy.
 fn create(file: &Path) -> std::io::Result<()> {
     File::options().create(true).append(true).open(file).map(drop)
 }

@@ -50,7 +50,7 @@ pub(crate) fn draft(root: &Root, bare: &Analysis) -> Result<Draft> {
     let mut keys: Vec<(&Key, Detail)> = undeclared
         .map(|key| (key, if can_be_written(&key.pattern) { Detail::Full } else { Detail::Comment }))
         .collect();
-    // Of two keys that overlap the later is left out, and a singleton matters less.
+    // Where two keys overlap the later one is left out, so families go before single keys.
     keys.sort_by_key(|(key, _)| !key.is_family());
     let expected = verdicts(bare);
     for _ in 0..MOST_ROUNDS {

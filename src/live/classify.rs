@@ -41,8 +41,8 @@ pub(super) fn sort<'r>(subjects: &[Subject], records: &'r [Record]) -> Result<(V
         }));
     }
 
-    // `page:{url}` names nothing unless its placeholder may hold colons. Had it matched as it is, the keys with
-    // more segments would be another family.
+    // A pattern that matched no key, such as `page:{url}`, is tried again with colons allowed in its placeholders.
+    // A pattern that did match is not, since keys with more segments then belong to another family.
     let unmatched: Vec<_> =
         (0..subjects.len()).filter(|&it| claimed[it].is_empty() && can_widen(&subjects[it])).collect();
     strays.retain(|&record| {

@@ -112,7 +112,7 @@ fn identify(node: &mut Node) -> Result<Option<(&'static str, String, bool)>> {
     Ok(text("version").map(|version| (product, version, text("mode").as_deref() == Some("cluster"))))
 }
 
-/// The server with the likest layout, and whether it is the same series.
+/// The modelled server with the closest layout, and whether it is the same series.
 fn nearest(product: &str, version: &str) -> Option<(Server, bool)> {
     let mut numbers = version.split('.').map(|number| number.parse::<u32>().ok());
     let (major, minor) = (numbers.next()??, numbers.next()??);

@@ -29,7 +29,8 @@ fn fit(mut shape: Shape, records: &[&Record], model: Model) -> Option<u64> {
     if matches!(element(&mut shape.data)?.0, Item::Int(_)) {
         return None;
     }
-    // Each key is priced at its own length, since the encoding depends on it. Both sides take a database each.
+    // Each key is priced at its own length, since the encoding depends on it. The price and the measurement both treat
+    // the key as alone in its database, so that the tables cancel out.
     let alone = Gauge::new(model, 1, 1);
     let (mut keys, mut measured) = (BTreeMap::<_, f64>::new(), 0.0);
     for (record, length, usage) in records.iter().filter_map(|it| Some((it, it.length?, it.usage()?))) {

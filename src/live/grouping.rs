@@ -11,12 +11,12 @@ use crate::redis::pattern::{Hole, Pattern};
 
 /// More distinct words than this in one place are values, not fixed text.
 const MOST_FIXED_WORDS: usize = 16;
-/// Among many words, one stays fixed if it has this part of the keys.
+/// Where one place has many words, a word stays fixed text if at least one key in this many has it.
 const COMMON_WORD_SHARE: usize = 50;
 /// The last segment takes the rest of the name.
 const MOST_SEGMENTS: usize = 12;
 const LONGEST_FIXED_SEGMENT: usize = 100;
-/// Stand for placeholders in a form. A segment that holds control characters is binary, so they cannot clash.
+/// Markers for placeholders in a form. No text clashes with them, since control characters make a segment binary.
 const ID: &str = "\0";
 const BINARY: &str = "\x01";
 
@@ -68,7 +68,7 @@ fn generalise<T>(names: &mut [Name<T>], depth: usize) {
         return;
     }
     if counts.len() > MOST_FIXED_WORDS {
-        // A server has many prefixes of very different sizes, so there any that recurs is fixed.
+        // Prefixes differ widely in their numbers of keys, so a first segment is fixed text if it occurs twice.
         let least = if depth == 0 { 2 } else { (names.len() / COMMON_WORD_SHARE).max(2) };
         let forms = names.iter_mut().filter_map(|name| name.segments.get_mut(depth)).map(|(_, form)| form);
         forms.filter(|form| counts[*form] < least && *form != BINARY).for_each(|form| *form = ID.to_owned());

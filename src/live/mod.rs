@@ -205,7 +205,7 @@ fn predict(rows: &mut [Row], model: Model) -> Result<()> {
     Ok(())
 }
 
-/// A name with no placeholder is one key, however small the sample was.
+/// A name with no placeholder counts as one key, and is not scaled up from the sample.
 fn tally_strays(pattern: Pattern, records: &[&Record], total_keys: u64) -> (Pattern, Tally) {
     let tally = match records {
         [only] if pattern.as_literal().is_some() => {

@@ -60,7 +60,7 @@ impl Read {
         }
     }
 
-    /// What a report lacks without it, if the user would care.
+    /// What the report lacks if this command is refused. None if the refusal is not worth reporting.
     pub fn gives(self) -> Option<&'static str> {
         Some(match self {
             Self::Info => "memory in use, fragmentation and the eviction policy",

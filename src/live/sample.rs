@@ -22,7 +22,7 @@ pub(super) struct Sample {
     pub is_complete: bool,
 }
 
-/// One key. What the server would not tell is None.
+/// One key. A field is None if the server refused the command that gives it.
 #[derive(Clone, Default)]
 pub(super) struct Record {
     pub name: Vec<u8>,
@@ -74,7 +74,7 @@ pub(super) fn take(
     let mut sample = Sample { records: Vec::new(), total_keys, sampled: 0, is_complete: true };
     let (mut keys_so_far, mut quota_so_far) = (0, 0);
     for (position, (node, keys)) in nodes.iter_mut().zip(sizes).enumerate() {
-        // Shares of the running total add up to the size exactly.
+        // Each quota comes from the running total, so that the rounded quotas add up to the sample size.
         keys_so_far += u128::from(keys);
         let due = (u128::from(size) * keys_so_far / u128::from(total_keys.max(1))) as u64;
         let quota = if total_keys <= size { size } else { (due - quota_so_far).max(1) };

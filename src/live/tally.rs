@@ -9,7 +9,7 @@ const BIGGEST_KEPT: usize = 3;
 /// Standard errors on each side of a 95% interval.
 const INTERVAL: f64 = 1.96;
 
-/// What the server would not tell is None or empty.
+/// A figure is None or empty if the server refused the command that gives it.
 pub(crate) struct Tally {
     pub sampled: u64,
     pub count: u64,

@@ -70,8 +70,8 @@ impl OpenProject {
         }
     }
 
-    /// Makes the next scan read a file again, whatever its stamp says. Returns whether a scan is called for,
-    /// which it is not for each thing that a build writes.
+    /// Makes the next scan read a file again, whatever its stamp says. Returns whether a scan is needed.
+    /// A file that the project does not read, such as a build's output, needs none.
     pub fn note_change_on_disk(&mut self, location: &Path) -> bool {
         self.stamps.remove(location).is_some()
             || location.ends_with(CONFIG_NAME)
@@ -82,12 +82,12 @@ impl OpenProject {
     /// Takes in whatever changed on disk or in a buffer.
     pub fn scan(&mut self, buffers: &Buffers) {
         let listed = self.list(buffers);
-        // A project cannot drop a file, as its ids are positions.
+        // File ids are positions in a list, so the project is built anew when a file disappears.
         let has_lost_file = self.listed.iter().any(|location| listed.binary_search(location).is_err());
         let kept = self.workspace.as_ref().filter(|_| !has_lost_file).map(|it| it.project.clone());
         let is_same_list = kept.is_some() && listed == self.listed;
         let mut project = kept.unwrap_or_else(|| Project::new(self.root.clone()));
-        // Which of these the settings name is not known until they are read.
+        // Add every open `.conf` file, because the settings that name one have not been read yet.
         let server_settings = buffers.keys().filter(|it| it.extension().is_some_and(|ending| ending == "conf"));
         listed.iter().chain(server_settings).for_each(|location| _ = project.add(location));
 

@@ -33,7 +33,7 @@ impl Projects {
         }
     }
 
-    /// Where workspace folders overlap, a file is in several projects; the innermost speaks for it.
+    /// The innermost project that holds a file. Where workspace folders overlap, several do.
     pub fn owner(&self, location: &Path) -> Option<&OpenProject> {
         location.ancestors().find_map(|folder| self.by_root.get(folder))
     }
@@ -48,7 +48,7 @@ impl Projects {
 }
 
 fn root_of(path: &Path) -> Option<PathBuf> {
-    // A file that was never saved has the root of its folder.
+    // For a file that was never saved, look for the root from its folder.
     let on_disk = Some(path).filter(|it| it.exists()).or(path.parent().filter(|_| path.extension().is_some()))?;
     Some(project::find_roots(&[on_disk.to_owned()]).ok()?.pop()?.folder)
 }

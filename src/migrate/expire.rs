@@ -54,7 +54,7 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, expiry: Expiry, req
     Ok(Script { text, notes })
 }
 
-/// The key of that name, else the Strings of that entity. Keys that the code has left behind have neither.
+/// The key with that pattern, else the Strings of that entity. Finds no key if the code no longer uses the pattern.
 fn find<'a>(analyses: &'a [Analysis], asked: &Pattern) -> (&'a Analysis, Vec<&'a Key>) {
     let named = analyses.iter().find_map(|analysis| {
         let keys = analysis.keyspace.keys.iter().filter(|key| is_named(&key.pattern, asked));

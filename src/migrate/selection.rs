@@ -81,7 +81,7 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// Any placeholder may hold anything, since a rival that is listed in vain does no harm.
+/// Lets every placeholder match any text. Listing too many rival patterns does no harm.
 fn wide(pattern: &Pattern) -> Pattern {
     let mut pattern = pattern.clone();
     pattern.holes_mut().for_each(|hole| hole.is_wide = true);

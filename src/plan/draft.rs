@@ -76,7 +76,8 @@ impl Draft {
         let ((own_before, whole_before), (own_after, whole_after)) =
             own_and_whole(&before).zip(own_and_whole(after))?;
         let saving = whole_before.saturating_sub(whole_after);
-        // Fewer keys can halve a shared table. That counts as their cost, but is too fragile to justify a change alone.
+        // Removing keys can halve a shared table. That counts towards the saving, but is too fragile to justify a
+        // change alone, so the keys themselves must also get smaller.
         (saving > 0 && own_after < own_before).then(|| (own_before.max(own_after + saving), saving))
     }
 

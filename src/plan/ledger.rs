@@ -39,7 +39,8 @@ impl Ledger {
         Some(by_line)
     }
 
-    /// What is left over is rounding, or a halved table that saves more than the changed keys ever cost.
+    /// Adjusts the entries so that they add up to `total`. They can differ from it by rounding, or because a halved
+    /// table saves more than the changed keys cost.
     fn settle(&mut self, total: u64, draft: &Draft) {
         let mut order: Vec<_> = (0..self.bytes.len()).filter(|&it| !draft.entries[it].lines.is_empty()).collect();
         order.sort_by_key(|&entry| Reverse((self.is_changed[entry], self.bytes[entry])));

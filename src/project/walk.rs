@@ -8,7 +8,7 @@ use ignore::WalkBuilder;
 use super::{CONFIG_NAME, relative_path};
 use crate::base::Language;
 
-/// Test code is left out because a test's clean-up must not excuse a leak.
+/// Test code is left out, because a test that deletes a key would hide that the application never does.
 const SKIPPED_FOLDERS: &[&str] =
     &["target", "tests", "test", "benches", "node_modules", "site-packages", "__pycache__"];
 const SKIPPED_FILES: &[&str] = &["conftest.py", "tests.py", "tests.rs"];

@@ -89,7 +89,7 @@ fn section<'d>(document: &'d mut DocumentMut, name: &str) -> Option<&'d mut dyn 
 }
 
 fn write_count(table: &mut dyn TableLike, key: &Key, measurement: &Measurement, schema: &Schema) {
-    // A rate says more than a count does, and a key cannot have both.
+    // A key cannot have both a rate and a count, so a declared rate stays.
     let Some(measured) = measurement.new_count(&key.estimate(schema)).filter(|_| !table.contains_key("rate")) else {
         return;
     };
@@ -136,7 +136,8 @@ fn write_fields(table: &mut dyn TableLike, key: &Key, measurement: &Measurement)
         }
         return;
     }
-    // Once any field is declared the others are faults, and a declaration replaces what the code shows of its TTL.
+    // Declaring one field makes every undeclared field a finding, and overrides a field TTL seen in the code. So fields
+    // are written only if all have plain names and none expires.
     let is_plain =
         key.fields.iter().all(|it| it.name.as_literal().is_some() && can_be_written(&it.name) && !it.expires);
     if !is_plain || measurement.field_bytes.is_empty() || table.contains_key("value") {

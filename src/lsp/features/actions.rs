@@ -81,7 +81,7 @@ fn editing<'s>(snapshot: &Snapshot<'s>, project: &'s Project, edits: &[Edit]) ->
 }
 
 fn creating(snapshot: &Snapshot, location: &Path, new_text: String) -> Option<Value> {
-    // Settings that have never parsed exist, though the analysis does not have them.
+    // A settings file that has never parsed is missing from the analysis, but must not be created again.
     let is_free = snapshot.projects.owner(location)?.mistake.is_none();
     let uri = snapshot.uri(location).filter(|_| snapshot.client.creates_files && is_free)?;
     let edits = [TextEdit { range: Range::default(), new_text }];

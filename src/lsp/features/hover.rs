@@ -62,7 +62,7 @@ fn explanations(mention: &Mention, quote: fn(&str) -> String) -> Vec<String> {
     let explained = reported.filter_map(|rule| {
         let paragraph = rule.page.split_once("## Why it matters")?.1.trim_start().split("\n\n").next()?;
         let paragraph = paragraph.replace('\n', " ");
-        // Its last sentence may only lead in to a table.
+        // Cut at the last full stop, since any text after it only introduces a table.
         Some(format!("{}: {}", quote(rule.name), &paragraph[..=paragraph.rfind('.')?]))
     });
     explained.collect()

@@ -156,7 +156,7 @@ fn read_levels(
 
 fn read_regex(written: &Scalar) -> Result<Regex, Problem> {
     Regex::new(&Text::read(written)?).map_err(|error| {
-        // The lines before the last redraw the expression, which the report already shows.
+        // Keep only the error's last line. The others repeat the expression, which the report already shows.
         let report = error.to_string();
         let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Problem::new(format!("invalid regular expression: {cause}"))

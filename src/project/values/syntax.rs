@@ -92,7 +92,7 @@ pub(crate) enum Scalar {
     Float(f64),
     Text(String),
     Boolean(bool),
-    /// Valid nowhere that a scalar is; holds what to call it.
+    /// A value that is not a scalar, and so always a mistake. Holds the name of its type for the message.
     Compound(&'static str),
 }
 

@@ -5,7 +5,7 @@ use super::{Encoding, Item, Layout, Server, Shape, keyspace};
 
 /// What a 64-byte cache line leaves after an object header and an sds header.
 const LONGEST_EMBEDDED: u64 = 44;
-/// What the line leaves for the name and the value together on Redis 8.8, which does not count the expiry.
+/// What a cache line leaves for the name and the value together on Redis 8.8, which does not count the expiry.
 const LONGEST_EMBEDDED_WITH_NAME: u64 = 41;
 const VALKEY_LARGEST_OBJECT: f64 = 128.0;
 

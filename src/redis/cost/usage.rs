@@ -33,7 +33,7 @@ impl Gauge {
 
     pub(crate) fn bytes(&self, usage: &Usage) -> f64 {
         let server = self.model.server;
-        // Of the database's tables, the reply holds the key's own entry at most.
+        // The reply includes the key's own table entry, if it has one, but nothing else of the database's tables.
         let entry = if server.embeds_names() { 0.0 } else { ENTRY };
         let tables = self.key_share + if usage.expires { self.expiry_share } else { 0.0 };
         (self.corrected(usage, entry) - entry).max(0.0) + tables

@@ -145,7 +145,7 @@ impl Pattern {
         }
     }
 
-    /// Whether it says anything beyond separators.
+    /// Whether its fixed text has a letter or a digit.
     pub fn has_text(&self) -> bool {
         self.texts().any(|text| text.chars().any(char::is_alphanumeric))
     }

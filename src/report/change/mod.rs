@@ -23,7 +23,7 @@ enum Memory {
     Delta(i128),
     /// It loses its TTL, and can grow.
     Unbounded,
-    /// It loses its TTL, but is one value or may be expired out of sight.
+    /// The key loses its TTL, but it is a single value, or code that keylint cannot see may expire it.
     NotPriced,
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn render(report: &Report, view: &View) -> String {
     }))
 }
 
-/// What is known about a line without any advice.
+/// The figures of one line of the plan, before any advised change.
 pub(crate) fn key(line: &Line) -> Value {
     json!({
         "pattern": line.key.pattern.to_string(),

@@ -40,7 +40,7 @@ fn table(table: &Table) -> String {
     page
 }
 
-/// Two marks on one line would strike out the text between them.
+/// Escapes the mark of an assumed figure, since Markdown strikes out the text between two of them.
 fn figure(own_text: &str) -> String {
     own_text.replace(ASSUMED_MARK, &format!("\\{ASSUMED_MARK}"))
 }
