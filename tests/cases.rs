@@ -1,4 +1,5 @@
 //! Every project under `fixtures/cases` must give exactly the findings that its `expect:` comments mark.
+//! That holds for every severity, and a mark stands for one finding.
 
 mod common;
 
@@ -48,7 +49,7 @@ fn each_case_gives_exactly_its_marked_findings() {
         for finding in report(copy.path(), &["check"])["findings"].as_array().unwrap() {
             let text = |name: &str| finding[name].as_str().unwrap().to_owned();
             let place = (text("path"), finding["line"].as_u64().unwrap(), text("rule"));
-            if !expected.remove(&place) && finding["severity"] != "info" {
+            if !expected.remove(&place) {
                 faults.push(format!("{}: unexpected {place:?}", project.display()));
             }
         }
