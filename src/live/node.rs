@@ -97,6 +97,8 @@ pub(crate) struct Manners {
 pub(super) struct Node {
     pub address: Address,
     pub manners: Manners,
+    /// How many of its cluster's slots it serves. None outside a cluster.
+    pub slots: Option<u64>,
     connection: Connection,
     pace: Pace,
     refused: BTreeMap<Read, Refusal>,
@@ -106,7 +108,7 @@ impl Node {
     pub fn open(address: Address, manners: Manners) -> Result<Self> {
         let connection = address.connect(manners.timeout)?;
         let pace = Pace::new(manners.commands_per_second, Instant::now());
-        let mut node = Self { address, manners, connection, pace, refused: BTreeMap::new() };
+        let mut node = Self { address, manners, slots: None, connection, pace, refused: BTreeMap::new() };
         // Asking for a length would otherwise count as a use of the key, and change what is evicted.
         node.ask::<Value>(Read::NoTouch, &["ON"])?;
         Ok(node)

@@ -15,20 +15,29 @@ pub(super) fn find(mut first: Node, is_cluster: bool) -> Result<Vec<Node>> {
     let ranges: Vec<Vec<Value>> = first.require(Read::ClusterSlots, &[])?;
     let own_id: Option<String> = first.ask(Read::ClusterId, &[])?;
     // A range is its first slot, its last slot, its primary, then the replicas.
-    let primaries = ranges.iter().filter_map(|range| range.get(2)?.as_sequence());
-    let by_id: BTreeMap<_, _> = primaries.map(|primary| (field::<String>(primary, 2), primary)).collect();
+    let mut by_id = BTreeMap::new();
+    for range in &ranges {
+        let Some(primary) = range.get(2).and_then(Value::as_sequence) else { continue };
+        let [first_slot, last_slot] = [0, 1].map(|position| field::<u16>(range, position).unwrap_or_default());
+        let (_, slots) = by_id.entry(field::<String>(primary, 2)).or_insert((primary, 0));
+        *slots += u64::from(last_slot.saturating_sub(first_slot)) + 1;
+    }
     if by_id.is_empty() {
         return Err(Error::new(format!("{} is in a cluster that has no slots assigned", first.address)));
     }
 
     let mut nodes = Vec::new();
-    for (_, primary) in by_id.iter().filter(|(id, _)| own_id.is_none() || **id != own_id) {
+    let own_slots = own_id.and_then(|id| by_id.remove(&Some(id))).map(|(_, slots)| slots);
+    for (primary, slots) in by_id.into_values() {
         let address = address_of(primary, &first.address).ok_or_else(|| {
             Error::new(format!("{} announces no address for one of its cluster's primaries", first.address))
         })?;
-        nodes.push(Node::open(address, first.manners)?);
+        let mut node = Node::open(address, first.manners)?;
+        node.slots = Some(slots);
+        nodes.push(node);
     }
-    if nodes.len() < by_id.len() {
+    if own_slots.is_some() {
+        first.slots = own_slots;
         nodes.push(first);
     }
     Ok(nodes)

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::node::{Node, Question, Read};
 use crate::base::error::Result;
 use crate::redis::commands::DataType;
-use crate::redis::cost::{Gauge, Model, Usage};
+use crate::redis::cost::{Gauge, Model, Spread, Usage};
 
 /// How many elements MEMORY USAGE looks at. Its default of 5 is noisy, and 0 would walk a whole collection.
 const ELEMENTS_SAMPLED: &[u8] = b"32";
@@ -96,7 +96,7 @@ pub(super) fn take(
         drawn.iter_mut().for_each(|record| record.weight = if is_complete { 1.0 } else { weight });
         drawn.append(&mut named);
         drawn.iter_mut().for_each(|record| record.node = position);
-        weigh(&mut drawn, keys, model);
+        weigh(&mut drawn, keys, node.slots, model);
         sample.records.append(&mut drawn);
     }
     Ok(sample)
@@ -161,8 +161,24 @@ fn length_command(record: &Record) -> Option<Read> {
     commands.into_iter().find(|(data_type, _)| record.is(*data_type)).map(|(_, read)| read)
 }
 
-fn weigh(records: &mut [Record], keys: u64, model: Model) {
+fn weigh(records: &mut [Record], keys: u64, slots: Option<u64>, model: Model) {
     let expiring: f64 = records.iter().filter(|record| record.expires == Some(true)).map(|record| record.weight).sum();
-    let gauge = Gauge::new(model, keys, expiring.round() as u64);
+    let expiring = expiring.round() as u64;
+    let gauge = match slots {
+        Some(slots) => {
+            // The servers with a table for each slot are scanned slot by slot, so a tag's keys are sampled together.
+            let hashed: BTreeSet<_> = records.iter().map(|record| hashed_part(&record.name)).collect();
+            let hashed_names = keys as f64 * hashed.len() as f64 / records.len().max(1) as f64;
+            Gauge::in_cluster(model, keys, expiring, Spread { slots, hashed_names })
+        }
+        None => Gauge::new(model, keys, expiring),
+    };
     records.iter_mut().for_each(|record| record.bytes = record.usage().map(|usage| gauge.bytes(&usage)));
+}
+
+/// What a cluster hashes to choose a slot: the text in the first pair of braces, or else the whole name.
+fn hashed_part(name: &[u8]) -> &[u8] {
+    let after_brace = memchr::memchr(b'{', name).map(|open| &name[open + 1..]);
+    let tag = after_brace.and_then(|rest| Some(&rest[..memchr::memchr(b'}', rest)?]));
+    tag.filter(|tag| !tag.is_empty()).unwrap_or(name)
 }

@@ -140,7 +140,7 @@ fn a_key_of_another_type_stops_the_run_and_its_entity_stays_whole() {
 #[test]
 #[ignore = "needs redis-server and redis-py"]
 fn a_cluster_is_migrated_only_where_a_hash_tag_keeps_an_entity_in_one_slot() {
-    let (nodes, port) = cluster();
+    let (nodes, port) = cluster("redis-server");
     let url = format!("redis://127.0.0.1:{port}");
     let keys = || nodes.iter().map(|node| run::<u64>(node, "DBSIZE")).sum::<u64>();
     let body =

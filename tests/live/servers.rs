@@ -84,12 +84,12 @@ fn used_memory(connection: &mut Connection) -> f64 {
 }
 
 /// Three primaries on loopback ports, and the port of the first.
-pub fn cluster() -> (Vec<Server>, String) {
+pub fn cluster(program: &str) -> (Vec<Server>, String) {
     let ports = free_ports::<6>();
     let start = |pair: &[String]| {
         let network =
             ["--bind", "127.0.0.1", "--port", &pair[0], "--cluster-port", &pair[1], "--cluster-enabled", "yes"];
-        Server::start(&[&QUIET[..], &network].concat())
+        Server::start_program(program, &[&QUIET[..], &network].concat())
     };
     let nodes: Vec<_> = ports.chunks(2).map(start).collect();
     for (node, position) in nodes.iter().zip(0..) {

@@ -4,6 +4,7 @@
 //! they leave this module: hash collisions and skiplist levels make them expected values, and a float cannot overflow.
 
 mod allocator;
+mod cluster;
 mod hash;
 mod keyspace;
 mod list;
@@ -21,6 +22,7 @@ mod zset;
 
 use std::fmt;
 
+pub(crate) use cluster::Spread;
 pub(crate) use server::{Limits, Server};
 pub(crate) use shape::{Data, Field, Item, Shape};
 pub(crate) use usage::{Gauge, Usage};

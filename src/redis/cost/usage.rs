@@ -1,6 +1,7 @@
 //! From the reply of `MEMORY USAGE` to a key's share of `used_memory`, which is what the model predicts.
 
 use super::allocator::{POINTER, block, power_of_two_from, sds_block};
+use super::cluster::{self, Listing, Spread};
 use super::keyspace::{OBJECT, SHARED_INTEGER_DIGITS, named_object, table};
 use super::tables::{ENTRY, FEWEST_SLOTS, Table};
 use super::{Data, Field, Item, Model, Server, Shape};
@@ -29,6 +30,15 @@ impl Gauge {
     pub(crate) fn new(model: Model, keys: u64, expiring_keys: u64) -> Self {
         let share = |items: u64| table(model.server, items.max(1) as f64) / items.max(1) as f64;
         Self { model, key_share: share(keys), expiry_share: share(expiring_keys) }
+    }
+
+    /// For the keys of one node of a cluster.
+    pub(crate) fn in_cluster(model: Model, keys: u64, expiring_keys: u64, spread: Spread) -> Self {
+        let share = |listing, items: u64| {
+            let items = items.max(1) as f64;
+            cluster::tables(model.server, listing, items, spread).unwrap_or_else(|| table(model.server, items)) / items
+        };
+        Self { model, key_share: share(Listing::Keys, keys), expiry_share: share(Listing::Expiries, expiring_keys) }
     }
 
     pub(crate) fn bytes(&self, usage: &Usage) -> f64 {
