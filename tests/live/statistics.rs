@@ -10,14 +10,17 @@ use crate::servers::{entry, error, fill, verify};
 #[test]
 #[ignore = "needs redis-server"]
 fn cost_and_check_reach_the_measured_figures_without_the_server() {
-    let source = fs::read_to_string(repository("fixtures/live/shop/shop.py")).unwrap();
+    let source = fs::read_to_string(repository("fixtures/live/shop/shop.py")).unwrap()
+        + "\n\ndef rank(league, player, points):\n    db.zadd(f'ranking:{league}', {player: points})\n";
     let (folder, server) = (project(&[("shop.py", &source)]), Server::start(&[]));
     let body = "call('SET', 'session:secret' .. 1000 + n, string.rep('private', 40), 'EX', 999)
                 call('HSET', 'user:' .. n, 'name', string.rep('private', 10), 'city', 'private')
                 for _ = 1, 20 do call('RPUSH', 'inbox:' .. n, string.rep('private', 7)) end
-                call('ZADD', 'leaderboard', n, 'private player ' .. n)
+                call('ZADD', 'leaderboard', 1700000000 + n, 'private player ' .. 100 + n % 100)
                 call('SET', 'secret:' .. n, 'private')";
     fill(&server, 1000, body);
+    // MEMORY USAGE of one skiplist is off by up to 9%, as its nodes have random heights. Over 200 that evens out.
+    fill(&server, 200, "for at = 100, 299 do call('ZADD', 'ranking:' .. 100 + n, at, 'private player ' .. at) end");
     let measured = verify(folder.path(), &server.url(), &["--save", "stats.json"]);
     drop(server);
     let saved = fs::read_to_string(folder.path().join("stats.json")).unwrap();
@@ -25,7 +28,7 @@ fn cost_and_check_reach_the_measured_figures_without_the_server() {
 
     let options = ["--stats", "stats.json", "--server", measured["server"].as_str().unwrap()];
     let cost = report(folder.path(), &[&["cost"], &options[..]].concat());
-    for pattern in ["session:{token}", "user:{uid}", "inbox:{uid}", "leaderboard"] {
+    for pattern in ["session:{token}", "user:{uid}", "inbox:{uid}", "leaderboard", "ranking:{league}"] {
         let (priced, found) = (entry(&cost, pattern), entry(&measured, pattern));
         assert_eq!((&priced["count"], &priced["assumed"]), (&found["count"], &json!([])), "{pattern}");
         assert!(error(&priced["bytes"], found["bytes"].as_f64().unwrap()).abs() < 5.0, "{priced:#} {found:#}");

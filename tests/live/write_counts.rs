@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::common::{Server, keylint, project, report, repository};
-use crate::servers::{entry, error, fill, verify};
+use crate::servers::{entry, error, fill, run, verify};
 
 const BEFORE: &str = r#"# Our keys.
 [placeholders]
@@ -55,9 +55,10 @@ fn shop() -> (Server, String) {
     let body = "local id = 1000 + n
                 call('SET', 'session:t' .. id, string.rep('s', 1200), 'EX', 999)
                 call('HSET', 'user:' .. id, 'name', 'Ada Lovelace', 'city', 'Oslo')
-                for _ = 1, 20 do call('RPUSH', 'inbox:' .. id, string.rep('m', 44)) end
-                call('SET', 'hold:' .. id, 123456, 'EX', 999)";
+                for _ = 1, 20 do call('RPUSH', 'inbox:' .. id, string.rep('m', 44)) end";
     fill(&server, 100, body);
+    // Sent as a client would, because Valkey 9.1 stores a number from a script as text.
+    (1001..=1100).for_each(|id| run::<()>(&server, &format!("SET hold:{id} 123456 EX 999")));
     (server, fs::read_to_string(repository("fixtures/live/shop/shop.py")).unwrap())
 }
 
