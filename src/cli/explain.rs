@@ -6,7 +6,12 @@ use super::shared::{Outcome, Terminal};
 use crate::base::error::{Error, Result};
 use crate::base::mistake::did_you_mean;
 use crate::report::BOLD;
+use crate::report::columns::{self, Column};
 use crate::rules::{RULES, TOPICS, summary_of};
+
+/// Both lists start their summaries in the same place.
+const RULE_COLUMNS: [Column; 3] = [Column::left(2).at_least(23), Column::left(1).at_least(8), Column::left(1)];
+const TOPIC_COLUMNS: [Column; 2] = [Column::left(2).at_least(32), Column::left(1)];
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -17,11 +22,10 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
     let view = terminal.view();
     let Some(name) = &arguments.name else {
-        let rules = RULES.iter().map(|rule| {
-            format!("  {:<24}{:<9}{}\n", rule.name, rule.level.map_or("off", |it| it.name()), rule.summary())
-        });
-        let topics = TOPICS.iter().map(|(name, page)| format!("  {name:<33}{}\n", summary_of(page)));
-        let (rules, topics): (String, String) = (rules.collect(), topics.collect());
+        let rules = RULES.iter().map(|rule| [rule.name, rule.level.map_or("off", |it| it.name()), rule.summary()]);
+        let rules = columns::render(&RULE_COLUMNS, rules, &view);
+        let topics = TOPICS.iter().map(|(name, page)| [*name, summary_of(page)]);
+        let topics = columns::render(&TOPIC_COLUMNS, topics, &view);
         terminal.print(&format!(
             "{}\n{rules}\n{}\n{topics}",
             view.paint(BOLD, "Rules"),

@@ -1,6 +1,7 @@
 //! Output formats. Each turns analyses into text, and none does any IO.
 
 pub(crate) mod change;
+pub(crate) mod columns;
 pub(crate) mod concise;
 pub(crate) mod cost;
 pub(crate) mod github;

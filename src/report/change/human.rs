@@ -6,15 +6,18 @@ use super::{base_view, rows, total};
 use crate::base::Severity;
 use crate::base::wording::printable;
 use crate::change::Change;
+use crate::report::columns::{self, Column};
 use crate::report::{BOLD, DIM, View, style_of};
 
 pub(crate) fn render(change: &Change, view: &View) -> String {
     let revision = printable(&change.base.revision);
     let mut text = format!("{}\n", view.paint(BOLD, &format!("Keys against {revision}:")));
-    for row in rows(&change.keys) {
-        let what = printable(&format!("{:<7} `{}`: {}", row.verb, row.pattern, row.detail));
-        let grounds = view.paint(DIM, &format!("({})", row.grounds));
-        _ = writeln!(text, "  {:>9}  {what} {grounds}", row.memory.text());
+    let rows = rows(&change.keys);
+    let columns = [Column::right(2).at_least(9), Column::left(2).at_least(7)];
+    let starts = columns::lines(&columns, rows.iter().map(|row| [row.memory.text(), row.verb.to_owned()]), view);
+    for (start, row) in starts.iter().zip(&rows) {
+        let what = printable(&format!("`{}`: {}", row.pattern, row.detail));
+        _ = writeln!(text, "{start} {what} {}", view.paint(DIM, &format!("({})", row.grounds)));
     }
     _ = writeln!(text, "{}\n", total(&change.keys));
     for hazard in &change.hazards {

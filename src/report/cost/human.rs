@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::table::Table;
+use super::table::{Row, Table};
 use super::{NOTHING_TO_PRICE, Report, Section};
 use crate::base::wording::printable;
+use crate::report::columns::{self, Column};
 use crate::report::{BOLD, DIM, View, summary};
 
 const BAR_CELLS: usize = 10;
@@ -16,6 +17,8 @@ const WIDEST_NAME: usize = 36;
 /// The lists are sorted by saving, and the other formats give them whole.
 const MOST_CHANGES: usize = 10;
 const BAR_STYLE: &str = "36";
+const TOTAL_COLUMNS: [Column; 2] = [Column::left(0).at_least(14).painted(BOLD), Column::left(1)];
+const CHANGE_COLUMNS: [Column; 2] = [Column::left(4).painted(DIM), Column::left(1)];
 
 pub(crate) fn render(report: &Report, view: &View) -> String {
     let mut text = String::new();
@@ -23,9 +26,8 @@ pub(crate) fn render(report: &Report, view: &View) -> String {
         let _ = writeln!(text, "{}\n", view.paint(BOLD, &printable(&section.title())));
         text += &table(&section.table(report.is_by_owner), view);
         text += "\n";
-        for (label, figure) in section.totals() {
-            let _ = writeln!(text, "{} {figure}", view.paint(BOLD, &format!("{label:<14}")));
-        }
+        let totals = section.totals().into_iter().map(|(label, figure)| [label.to_owned(), figure]);
+        text += &columns::render(&TOTAL_COLUMNS, totals, view);
         text += &changes(section, view);
         text += "\n";
     }
@@ -40,34 +42,26 @@ pub(crate) fn render(report: &Report, view: &View) -> String {
 }
 
 fn table(table: &Table, view: &View) -> String {
-    let names: Vec<_> = table.rows.iter().map(|row| printable(&row.name)).collect();
-    let fitting = names.iter().map(|name| name.width()).filter(|width| *width <= WIDEST_NAME);
-    let name_width = fitting.fold(table.subject.len(), usize::max);
-    let widths = table.columns.iter().enumerate().map(|(position, column)| {
-        table.rows.iter().map(|row| row.cells[position].len()).fold(column.heading.len(), usize::max)
-    });
-    let widths: Vec<_> = widths.collect();
-    let line = |name: &str, cells: Vec<&String>| {
-        let mut line = match name_width.checked_sub(name.width()) {
-            Some(padding) => format!("{name}{:padding$}", ""),
-            None => format!("{name}\n{:name_width$}", ""),
-        };
-        for ((cell, column), &width) in cells.into_iter().zip(&table.columns).zip(&widths) {
-            line += &if column.is_figure { format!("  {cell:>width$}") } else { format!("  {cell:<width$}") };
-        }
-        line
-    };
-    let mut heading = line(table.subject, table.columns.iter().map(|column| &column.heading).collect());
+    let mut columns = vec![Column::left(0)];
+    columns.extend(table.columns.iter().map(|it| if it.is_figure { Column::right(2) } else { Column::left(2) }));
+    columns.extend([Column::left(2).at_least(BAR_CELLS as u16).painted(BAR_STYLE), Column::left(2).painted(DIM)]);
+
+    let mut heading = vec![table.subject.to_owned()];
+    heading.extend(table.columns.iter().map(|column| column.heading.clone()));
     if table.rows.iter().any(|row| !row.assumed.is_empty()) {
-        let _ = write!(heading, "  {:BAR_CELLS$}  Assumed", "");
+        heading.extend([String::new(), "Assumed".to_owned()]);
     }
-    let mut text = view.paint(DIM, &heading) + "\n";
-    for (row, name) in table.rows.iter().zip(&names) {
-        let bar = bar(row.bar);
-        let mut line = format!("{}  {}", line(name, row.cells.iter().collect()), view.paint(BAR_STYLE, &bar));
-        if !row.assumed.is_empty() {
-            let padding = BAR_CELLS - bar.chars().count();
-            let _ = write!(line, "{:padding$}  {}", "", view.paint(DIM, &row.assumed));
+    let has_own_line = |row: &Row| printable(&row.name).width() > WIDEST_NAME;
+    let rows = table.rows.iter().map(|row| {
+        let name = if has_own_line(row) { String::new() } else { row.name.clone() };
+        [&[name], &row.cells[..], &[bar(row.bar), row.assumed.clone()]].concat()
+    });
+    let lines = columns::lines(&columns, std::iter::once(heading).chain(rows), view);
+
+    let mut text = view.paint(DIM, lines[0].trim_end()) + "\n";
+    for (row, line) in table.rows.iter().zip(&lines[1..]) {
+        if has_own_line(row) {
+            let _ = writeln!(text, "{}", printable(&row.name));
         }
         let _ = writeln!(text, "{}", line.trim_end());
     }
@@ -86,8 +80,8 @@ fn changes(section: &Section, view: &View) -> String {
         for change in changes.iter().take(MOST_CHANGES) {
             let _ =
                 writeln!(text, "  {}: {}", view.paint(BOLD, &printable(&change.subject)), printable(&change.action));
-            let _ = writeln!(text, "    {}    {}", view.paint(DIM, "saves"), section.saving(change));
-            let _ = writeln!(text, "    {} {}", view.paint(DIM, "gives up"), change.gives_up);
+            let saving = section.saving(change);
+            text += &columns::render(&CHANGE_COLUMNS, [["saves", &saving], ["gives up", change.gives_up]], view);
         }
         if changes.len() > MOST_CHANGES {
             let _ = writeln!(text, "  and {} smaller; `--format markdown` lists all", changes.len() - MOST_CHANGES);

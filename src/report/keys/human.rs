@@ -7,6 +7,7 @@ use crate::analysis::Analysis;
 use crate::base::wording::{self, printable};
 use crate::keyspace::{Key, Use};
 use crate::redis::pattern::Nature;
+use crate::report::columns::{self, Column};
 use crate::report::{BOLD, DIM, View, summary};
 
 const MAX_PLACES: usize = 3;
@@ -54,13 +55,14 @@ fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String
         store(analysis, key),
     ];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
-    let mut text = format!("{}  {}", view.paint(BOLD, &key.pattern.to_string()), printable(&facts.join(", ")))
+    let heading = format!("{}  {}", view.paint(BOLD, &key.pattern.to_string()), printable(&facts.join(", ")))
         .trim_end()
         .to_owned()
         + "\n";
+    let mut rows = Vec::new();
     let mut row = |name: &str, body: String| {
         if !body.is_empty() {
-            let _ = writeln!(text, "  {} {}", view.paint(DIM, &format!("{name:<8}")), printable(&body));
+            rows.push([name.to_owned(), body]);
         }
     };
     row("about", key.declaration.as_ref().and_then(|it| it.doc.clone()).unwrap_or_default());
@@ -91,7 +93,8 @@ fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String
             row("part", format!("{{{}}} {}{size}{count}", hole.name, nature(hole.nature)));
         }
     }
-    text + "\n"
+    let columns = [Column::left(2).at_least(8).painted(DIM), Column::left(1)];
+    heading + &columns::render(&columns, rows, view) + "\n"
 }
 
 /// The calls between the place that supplies a key and the client.

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::{escaped, origin};
 use crate::base::wording::{bytes, counted, listed, number, printable};
 use crate::live::{Row, Survey, Tally};
+use crate::report::columns::{self, Column};
 use crate::report::{BOLD, DIM, View};
 
 /// The list is sorted by size, and JSON gives it whole.
@@ -136,10 +137,8 @@ fn notes(survey: &Survey) -> Vec<String> {
 }
 
 fn details(lines: Vec<(&str, String)>, view: &View) -> String {
-    lines
-        .iter()
-        .map(|(label, text)| format!("  {} {}\n", view.paint(DIM, &format!("{label:<14}")), printable(text)))
-        .collect()
+    let columns = [Column::left(2).at_least(14).painted(DIM), Column::left(1)];
+    columns::render(&columns, lines.iter().map(|(label, text)| [*label, text]), view)
 }
 
 /// Never rounds to all or none.
