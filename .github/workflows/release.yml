@@ -26,7 +26,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --release --strip --out wheels
+          args: --profile dist --strip --out wheels
       # The wheel's binary is reused, since it was linked against an old enough C library.
       - name: Try the binary, and pack it with its completions
         env:

@@ -28,8 +28,8 @@ impl Drift {
         let diff = TextDiff::configure().timeout(DIFF_TIME_LIMIT).diff_lines(old, new);
         let (mut old_at, mut new_at) = (0, 0);
         for operation in diff.ops() {
-            let mut before: Vec<_> = operation.old_range().filter_map(|it| diff.old_slice(it)).map(str::len).collect();
-            let mut after: Vec<_> = operation.new_range().filter_map(|it| diff.new_slice(it)).map(str::len).collect();
+            let mut before: Vec<_> = diff.old_slices()[operation.old_range()].iter().map(|it| it.len()).collect();
+            let mut after: Vec<_> = diff.new_slices()[operation.new_range()].iter().map(|it| it.len()).collect();
             // Lines can be compared one with one only if none was added or removed.
             if before.len() != after.len() {
                 (before, after) = (vec![before.iter().sum()], vec![after.iter().sum()]);
