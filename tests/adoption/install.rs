@@ -1,8 +1,8 @@
 //! Each way to install keylint, pre-commit's among them, from a copy of the sources outside the checkout.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use tempfile::TempDir;
 
@@ -11,6 +11,14 @@ use crate::scratch::{Repository, command, expiring, leak, path_with_keylint, run
 
 /// Builds share their intermediate files, so they take turns.
 static BUILDING: Mutex<()> = Mutex::new(());
+/// Where `compile-once.sh` keeps the library. Each run of the tests starts without one.
+static LIBRARY_CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("installed-library");
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder).unwrap();
+    }
+    folder
+});
 
 /// What a commit of the working tree would hold.
 fn sources() -> Repository {
@@ -25,11 +33,13 @@ fn sources() -> Repository {
     copy
 }
 
-/// A debug build that reuses the compiled dependencies, and leaves the binary under test alone.
+/// A debug build that reuses the compiled dependencies and library, and leaves the binary under test alone.
 fn building(program: &str, folder: &Path, scratch: &Path) -> Command {
     let mut command = command(program, folder);
     command.env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
     command.env("CARGO_TARGET_DIR", scratch.join("target")).env("CARGO_INCREMENTAL", "0");
+    command.env("RUSTC_WRAPPER", common::repository("tests/adoption/compile-once.sh"));
+    command.env("LIBRARY_CACHE", &*LIBRARY_CACHE);
     command.env("MATURIN_PEP517_ARGS", "--profile dev");
     command
 }
@@ -39,15 +49,20 @@ fn assert_installs(install: impl FnOnce(&Repository, &Path)) {
     let _turn = BUILDING.lock();
     let scratch = TempDir::new().unwrap();
     install(&sources(), scratch.path());
+    assert_library_was_compiled_once();
     let project = common::project(&[("cart.py", &leak("cart"))]);
     let ran = run(Command::new(scratch.path().join("bin/keylint")).env_clear().current_dir(project.path()));
     assert!(ran.code == 1 && ran.stdout.contains("[missing-ttl]"), "{}{}", ran.stdout, ran.stderr);
 }
 
+fn assert_library_was_compiled_once() {
+    assert_eq!(LIBRARY_CACHE.read_dir().unwrap().count(), 1, "the installations differ in sources or dependencies");
+}
+
 const CARGO_INSTALL: [&str; 5] = ["install", "--locked", "--debug", "--root", "."];
 
 #[test]
-#[ignore = "builds keylint again"]
+#[ignore = "builds keylint"]
 fn installs_from_git() {
     assert_installs(|sources, scratch| {
         let home = std::env::var("CARGO_HOME").expect("cargo sets it");
@@ -63,7 +78,7 @@ fn installs_from_git() {
 }
 
 #[test]
-#[ignore = "builds keylint again"]
+#[ignore = "builds keylint"]
 fn installs_from_a_package_archive() {
     assert_installs(|sources, scratch| {
         let name = concat!("keylint-", env!("CARGO_PKG_VERSION"));
@@ -76,7 +91,7 @@ fn installs_from_a_package_archive() {
 }
 
 #[test]
-#[ignore = "needs maturin, and builds keylint again"]
+#[ignore = "needs maturin, and builds keylint"]
 fn installs_from_a_wheel() {
     assert_installs(|sources, scratch| {
         succeed(building("maturin", sources.path(), scratch).args(["build", "--out"]).arg(scratch.join("wheels")));
@@ -114,10 +129,11 @@ fn assert_hook_guards_commits(id: &str, path: &str) {
 }
 
 #[test]
-#[ignore = "needs pre-commit, and builds keylint again"]
+#[ignore = "needs pre-commit, and builds keylint"]
 fn the_hook_builds_keylint_and_guards_commits() {
     let _turn = BUILDING.lock();
     assert_hook_guards_commits("keylint", &std::env::var("PATH").unwrap());
+    assert_library_was_compiled_once();
 }
 
 #[test]
