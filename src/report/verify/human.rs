@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::{escaped, origin};
 use crate::base::wording::{bytes, counted, listed, number, printable};
 use crate::live::{Row, Survey, Tally};
+use crate::report::columns::{self, Column};
 use crate::report::{BOLD, DIM, View};
 
 /// The list is sorted by size, and JSON gives it whole.
@@ -104,7 +105,9 @@ fn traits(tally: &Tally, predicted_encoding: Option<&str>) -> Vec<(&'static str,
             .join(", "),
     };
     let mut lines = Vec::from_iter(tally.without_ttl.map(|keys| ("no TTL", percent(keys, tally.count))));
-    lines.extend((!tally.types.is_empty()).then(|| ("type", shares(&tally.types))));
+    if !tally.types.is_empty() {
+        lines.push(("type", shares(&tally.types)));
+    }
     if let Some((commonest, _)) = tally.encodings.first() {
         let surprise = predicted_encoding.filter(|it| it != commonest).map(|it| format!(" (predicted {it})"));
         lines.push(("encoding", shares(&tally.encodings) + &surprise.unwrap_or_default()));
@@ -134,10 +137,8 @@ fn notes(survey: &Survey) -> Vec<String> {
 }
 
 fn details(lines: Vec<(&str, String)>, view: &View) -> String {
-    lines
-        .iter()
-        .map(|(label, text)| format!("  {} {}\n", view.paint(DIM, &format!("{label:<14}")), printable(text)))
-        .collect()
+    let columns = [Column::left(2).at_least(14).painted(DIM), Column::left(1)];
+    columns::render(&columns, lines.iter().map(|(label, text)| [*label, text]), view)
 }
 
 /// Never rounds to all or none.
