@@ -1,6 +1,6 @@
 //! Capacity planning: what each store's keys cost, what that takes to run, and what changes would save.
 //!
-//! [`Plan::of`] prices the keyspace as it is; [`StorePlan::advice`] and [`StorePlan::capacity`] build on that.
+//! [`Plan::new`] prices the keyspace as it is; [`StorePlan::advice`] and [`StorePlan::capacity`] build on that.
 
 mod advice;
 mod capacity;
@@ -10,7 +10,6 @@ mod ledger;
 
 pub(crate) use self::advice::{Advice, Change};
 pub(crate) use self::capacity::{Budget, Capacity, Runway};
-use crate::analysis::Analysis;
 use crate::base::mistake::Mistake;
 use crate::keyspace::estimate::{self, Basis, Estimate};
 use crate::keyspace::{Key, Keyspace};
@@ -52,10 +51,6 @@ impl<'k> Plan<'k> {
             Ok(StorePlan { store, lines, keyspace, config })
         };
         Ok(Self { stores: config.stores.iter().enumerate().map(plan_store).collect::<Result<_, _>>()? })
-    }
-
-    pub fn of(analysis: &'k Analysis) -> Result<Self, Mistake> {
-        Self::new(&analysis.keyspace, &analysis.config, &analysis.schema)
     }
 }
 

@@ -59,7 +59,8 @@ impl<'a> Report<'a> {
             let located = |mistake| analysis.project().error(mistake);
             let folder = Some(view.path(&analysis.project().root)).filter(|it| !it.is_empty());
             let project = (analyses.len() > 1).then(|| folder.unwrap_or_else(|| ".".to_owned()));
-            for plan in Plan::of(analysis).map_err(located)?.stores.into_iter().filter(|it| !it.lines.is_empty()) {
+            let priced = Plan::new(&analysis.keyspace, &analysis.config, &analysis.schema).map_err(located)?;
+            for plan in priced.stores.into_iter().filter(|it| !it.lines.is_empty()) {
                 let prices = compare.map(|server| plan.on_server(server)).transpose().map_err(located)?;
                 let compared = compare.zip(prices);
                 sections.push(Section { project: project.clone(), advice: plan.advice(), plan, compared });
