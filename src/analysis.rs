@@ -20,6 +20,7 @@ use crate::project::{self, Project, Root};
 use crate::redis::cost::Server;
 use crate::rules::finding::Finding;
 use crate::rules::{self, Selection};
+use crate::trace::{Cause, Gap, Sighting};
 
 /// Parsers and the interpreter recurse; their depth limits are set to fit this. Only touched pages take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -33,6 +34,8 @@ pub(crate) struct Options {
     pub force_exclude: bool,
     pub selection: Selection,
     pub is_eager: bool,
+    /// A file and a line in it, counted from 1, whose calls are to be described.
+    pub watched: Option<(PathBuf, usize)>,
 }
 
 impl Options {
@@ -56,6 +59,10 @@ pub(crate) struct Analysis {
     pub skipped: Vec<Skipped>,
     /// Libraries in use that keep keys of their own.
     pub unmodelled: Vec<&'static str>,
+    /// The languages of files that use a Redis client, and that keylint cannot read.
+    pub unread_languages: Vec<&'static str>,
+    /// The line that was asked about, if this project has it, and what its methods are called on.
+    pub watched: Option<(Span, Vec<Sighting>)>,
     exploration: Exploration,
 }
 
@@ -145,16 +152,21 @@ impl Analysis {
         earlier: Option<(Exploration, Edit)>,
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Self {
-        let Workspace { config, schema, targets, unreadable, .. } = workspace;
+        let Workspace { config, schema, targets, unreadable, unread_languages, .. } = workspace;
         let seeds: Vec<_> = program.files().filter(|&file| program.is_seed(file)).collect();
         seeds.par_iter().for_each(|&file| _ = program.module(file));
-        let settings = Settings { wrappers: &config.wrappers, is_eager: options.is_eager, is_cancelled };
+        let watched = options.watched.as_ref().and_then(|(location, line)| program.project.line_at(location, *line));
+        let settings = Settings { wrappers: &config.wrappers, is_eager: options.is_eager, watched, is_cancelled };
         let (mut inference, exploration) = infer::infer(&program, settings, earlier);
 
-        let mut problems: Vec<_> = program.files().filter_map(|file| Some((file, program.problem(file)?))).collect();
-        problems.append(&mut inference.failures);
-        let unread: Vec<_> = problems.iter().map(|(file, _)| *file).collect();
-        let mut keyspace = Keyspace::build(inference, &program, &config, &schema, &unread);
+        let watched = watched.map(|line| (line, take(&mut inference.sightings)));
+
+        let mut problems: Vec<_> = program.files().filter_map(|file| program.problem(file)).collect();
+        let unread = problems.iter().map(|(span, _)| Gap::at(*span, Cause::UnreadFile));
+        inference.gaps.extend(unread);
+        let failures = inference.gaps.iter().filter(|gap| gap.cause == Cause::Failure);
+        problems.extend(failures.map(|gap| (gap.span, "keylint failed while analysing it, which is a bug".to_owned())));
+        let mut keyspace = Keyspace::build(inference, &program, &config, &schema);
         options.statistics.iter().for_each(|statistics| keyspace.apply(statistics, &config, &schema));
         let mut findings = rules::check(&keyspace, &program, &config, &schema, &options.selection);
         let is_shown =
@@ -164,13 +176,24 @@ impl Analysis {
         });
 
         let problems =
-            problems.into_iter().map(|(file, reason)| (program.project.file(file).location().to_owned(), reason));
+            problems.into_iter().map(|(span, reason)| (program.project.file(span.file).location().to_owned(), reason));
         let mut skipped: Vec<_> =
             problems.chain(unreadable).map(|(location, reason)| Skipped { location, reason }).collect();
         skipped.sort();
         skipped.dedup_by(|a, b| a.location == b.location);
         let unmodelled = libraries::unmodelled(&program);
-        Self { program, config, schema, keyspace, findings, skipped, unmodelled, exploration }
+        Self {
+            program,
+            config,
+            schema,
+            keyspace,
+            findings,
+            skipped,
+            unmodelled,
+            unread_languages,
+            watched,
+            exploration,
+        }
     }
 
     pub fn project(&self) -> &Project {

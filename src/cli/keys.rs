@@ -1,8 +1,12 @@
 //! `keylint keys`.
 
+use std::path::{Path, PathBuf};
+
 use clap::{Args, ValueEnum};
 
 use super::shared::{Outcome, ProjectArguments, Terminal};
+use crate::analysis::{self, Options};
+use crate::base::Language;
 use crate::base::error::{Error, Result};
 use crate::base::mistake::did_you_mean;
 use crate::keyspace::Key;
@@ -18,6 +22,9 @@ pub(super) struct Arguments {
     /// Show how a pattern was derived. A real key, such as `user:42`, finds its pattern
     #[arg(long, value_name = "PATTERN")]
     derive: Option<String>,
+    /// Show what inference made of a line: the receiver, the command, the key, the TTL and each gap on the way
+    #[arg(long, value_name = "FILE:LINE", value_parser = file_and_line, conflicts_with = "derive")]
+    why: Option<(PathBuf, usize)>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -29,6 +36,9 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
+    if let Some((file, line)) = &arguments.why {
+        return explain_line(arguments, file, *line, terminal);
+    }
     let analyses = terminal.analyse(&arguments.project.paths, &arguments.project.settings.options())?;
     let keys = || analyses.iter().flat_map(|analysis| &analysis.keyspace.keys);
     let wanted =
@@ -51,5 +61,28 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
         Format::Json => keys::json::render(&analyses, &terminal.view(), &is_wanted),
         Format::Markdown => keys::markdown::render(&analyses, &terminal.view(), &is_wanted),
     })?;
+    Ok(Outcome::Clean)
+}
+
+fn file_and_line(text: &str) -> std::result::Result<(PathBuf, usize), String> {
+    let parts =
+        text.rsplit_once(':').and_then(|(file, line)| Some((file.into(), line.parse().ok().filter(|&line| line > 0)?)));
+    parts.ok_or("expected a file and a line, such as `app/cart.py:42`".to_owned())
+}
+
+fn explain_line(arguments: &Arguments, file: &Path, line: usize, terminal: &Terminal) -> Result<Outcome> {
+    // Naming the file finds its project, and has it read even where it would be skipped.
+    let paths = [file.to_owned()];
+    let location = analysis::roots_of(&paths)?.into_iter().flat_map(|root| root.targets).next().unwrap_or_default();
+    if !location.is_file() || Language::of_path(&location.to_string_lossy()).is_none() {
+        return Err(Error::new(format!("{} is not a source file that keylint reads", file.display())));
+    }
+    let options = Options { watched: Some((location, line)), ..arguments.project.settings.options() };
+    let analyses = terminal.analyse(&paths, &options)?;
+    let watched = analyses.iter().find_map(|analysis| Some((analysis, analysis.watched.as_ref()?)));
+    let (analysis, (span, sightings)) =
+        watched.ok_or_else(|| Error::new(format!("{} has no line {line}", file.display())))?;
+    let render = if matches!(arguments.format, Format::Json) { keys::why::json } else { keys::why::human };
+    terminal.print(&render(analysis, *span, sightings, &terminal.view()))?;
     Ok(Outcome::Clean)
 }

@@ -29,7 +29,9 @@ use self::methods::Methods;
 pub(crate) use self::spec::{
     BuilderMethod, ClientAttribute, ClientSpec, Export, Operation, Queued, Quirks, ScriptMethod,
 };
-pub(crate) use self::telling::{NAME_EXPRESSION, TELLING_METHODS, claim, is_keyless, is_telling, is_telling_call};
+pub(crate) use self::telling::{
+    NAME_EXPRESSION, PIPELINE, TELLING_METHODS, claim, is_keyless, is_telling, is_telling_call,
+};
 use crate::base::Language;
 
 macro_rules! libraries {

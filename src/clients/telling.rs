@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Library;
 use crate::base::Language;
+use crate::ir::{Argument, Call, Passing};
 use crate::lang::Claim;
 
 /// Matches, in bytes, where source text names a client library.
@@ -31,10 +32,13 @@ pub(crate) fn is_telling(method: &str) -> bool {
     TELLING_METHODS.contains(method)
 }
 
-/// The same for a method in source text, given the text after its name.
-pub(crate) fn is_telling_call(method: &str, after: &str) -> bool {
-    let opens_pipeline = method == "pipeline" && (after.starts_with("()") || after.starts_with("(transaction"));
-    opens_pipeline || (is_telling(method) && after.starts_with(['(', ':']))
+/// Other libraries have pipelines too, but give them steps or a model.
+pub(crate) const PIPELINE: &str = "pipeline";
+
+/// Whether only a client is called in this way.
+pub(crate) fn is_telling_call(method: &str, call: &Call) -> bool {
+    let is_flag = |argument: &Argument| matches!(&argument.passing, Passing::Keyword(name) if name == "transaction");
+    is_telling(method) || method == PIPELINE && call.arguments.iter().all(is_flag)
 }
 
 /// Whether an import of this name means a client library. Projects often give their own package the server's name.

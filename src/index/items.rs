@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Program;
 use crate::base::Language;
 use crate::base::source::FileId;
-use crate::ir::{Class, Code, Expr, Function, Item, ItemId, ItemKind, Module, Protocol};
+use crate::ir::{Class, Code, Expr, Function, Item, ItemId, ItemKind, Module, Node, Protocol, Target, Traits};
 use crate::lang::{self, Semantics};
 
 impl Program {
@@ -52,15 +52,40 @@ impl Program {
         self.enclosing(item).filter(|&outer| self.item(outer).kind == ItemKind::Function).last().unwrap_or(item)
     }
 
-    /// The outermost function around a byte of a file, or else the innermost item.
-    pub fn runnable_at(&self, file: FileId, offset: usize) -> Option<ItemId> {
-        let item = ItemId { file, index: self.module(file)?.item_at(offset) };
-        Some(self.outermost(item)).filter(|item| !item.is_file())
+    /// The innermost items around some offsets of a file, in order and each once. The file itself is left out.
+    pub fn items_at(&self, file: FileId, offsets: impl IntoIterator<Item = usize>) -> Vec<ItemId> {
+        let indexes = offsets.into_iter().filter_map(|offset| Some(self.module(file)?.item_at(offset)));
+        let mut items: Vec<_> = indexes.map(|index| ItemId { file, index }).filter(|item| !item.is_file()).collect();
+        items.sort();
+        items.dedup();
+        items
     }
 
-    /// The last member of this name that a class defines itself.
+    /// The last member of this name that a class defines itself, or else the last statement in it that binds the name.
     pub fn own_member(&self, owner: ItemId, name: &str) -> Option<ItemId> {
-        self.children(owner).rev().find(|(_, item)| item.name == name).map(|(member, _)| member)
+        let binds = |node: Node| matches!(node, Node::Target(Target::Name(bound)) if bound == name);
+        let members = || self.children(owner).rev();
+        let statement =
+            || members().find(|(member, item)| item.kind == ItemKind::Compound && self.code(*member).has(binds));
+        members().find(|(_, item)| item.name == name).or_else(statement).map(|(member, _)| member)
+    }
+
+    /// An order of items by what they are, on which the order of files and of definitions has no effect where they differ.
+    pub fn name_order(&self, item: ItemId) -> impl Ord + '_ {
+        let names: Vec<_> = self.enclosing(item).map(|outer| &self.item(outer).name).collect();
+        (names, self.traits_of(item).nodes, self.project.path(item.file), item.index)
+    }
+
+    pub fn sort_by_name(&self, items: &mut [ItemId]) {
+        items.sort_by_cached_key(|&item| self.name_order(item));
+    }
+
+    pub(super) fn code(&self, item: ItemId) -> &Code {
+        self.module_of(item).code(item.index)
+    }
+
+    pub fn traits_of(&self, item: ItemId) -> Traits {
+        self.module_of(item).traits(item.index)
     }
 
     pub fn is_constructor(&self, function: ItemId) -> bool {

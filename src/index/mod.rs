@@ -1,16 +1,17 @@
 //! The program: its modules, and who stores, calls, subclasses or imports a name.
 //!
-//! Apart from `lang`, only this folder reads source text.
+//! A search for words finds candidates, and the IR confirms them. Apart from `lang`, only this folder reads source text.
 
 mod edit;
 mod filter;
 mod items;
 mod layout;
 mod program;
-mod prose;
+
 mod search;
 mod signs;
 mod sites;
+mod usage;
 
 pub(crate) use self::edit::Edit;
 pub(crate) use self::filter::WordHash;
@@ -19,3 +20,4 @@ pub(crate) use self::program::Program;
 pub(crate) use self::search::Search;
 pub(crate) use self::signs::ClientSigns;
 pub(crate) use self::sites::Statement;
+pub(crate) use self::usage::Usage;

@@ -1,23 +1,28 @@
 //! A project's modules, outlined when first needed, and an index of which file mentions which word.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::ClientSigns;
 use super::filter::{FilterTable, WordFilter, WordHash, WordIndex};
 use crate::base::file::File;
-use crate::base::source::FileId;
+use crate::base::source::{FileId, Span};
 use crate::base::words;
 use crate::base::{Language, Name};
-use crate::ir::Module;
+use crate::ir::{ItemId, Module};
 use crate::lang::{self, Script};
 use crate::project::Project;
 
 /// How keylint's own scripts begin. They run once, so their EXPIRE or DEL must not excuse the application.
 const MIGRATION_MARK: &str = "# Written by `keylint migrate`";
+
+/// A file that is searched more often than this gets an index of its words.
+const SEARCHES_WORTH_AN_INDEX: u32 = 250;
 
 #[derive(Clone)]
 pub(crate) struct Program {
@@ -36,7 +41,10 @@ pub(super) struct Entry {
 
     searches: AtomicU32,
     index: OnceLock<WordIndex>,
+    prose: OnceLock<Prose>,
     pub client_receivers: OnceLock<Vec<Name>>,
+    /// The items that use a word, by the word and a hash of the usage.
+    pub users: Mutex<FxHashMap<(Name, u64), Vec<ItemId>>>,
     module: OnceLock<Result<Arc<Module>, String>>,
 }
 
@@ -87,30 +95,32 @@ impl Program {
         self.table.holders(word).map(FileId)
     }
 
+    /// Whether the code of a file has a word. Comments and documentation do not count.
     pub fn mentions(&self, file: FileId, word: &str) -> bool {
-        let (entry, source) = (self.entry(file), self.project.file(file));
+        /// Most files that are asked about are never needed, so only the text of a much-asked one is kept.
+        const SEARCHES_WORTH_THE_TEXT: u32 = 8;
+        let entry = self.entry(file);
+        let is_in = |text: &str| words::occurrences(text, word).any(|at| !entry.prose(text).holds(at));
         self.may_mention(file, WordHash::of(word))
-            && match entry.index.get() {
-                Some(index) => !index.find(source.text_or_empty(), word).is_empty(),
-                // Most files that are asked about are never needed, so only the text of a much-asked one is kept.
-                None if entry.searches.fetch_add(1, Ordering::Relaxed) < 8 => {
-                    source.peek(|text| words::mentions(text, word)) == Ok(true)
-                }
-                None => words::mentions(source.text_or_empty(), word),
+            && match entry.searches.fetch_add(1, Ordering::Relaxed) {
+                ..SEARCHES_WORTH_THE_TEXT => entry.file.peek(is_in) == Ok(true),
+                SEARCHES_WORTH_THE_TEXT..SEARCHES_WORTH_AN_INDEX => is_in(entry.file.text_or_empty()),
+                _ => !self.occurrences(file, word).is_empty(),
             }
     }
 
-    /// The offsets at which a word stands alone. A file that is searched again and again gets an index.
+    /// The offsets at which a word stands alone in the code of a file.
     pub fn occurrences(&self, file: FileId, word: &str) -> Vec<usize> {
-        const SEARCHES_WORTH_AN_INDEX: u32 = 250;
         if !self.may_mention(file, WordHash::of(word)) {
             return Vec::new();
         }
         let (entry, text) = (self.entry(file), self.project.file(file).text_or_empty());
-        match entry.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX {
+        let mut found = match entry.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX {
             true => words::occurrences(text, word).collect(),
             false => entry.index.get_or_init(|| WordIndex::of(text)).find(text, word),
-        }
+        };
+        found.retain(|&at| !entry.prose(text).holds(at));
+        found
     }
 
     /// Outlines the file if that has not been done. None if it cannot be.
@@ -119,19 +129,40 @@ impl Program {
         entry.module.get_or_init(|| outline(file, &entry.file).map(Arc::new)).as_deref().ok()
     }
 
-    /// Why a file that was needed could not be used, in whole or in part.
-    pub fn problem(&self, file: FileId) -> Option<String> {
+    /// Where and why a file that was needed could not be used, in whole or in part.
+    pub fn problem(&self, file: FileId) -> Option<(Span, String)> {
         match self.entry(file).module.get()? {
-            Err(reason) => Some(reason.clone()),
+            Err(reason) => Some((Span::new(file, 0..0), reason.clone())),
             Ok(module) => {
                 let (span, reason) = module.flaw.lock().ok()?.clone()?;
-                Some(format!("line {}: {reason}; the rest of the file was checked", self.project.start(span).line))
+                Some((
+                    span,
+                    format!("line {}: {reason}; the rest of the file was checked", self.project.start(span).line),
+                ))
             }
         }
     }
 }
 
+/// The comments and documentation of a file, in order.
+pub(super) struct Prose(Vec<Range<usize>>);
+
+impl Prose {
+    pub fn holds(&self, offset: usize) -> bool {
+        self.around(offset).is_some()
+    }
+
+    pub fn around(&self, offset: usize) -> Option<&Range<usize>> {
+        self.0.get(self.0.partition_point(|range| range.end <= offset)).filter(|range| range.start <= offset)
+    }
+}
+
 impl Entry {
+    pub fn prose(&self, text: &str) -> &Prose {
+        self.prose
+            .get_or_init(|| Prose(self.file.language.map(|it| lang::frontend(it).prose(text)).unwrap_or_default()))
+    }
+
     fn read(file: &Arc<File>, signs: &'static ClientSigns) -> Self {
         let mut entry = Entry {
             file: file.clone(),
@@ -139,7 +170,9 @@ impl Entry {
             is_seed: false,
             searches: AtomicU32::new(0),
             index: OnceLock::new(),
+            prose: OnceLock::new(),
             client_receivers: OnceLock::new(),
+            users: Mutex::default(),
             module: OnceLock::new(),
         };
         if file.language.is_none_or(|language| language == Script::LANGUAGE) {
@@ -150,7 +183,8 @@ impl Entry {
                 return Default::default();
             }
             let filter = WordFilter::of(text);
-            let is_seed = file.language == Some(Language::Transcript) || signs.are_in(text, &filter);
+            let is_seed = file.language == Some(Language::Transcript)
+                || signs.offsets(text, |word| filter.may_hold(word), || entry.prose(text)).next().is_some();
             (filter, is_seed)
         });
         match read {

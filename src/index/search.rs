@@ -6,24 +6,22 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
-use super::prose::is_in_comment;
-use super::{PackageId, Program, WordHash};
+
+use super::{PackageId, Program, Usage, WordHash};
 use crate::base::source::FileId;
-use crate::base::{Language, Name, words};
+use crate::base::{Language, Name};
 use crate::ir::ItemId;
-use crate::lang::{self, Frontend, PathStart, Tree, Usage};
+use crate::lang::{self, Frontend, PathStart, Tree};
 use crate::project::{file_name, folder_of};
 
 /// Up to this many files are quicker to ask one by one than through the table of all.
 const FEW_FILES: usize = 500;
-/// No caller tells a wider spread from this one.
-const WIDEST_SPREAD: usize = 256;
 
 /// The searches of one analysis, with what they have found so far.
 pub(crate) struct Search<'p> {
     program: &'p Program,
     layout: Layout,
-    spreads: RefCell<FxHashMap<(PackageId, Name), usize>>,
+    spreads: RefCell<FxHashMap<(PackageId, Name, usize), bool>>,
     viewers: RefCell<FxHashMap<(PackageId, Name), Rc<Viewers>>>,
     import_starts: RefCell<FxHashMap<(FileId, Name), Option<Name>>>,
 }
@@ -103,7 +101,7 @@ impl<'p> Search<'p> {
         others.retain(|&other| {
             program.language(other) == program.language(file)
                 && !means_other_copy(other)
-                && program.has_usage(other, &name, Usage::Import)
+                && program.mentions(other, &name)
         });
         let files = [self.layout.members(package), &others].concat();
         let mut packages: Vec<_> = files.iter().map(|&file| self.package_of(file)).collect();
@@ -126,7 +124,7 @@ impl<'p> Search<'p> {
     }
 
     /// The same and a few more, without reading any.
-    pub fn files_likely_with(&self, file: FileId, words: &[&str]) -> Vec<FileId> {
+    fn files_likely_with(&self, file: FileId, words: &[&str]) -> Vec<FileId> {
         let hashes: Vec<_> = words.iter().map(|word| WordHash::of(word)).collect();
         let (viewers, program) = (self.viewers(file), self.program);
         let is_likely = |other: &FileId| hashes.iter().all(|&hash| program.may_mention(*other, hash));
@@ -149,23 +147,24 @@ impl<'p> Search<'p> {
                 || stem == folder_of(program.project.path(other))
                 || file_name(stem) == "src"
         };
-        let mut files = self.files_likely_with(file, &[name]);
+        let mut files = self.files_with(file, &[name]);
         files.retain(|&other| other == file || is_importer(other));
         files
     }
 
-    /// About how many files of the same package hold a word.
-    pub fn spread_of(&self, file: FileId, word: &str) -> usize {
+    /// Whether more than `most` files of the same package have a word in their code.
+    pub fn is_widespread(&self, file: FileId, word: &str, most: usize) -> bool {
         let (package, program, hash) = (self.package_of(file), self.program, WordHash::of(word));
-        let count = || match self.layout.members(package) {
-            few if few.len() <= FEW_FILES => few.iter().filter(|&&other| program.may_mention(other, hash)).count(),
-            _ => program
-                .likely_files(hash)
-                .filter(|&other| self.package_of(other) == package)
-                .take(WIDEST_SPREAD)
-                .count(),
+        let count = || {
+            let likely: Vec<_> = match self.layout.members(package) {
+                few if few.len() <= FEW_FILES => {
+                    few.iter().copied().filter(|&it| program.may_mention(it, hash)).collect()
+                }
+                _ => program.likely_files(hash).filter(|&other| self.package_of(other) == package).collect(),
+            };
+            likely.len() > most && likely.into_iter().filter(|&other| program.mentions(other, word)).nth(most).is_some()
         };
-        *self.spreads.borrow_mut().entry((package, word.into())).or_insert_with(count)
+        *self.spreads.borrow_mut().entry((package, word.into(), most)).or_insert_with(count)
     }
 
     /// The outermost functions and statements that use a word in this way, in all the files that can see `file`.
@@ -174,32 +173,5 @@ impl<'p> Search<'p> {
             .into_iter()
             .flat_map(|other| self.program.items_with(other, word, usage))
             .collect()
-    }
-}
-
-impl Program {
-    /// The outermost functions and statements of a file that use a word in this way.
-    pub fn items_with(&self, file: FileId, word: &str, usage: Usage) -> Vec<ItemId> {
-        let source = self.project.file(file);
-        // Most files that name a word do not use it in the way that is sought, and need not stay in memory.
-        if source.text_if_read().is_none() && !self.has_usage(file, word, usage) {
-            return Vec::new();
-        }
-        let text = source.text_or_empty();
-        let offsets = self.occurrences(file, word).into_iter();
-        let fitting = offsets.filter(|&at| self.is_usage(file, text, at, word, usage) && !is_in_comment(text, at));
-        let mut items: Vec<_> = fitting.filter_map(|at| self.runnable_at(file, at)).collect();
-        items.dedup();
-        items
-    }
-
-    fn has_usage(&self, file: FileId, word: &str, usage: Usage) -> bool {
-        let has_one = |text: &str| words::occurrences(text, word).any(|at| self.is_usage(file, text, at, word, usage));
-        self.project.file(file).peek(has_one) == Ok(true)
-    }
-
-    pub(super) fn is_usage(&self, file: FileId, text: &str, at: usize, word: &str, usage: Usage) -> bool {
-        let (before, after) = (&text[..at], &text[at + word.len()..]);
-        self.language(file).is_some_and(|language| lang::frontend(language).is_usage(usage, before, after))
     }
 }

@@ -3,11 +3,11 @@
 use regex::bytes::Regex;
 
 use super::Program;
-use super::filter::{WordFilter, WordHash};
-use super::prose::is_in_code;
+use super::filter::WordHash;
+use super::program::Prose;
 use crate::base::source::FileId;
 use crate::base::{Language, Name, words};
-use crate::ir::ItemId;
+use crate::ir::{Call, Expr, ExprKind, ItemId, Node};
 use crate::lang::Claim;
 
 pub(crate) struct ClientSigns {
@@ -17,75 +17,86 @@ pub(crate) struct ClientSigns {
     pub is_other_word: fn(&str) -> bool,
     /// The methods that only a client has.
     pub methods: Vec<(&'static str, WordHash)>,
-    /// Given a method's name and the text after it, whether only a client is called in that way.
-    pub is_telling_call: fn(&str, &str) -> bool,
+    /// A method that other types have too, but not with a client's arguments.
+    pub ambiguous_method: &'static str,
+    /// Given a method's name, whether only a client is called in this way.
+    pub is_telling_call: fn(&str, &Call) -> bool,
     pub library_claim: fn(Language, &str) -> Claim,
 }
 
 impl ClientSigns {
-    pub(super) fn are_in(&self, text: &str, filter: &WordFilter) -> bool {
-        self.offsets(text, |word| filter.may_hold(word)).next().is_some()
-    }
-
-    fn offsets(&self, text: &str, may_hold: impl Fn(WordHash) -> bool) -> impl Iterator<Item = usize> {
+    /// Where the code names a client, or has one of its methods after a dot.
+    pub(super) fn offsets<'t>(
+        &'t self,
+        text: &'t str,
+        may_hold: impl Fn(WordHash) -> bool + 't,
+        prose: impl Fn() -> &'t Prose + Copy + 't,
+    ) -> impl Iterator<Item = usize> + 't {
         let names = self.name.find_iter(text.as_bytes()).filter(|found| !(self.is_other_word)(&text[found.end()..]));
-        let calls = self.methods.iter().filter(move |(_, hash)| may_hold(*hash)).flat_map(move |(name, _)| {
-            let is_called =
-                move |&at: &usize| text[..at].ends_with('.') && text[at + name.len()..].starts_with(['(', ':']);
-            words::occurrences(text, name).filter(is_called)
+        let methods = self.methods.iter().filter(move |(_, hash)| may_hold(*hash)).flat_map(move |(name, _)| {
+            words::occurrences(text, name).filter(move |&at| follows_dot(text, at, prose()))
         });
-        names.map(|found| found.start()).chain(calls)
-    }
-
-    /// Whether this text starts with a call that only a client takes, as in `.hset(`.
-    fn starts_with_telling_call(&self, text: &str) -> bool {
-        let Some(call) = text.trim_start().strip_prefix('.') else { return false };
-        let (method, after) = call.split_at(words::first_word(call).len());
-        (self.is_telling_call)(method, after)
+        names.map(|found| found.start()).chain(methods).filter(move |&at| !prose().holds(at))
     }
 }
 
+fn follows_dot(text: &str, offset: usize, prose: &Prose) -> bool {
+    let mut before = text[..offset].trim_end();
+    while let Some(comment) = before.len().checked_sub(1).and_then(|last| prose.around(last)) {
+        before = text[..comment.start].trim_end();
+    }
+    before.ends_with('.')
+}
+
 impl Program {
-    /// Where the code of a file shows a sign, in order. With `is_command`, also where such a method is called on one
-    /// of the file's [`Self::client_receivers`].
-    pub fn signs_in(&self, file: FileId, is_command: Option<&dyn Fn(&str) -> bool>) -> Vec<usize> {
-        let text = self.project.file(file).text_or_empty();
-        let mut offsets: Vec<_> = self.signs.offsets(text, |word| self.may_mention(file, word)).collect();
-        if let Some(is_command) = is_command {
-            let calls_command = |after: &str| {
-                let call = after.strip_prefix("()").unwrap_or(after).strip_prefix('.');
-                call.is_some_and(|call| is_command(words::first_word(call)))
-            };
-            for name in self.client_receivers(file) {
-                offsets.extend(words::occurrences(text, name).filter(|at| calls_command(&text[at + name.len()..])));
-            }
-        }
-        offsets.sort_unstable();
-        offsets.retain(|&at| is_in_code(text, at));
-        offsets
+    /// The words of a file's code that are signs, each with its offset.
+    pub fn signs_in(&self, file: FileId) -> Vec<(&str, usize)> {
+        let (entry, text) = (self.entry(file), self.project.file(file).text_or_empty());
+        let offsets = self.signs.offsets(text, move |word| self.may_mention(file, word), || entry.prose(text));
+        let word_at = |at: usize| {
+            let start = at - words::last_word(&text[..at]).len();
+            (words::first_word(&text[start..]), start)
+        };
+        offsets.map(word_at).collect()
+    }
+
+    /// The items of a file that call such a method on one of its [`Self::client_receivers`].
+    pub fn senders_in(&self, file: FileId, is_command: impl Fn(&str) -> bool) -> Vec<ItemId> {
+        let names = self.client_receivers(file);
+        let sends = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Attribute(receiver, method), .. }) if is_command(method) && names.contains(&receiver.receiver_name()));
+        let mut items = self.items_at(file, names.iter().flat_map(|name| self.occurrences(file, name)));
+        items.retain(|&item| self.code(item).has(sends));
+        items
     }
 
     /// The names in a file on which a method is called that only a client has.
     pub fn client_receivers(&self, file: FileId) -> &[Name] {
         self.entry(file).client_receivers.get_or_init(|| {
-            let (text, mut found) = (self.project.file(file).text_or_empty(), Vec::<Name>::new());
-            let dots = memchr::memchr_iter(b'.', text.as_bytes());
-            for dot in dots.filter(|&dot| self.signs.starts_with_telling_call(&text[dot..])) {
-                let before = text[..dot].trim_end();
-                let name = words::last_word(before.strip_suffix("()").unwrap_or(before));
-                if !matches!(name, "" | "self") && found.iter().all(|known| known != name) {
-                    found.push(name.into());
-                }
+            let methods = self.signs.methods.iter().map(|(name, _)| *name).chain([self.signs.ambiguous_method]);
+            let mut names = Vec::new();
+            for item in self.items_at(file, methods.flat_map(|name| self.occurrences(file, name))) {
+                self.code(item).walk(&mut |node| names.extend(self.telling_receiver(node).map(Expr::receiver_name)));
             }
-            found
+            names.retain(|name: &Name| !matches!(name.as_str(), "" | "self"));
+            names.sort();
+            names.dedup();
+            names
         })
     }
 
     /// Whether a class calls, on one of its fields, a method that only a client has.
     pub fn uses_field_as_client(&self, class: ItemId, field: &str) -> bool {
-        let text = &self.module_of(class).text;
-        let is_receiver =
-            |at: usize| text[..at].ends_with('.') && self.signs.starts_with_telling_call(&text[at + field.len()..]);
-        self.occurrences_in(class, field).into_iter().any(is_receiver)
+        let is_on_field = |node: Node| matches!(self.telling_receiver(node), Some(Expr { kind: ExprKind::Attribute(_, name), .. }) if name == field);
+        self.client_receivers(class.file).iter().any(|name| name == field)
+            && self
+                .items_at(class.file, self.occurrences_in(class, field))
+                .into_iter()
+                .any(|item| self.code(item).has(is_on_field))
+    }
+
+    fn telling_receiver<'c>(&self, node: Node<'c>) -> Option<&'c Expr> {
+        let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node else { return None };
+        let ExprKind::Attribute(receiver, method) = &call.callee.kind else { return None };
+        (self.signs.is_telling_call)(method, call).then_some(receiver)
     }
 }

@@ -1,15 +1,9 @@
-//! Questions about one item or one place that are answered from its source text.
+//! Questions about one item, and the few about one place that need its source text.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::prose::is_in_code;
-use super::{Program, WordHash};
+use super::{Program, Usage, WordHash};
 use crate::base::source::{FileId, Span};
-use crate::base::words;
-use crate::ir::{Binding, ItemId};
-use crate::lang::{self, Frontend, Usage};
+use crate::ir::{Binding, Expr, ExprKind, ItemId, ItemKind, Node};
+use crate::lang;
 use crate::project::comments::{self, Comment};
 
 /// A call that is a whole statement, alone on its lines.
@@ -22,84 +16,110 @@ pub(crate) struct Statement<'p> {
 }
 
 impl Program {
-    fn text_of(&self, item: ItemId) -> &str {
-        self.module_of(item).text_of(item.index)
-    }
-
-    fn frontend_of(&self, item: ItemId) -> &'static dyn Frontend {
-        lang::frontend(self.language_of(item))
-    }
-
-    fn text_after(&self, span: Span) -> &str {
-        self.project.file(span.file).text_or_empty().get(span.end as usize..).unwrap_or_default()
-    }
-
-    pub fn bytes_of(&self, item: ItemId) -> usize {
-        self.item(item).span.range().len()
+    fn may_be_decorated(&self, function: ItemId) -> bool {
+        lang::frontend(self.language_of(function)).may_be_decorated(self.module_of(function).text_of(function.index))
     }
 
     pub fn binding_of(&self, function: ItemId) -> Binding {
-        self.frontend_of(function).binding(self.module_of(function), function.index)
+        if self.semantics_of(function).is_lowered_lazily && !self.may_be_decorated(function) {
+            let is_method = self.item(self.parent(function)).kind == ItemKind::Class;
+            return if is_method { Binding::Instance } else { Binding::Static };
+        }
+        self.function(function).map_or(Binding::Static, |function| function.binding)
     }
 
-    /// Whether some word of a function's decorators passes a test.
-    pub fn has_decorator_word(&self, function: ItemId, test: impl Fn(&str) -> bool) -> bool {
-        let mut has_one = false;
-        words::each_word(self.frontend_of(function).decorators(self.text_of(function)), |word, _| {
-            has_one |= test(word)
-        });
-        has_one
+    pub fn decorators_of(&self, function: ItemId) -> &[Expr] {
+        self.may_be_decorated(function).then(|| self.function(function)).flatten().map_or(&[], |code| &code.decorators)
     }
 
-    pub fn may_give_value(&self, function: ItemId) -> bool {
-        self.frontend_of(function).may_give_value(self.text_of(function))
+    /// Whether a method uses its own class in this way, without naming it.
+    pub fn uses_own_class(&self, method: ItemId, usage: Usage) -> bool {
+        self.semantics_of(method).own_class.is_some_and(|name| !self.usages_in(method, name, usage).is_empty())
     }
 
-    pub fn may_format(&self, function: ItemId) -> bool {
-        self.frontend_of(function).may_format(self.text_of(function))
-    }
-
-    /// Whether a method calls this function of its own class without naming the class.
-    pub fn calls_own(&self, method: ItemId, function: &str) -> bool {
-        self.frontend_of(method).calls_own(self.text_of(method), function)
-    }
-
-    /// Whether a method writes out an instance of its own class without naming the class.
-    pub fn builds_own(&self, method: ItemId, is_positional: bool) -> bool {
-        self.frontend_of(method).builds_own(self.text_of(method), is_positional)
+    fn assigned(&self, member: ItemId) -> Option<&ExprKind> {
+        if let ExprKind::Assign(_, value) = &self.statement(member)?.kind { Some(&value.kind) } else { None }
     }
 
     /// Whether a member of a class declares a type.
     pub fn is_annotated(&self, member: ItemId) -> bool {
-        self.frontend_of(member).is_annotated(self.text_of(member), &self.item(member).name)
+        matches!(self.assigned(member), Some(ExprKind::Typed(..)))
     }
 
     /// Whether a member of a class is more than a declaration.
     pub fn has_value(&self, member: ItemId) -> bool {
-        self.text_of(member).contains('=')
+        !matches!(self.assigned(member), Some(ExprKind::Typed(None, _)))
     }
 
     /// Whether other classes fit this one by having its methods.
     pub fn is_structural(&self, class: ItemId) -> bool {
-        let header = self.text_of(class).split(':').next().unwrap_or_default();
-        self.frontend_of(class).structural_mark().is_some_and(|mark| words::mentions(header, mark))
+        self.semantics_of(class).structural_base.is_some_and(|base| {
+            let is_it =
+                |node: Node| matches!(node, Node::Expr(expr) if expr.last_name().is_some_and(|name| name == base));
+            self.may_mention(class.file, WordHash::of(base)) && self.code(class).has(is_it)
+        })
     }
 
-    /// Whether a function of this file may assign to a name of its top level.
-    pub fn may_rebind_globals(&self, file: ItemId) -> bool {
-        self.frontend_of(file).global_mark().is_some_and(|mark| self.mentions(file.file, mark))
-    }
-
-    pub fn starts_with_word(&self, item: ItemId, word: &str) -> bool {
-        words::first_word(self.text_of(item)) == word
+    /// Whether a statement calls a method of a name, or assigns to an item of it.
+    pub fn may_change(&self, statement: ItemId, name: &str) -> bool {
+        let is_it = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(own) if own == name);
+        let changes = |node: Node| match node {
+            Node::Target(crate::ir::Target::Index(base, _)) => {
+                base.has(|node| matches!(node, Node::Expr(it) if is_it(it)))
+            }
+            Node::Expr(Expr { kind: ExprKind::Attribute(base, _), .. }) => is_it(base),
+            _ => false,
+        };
+        self.item_mentions(statement, name) && self.code(statement).has(changes)
     }
 
     pub fn item_mentions(&self, item: ItemId, word: &str) -> bool {
-        words::mentions(self.text_of(item), word)
+        !self.occurrences_in(item, word).is_empty()
     }
 
-    pub fn item_contains_any(&self, item: ItemId, pieces: &[&str]) -> bool {
-        pieces.iter().any(|piece| self.text_of(item).contains(piece))
+    pub fn may_have_directives(&self, file: FileId) -> bool {
+        self.may_mention(file, WordHash::of(comments::MARK.trim_end_matches(':')))
+    }
+
+    /// The comments that speak to keylint about a call.
+    pub fn comments_on(&self, call: Span) -> Vec<Comment> {
+        if self.may_have_directives(call.file) {
+            comments::applying_to(self.project.file(call.file), call)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Whether some file imports a package of this name that is not the project's own.
+    pub fn imports_from_outside(&self, name: &str) -> bool {
+        let project = &self.project;
+        let is_import = |node: Node| match node {
+            Node::Expr(Expr { kind: ExprKind::Import(0, path), .. }) => path.first().is_some_and(|first| first == name),
+            _ => false,
+        };
+        let is_path =
+            |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Name(first), .. }) if first == name);
+        let is_imported = |file: FileId| {
+            let is_own = project.path(file).split('/').any(|part| part.split('.').next() == Some(name));
+            let imports = |item: ItemId| self.code(item).has(is_import);
+            let uses = |item: ItemId| {
+                self.children(item).any(|(child, it)| {
+                    matches!(it.kind, ItemKind::Import | ItemKind::GlobImport) && self.code(child).has(is_path)
+                })
+            };
+            !is_own
+                && self.mentions(file, name)
+                && self.module(file).is_some()
+                && match self.semantics_of(ItemId::of_file(file)).is_lowered_lazily {
+                    true => self.items_at(file, self.occurrences(file, name)).into_iter().any(imports),
+                    false => uses(ItemId::of_file(file)),
+                }
+        };
+        let is_own_crate = || {
+            let manifest = project.find("Cargo.toml").map(|file| project.file(file).text_or_empty());
+            manifest.is_some_and(|text| text.contains(&format!("name = \"{name}\"")))
+        };
+        !project.has_folder(name) && !is_own_crate() && self.likely_files(WordHash::of(name)).any(is_imported)
     }
 
     /// The offsets in its file at which an item has a word.
@@ -107,45 +127,6 @@ impl Program {
         let mut found = self.occurrences(item.file, word);
         found.retain(|at| self.item(item).span.range().contains(at));
         found
-    }
-
-    /// The innermost item around each place where an item uses a word in this way.
-    pub fn usages_in(&self, item: ItemId, word: &str, usage: Usage) -> Vec<ItemId> {
-        let module = self.module_of(item);
-        let offsets = self.occurrences_in(item, word).into_iter();
-        let fitting = offsets.filter(|&at| self.is_usage(item.file, &module.text, at, word, usage));
-        fitting.map(|at| ItemId { index: module.item_at(at), ..item }).collect()
-    }
-
-    /// Where the code of a file has a word, in any usage or in this one.
-    pub fn mentions_in_code(&self, file: FileId, word: &str, usage: Option<Usage>) -> Vec<usize> {
-        if !self.mentions(file, word) {
-            return Vec::new();
-        }
-        let (text, mut found) = (self.project.file(file).text_or_empty(), self.occurrences(file, word));
-        found
-            .retain(|&at| is_in_code(text, at) && usage.is_none_or(|usage| self.is_usage(file, text, at, word, usage)));
-        found
-    }
-
-    /// Where in its file the names that an import binds begin, after the name of their module.
-    pub fn imported_names_start(&self, import: ItemId) -> usize {
-        self.item(import).span.start as usize + self.frontend_of(import).imported_names_start(self.text_of(import))
-    }
-
-    /// Whether an offset lies before a span, on the line where that starts.
-    pub fn leads_on_line(&self, offset: usize, span: Span) -> bool {
-        let text = self.project.file(span.file).text_or_empty();
-        offset < span.start as usize && !text[offset..span.start as usize].contains('\n')
-    }
-
-    pub fn is_awaited(&self, call: Span) -> bool {
-        self.language(call.file).is_some_and(|language| lang::frontend(language).is_awaited(self.text_after(call)))
-    }
-
-    /// The method that is called on the result of a call.
-    pub fn chained_method(&self, call: Span) -> Option<&str> {
-        self.text_after(call).trim_start_matches([' ', '\t', '\r', '\n', '\\']).strip_prefix('.').map(words::first_word)
     }
 
     /// The statement that a call makes up, given the whole call and the part from its method's name on.
@@ -162,44 +143,8 @@ impl Program {
         (is_direct && is_bare).then_some(Statement { lines, lead, tail })
     }
 
-    /// The comments that speak to keylint about a call.
-    pub fn comments_on(&self, call: Span) -> Vec<Comment> {
-        let is_possible = self.may_mention(call.file, WordHash::of(comments::MARK.trim_end_matches(':')));
-        if is_possible { comments::applying_to(self.project.file(call.file), call) } else { Vec::new() }
-    }
-
-    /// Each value that a file gives to a setting, as an assignment or a map's entry: its text if it is a plain string
-    /// or a whole number, and otherwise none.
-    pub fn written_settings(&self, file: FileId, name: &str) -> Vec<Option<&str>> {
-        static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"^["']?\]?\s*[:=]\s*(?:["']([^"'\n]*)["']|(\d+)\s*[,}\r\n)]|\S)"#)
-                .expect("the expression is valid")
-        });
-        let text = self.project.file(file).text_or_empty();
-        let values = text.match_indices(name).filter_map(|(at, _)| VALUE.captures(&text[at + name.len()..]));
-        values.map(|found| found.get(1).or(found.get(2)).map(|value| value.as_str())).collect()
-    }
-
     /// Whether the text of a file passes a test. It is for files that could not be parsed.
     pub fn unread_text_has(&self, file: FileId, test: impl Fn(&str) -> bool) -> bool {
         test(self.project.file(file).text_or_empty())
-    }
-
-    /// Whether some file imports a package of this name that is not the project's own.
-    pub fn imports_from_outside(&self, name: &str) -> bool {
-        let project = &self.project;
-        let is_imported = |file: FileId| {
-            let is_own = project.path(file).split('/').any(|part| part.trim_end_matches(".py") == name);
-            let starts_line = |before: &str| {
-                matches!(before.rsplit('\n').next().map(str::trim_start), Some("import " | "from " | "use "))
-            };
-            let imports = |text: &str| words::occurrences(text, name).any(|at| starts_line(&text[..at]));
-            !is_own && project.file(file).peek(imports) == Ok(true)
-        };
-        let is_own_crate = || {
-            let manifest = project.find("Cargo.toml").map(|file| project.file(file).text_or_empty());
-            manifest.is_some_and(|text| text.contains(&format!("name = \"{name}\"")))
-        };
-        !project.has_folder(name) && !is_own_crate() && self.likely_files(WordHash::of(name)).any(is_imported)
     }
 }

@@ -2,49 +2,49 @@
 
 // Steps. One step is one expression evaluated, or one part of a key unfolded.
 
-/// After this many in one root, only calls that reach Redis or make keys are followed, so that a root does not
-/// run the whole program.
+/// After this many, a root follows only the calls that can give it new keys, so that it does not run the whole program.
 pub(super) const ROOT_STEPS: u64 = 4_000;
-/// The same for a run that only looks for a value, of which one root can start hundreds.
+/// After this many it follows no call and unrolls no loop.
+pub(super) const MAX_ROOT_STEPS: u64 = 1_000_000;
+/// The same two for a run that only looks for a value, of which one root can start hundreds.
 pub(super) const LOOKUP_STEPS: u64 = 400;
-/// After this many times either, no call is followed and no loop is unrolled.
-pub(super) const FAR_OUT_FACTOR: u64 = 5;
-/// After this many, with those of the runs that it started, a root is abandoned and its file is reported.
-pub(super) const MAX_TASK_STEPS: u64 = 2_000_000;
-/// The surveys for one value take at most this many together, since each caller can lead to more callers.
-pub(super) const MAX_SEARCH_STEPS: u64 = 8_000;
+pub(super) const MAX_LOOKUP_STEPS: u64 = 2_000;
+/// After this many, any run is abandoned.
+pub(super) const MAX_RUN_STEPS: u64 = 2_000_000;
+/// Copying this many entries of a list counts as a step.
+pub(super) const ENTRIES_PER_STEP: usize = 8;
 /// An analysis that takes no more feels instant, so an editor needs no provisional answer first.
 pub(super) const INSTANT_STEPS: u64 = 20_000;
 
 // Calls.
 
 /// Deeper calls are not followed. Recursion is caught sooner; this bounds the stack on long chains.
-pub(super) const MAX_CALL_DEPTH: usize = 14;
-/// Proxies can hand a method call round in a circle without entering any function.
-pub(super) const MAX_OPEN_METHODS: u32 = 64;
+pub(super) const MAX_CALL_DEPTH: usize = 64;
+/// Proxies can hand a call round in a circle without entering any function.
+pub(super) const MAX_OPEN_CALLS: u32 = 256;
 /// Looking up one value can need another. This bounds the stack on long chains of them.
-pub(super) const MAX_NESTED_RUNS: usize = 24;
-/// Deeper in the stack an instance is not asked for its text, since that method may format another instance.
-pub(super) const MAX_TEXT_METHOD_DEPTH: usize = 16;
+pub(super) const MAX_NESTED_QUERIES: usize = 64;
+/// Each lookup in a cycle is worked out afresh from its own start, which is quadratic. The lookups of a larger cycle
+/// keep what the first of them found.
+pub(super) const MAX_CYCLE: usize = 100;
 /// A loop over at most this many known items runs once for each. A longer one would multiply its accesses.
 pub(super) const MAX_UNROLLED: usize = 12;
 
 // Which calls are followed.
 
-/// A function that has taken more is heavy, and is followed again only with arguments that it has not seen.
-pub(super) const LIGHT_STEPS: u64 = 250;
-/// A heavy function is followed with at most this many sets of arguments, which keeps a run near linear.
-pub(super) const MAX_CONTEXTS: u32 = 200;
-/// Calls that only compute a value go this deep. Keys are rarely built further from where they are used.
-pub(super) const MAX_HELPER_DEPTH: usize = 6;
-/// A longer function that does not reach Redis is taken to be business logic, not a helper for keys.
-pub(super) const MAX_HELPER_BYTES: usize = 5000;
-/// The same for a constructor, which may set a prefix or a client among many other fields.
-pub(super) const MAX_CONSTRUCTOR_BYTES: usize = 20_000;
-/// Where parsing is lazy, a helper with no sign of making data is parsed only up to this size near Redis code,
-pub(super) const NEAR_HELPER_BYTES: usize = 1200;
-/// and up to this size elsewhere.
-pub(super) const TINY_HELPER_BYTES: usize = 240;
+/// A function that reaches Redis through others and takes more is heavy. It is checked alone, and is followed only by
+/// callers that give it a key or a TTL.
+pub(super) const HEAVY_STEPS: u64 = 600;
+/// A function that only computes a value is followed at once if it has at most this many nodes,
+pub(super) const TINY_HELPER_NODES: u32 = 30;
+/// or this many near Redis code,
+pub(super) const NEAR_HELPER_NODES: u32 = 120;
+/// or this many if it shows signs of making a key. A longer one is put off until a key or a TTL needs its result.
+pub(super) const KEY_HELPER_NODES: u32 = 500;
+/// The same for a constructor near Redis code, which may set a prefix or a client among many other fields.
+pub(super) const CONSTRUCTOR_NODES: u32 = 2_000;
+/// Once such functions have taken this many steps within one another, those that they call are put off too.
+pub(super) const HELPER_STEPS: u64 = 500;
 /// Arguments are compared this deep to tell whether they are new. Keys are passed at the top, or in a list.
 pub(super) const FINGERPRINT_DEPTH: u8 = 2;
 /// Only so many items of a list are compared, since later ones are usually like the first.
@@ -52,8 +52,12 @@ pub(super) const FINGERPRINT_ITEMS: usize = 8;
 
 // Discovery.
 
-/// The search goes this many callers and holders away from a Redis call. Further out lies the whole application.
+/// The search goes through this many objects that hold one another, and at last a client. Further out lies the whole
+/// application. The callers of a function that is given its key are looked for without limit.
 pub(super) const MAX_HOPS: u8 = 6;
+/// Where a key lies inside an argument, such as a request or a map of options, so many levels of callers are looked for.
+/// Such arguments are handed all through an application.
+pub(super) const MAX_INDIRECT_CALLERS: u8 = 2;
 /// Where callers can add only detail, the search starts this near to its end.
 pub(super) const LAST_HOPS: u8 = MAX_HOPS - 1;
 /// A class that more files mention is a model that everything uses, and one member does not make it a carrier.
@@ -65,21 +69,20 @@ pub(super) const SPECIFIC_FILES: usize = 200;
 
 // Fields, parameters and classes.
 
-/// A value is followed through this many fields and callers. Each hop can multiply the surveys.
-pub(super) const MAX_VALUE_HOPS: usize = 8;
 /// A receiver is looked for through this many fields that hold one another. Every method call pays for this.
 pub(super) const FIELDS_IN_A_ROW: usize = 3;
-/// Whether a family has to do with Redis is judged by its first classes, since every field read asks.
-pub(super) const CLASSES_SAMPLED: usize = 4;
-/// With more callers or constructions, a value is taken to be anything, since each must be run.
-pub(super) const MAX_SOURCES: usize = 20;
-/// A name in more files is taken to have too many sources, without reading them.
-pub(super) const MAX_FILES_WITH_USERS: usize = 120;
+/// With more constructions of a class, a field is taken to be anything, since each must be run.
+pub(super) const MAX_CONSTRUCTIONS: usize = 500;
+/// The same for the callers of another function. This concerns only a parameter that is stored, to be part of a key
+/// later. One that goes straight into a key is followed from every caller.
+pub(super) const MAX_CALLERS: usize = 20;
+/// With more ids or numbers from its callers or from a list, a value is one placeholder and not a pattern for each.
+pub(super) const MAX_PASSED_VALUES: usize = 24;
 /// A survey notes the calls of its function and of what that calls, such as a constructor calling its base.
 pub(super) const NOTED_CALL_DEPTH: usize = 2;
 /// A class with more descendants is taken alone: it is a base for everything, and says little.
-pub(super) const MAX_FAMILY: usize = 32;
-/// The subclasses of a class that more files mention are looked for only in the files that mention Redis.
+pub(super) const MAX_FAMILY: usize = 256;
+/// The subclasses of a class that more files mention are looked for only if it has to do with Redis.
 pub(super) const MAX_FILES_WITH_SUBCLASSES: usize = 32;
 /// An enum with more members is one placeholder, not a pattern for each.
 pub(super) const MAX_ENUM_ALTERNATIVES: usize = 8;
@@ -87,9 +90,9 @@ pub(super) const MAX_ENUM_ALTERNATIVES: usize = 8;
 // Values.
 
 /// More widen to an unknown value, since every operation runs once for each.
-pub(super) const MAX_ALTERNATIVES: usize = 24;
+pub(super) const MAX_ALTERNATIVES: usize = 256;
 /// The later entries of a longer list or map are merged into one, since loops can double a list.
-pub(super) const MAX_ENTRIES: usize = 256;
+pub(super) const MAX_ENTRIES: usize = 1024;
 /// A text with more widens to unknown. A script has a part for each escape, so this is far above any key.
 pub(super) const MAX_TEXT_PARTS: usize = 600;
 /// The same for its fixed text, which can also be doubled in a loop.
@@ -119,21 +122,19 @@ pub(super) const SEARCH_WIDTH: usize = 16;
 
 /// A root records no more, since rules compare the accesses of a trace with each other.
 pub(super) const MAX_ACCESSES: usize = 20_000;
-/// Later words of a command are dropped. They are more keys or values like the first.
-pub(super) const MAX_COMMAND_WORDS: usize = 256;
+/// Later words of a command are dropped. One list cannot give so many, so they come from lists within lists.
+pub(super) const MAX_COMMAND_WORDS: usize = 2 * MAX_ENTRIES + 8;
 /// An options object keeps this many. No command has more, but a loop could add them for ever.
 pub(super) const MAX_OPTION_WORDS: usize = 32;
 /// Lists in an argument are flattened this deep. Clients accept no more, and a list can hold itself.
 pub(super) const MAX_ARGUMENT_NESTING: usize = 3;
 /// A larger count of keys is cut to this, so that arithmetic on it cannot overflow.
 pub(super) const MAX_KEY_COUNT: i64 = 1 << 20;
-/// A built command's place extends to its last word if that is this near. Further on it would cover other code.
-pub(super) const MAX_BUILT_COMMAND_BYTES: u32 = 600;
 /// A script is followed through this many digests, handles and fragments, which can refer to each other.
 pub(super) const MAX_SCRIPT_NESTING: usize = 4;
 /// An argument is searched this deep for a key's text, to find the call that supplied it.
 pub(super) const MAX_SUPPLY_DEPTH: usize = 4;
-/// A part whose alternatives would give a key more patterns becomes a placeholder.
+/// Where the alternatives of two parts would multiply to more patterns, the later part becomes a placeholder.
 pub(super) const MAX_PATTERNS: usize = 24;
 /// A key is unfolded through this many texts within texts, since a field can be built from itself.
 pub(super) const MAX_KEY_DEPTH: usize = 6;

@@ -53,6 +53,8 @@ pub(crate) enum ExprKind {
     Assign(Box<Target>, Box<Expr>),
     /// Names that assignments in this function give to the module.
     Global(Vec<Name>),
+    /// The same for the function around it.
+    Nonlocal(Vec<Name>),
     Loop(Box<Loop>),
     /// A body, the handlers of its errors, and what runs in any case.
     Try(Box<Expr>, Vec<Expr>, Option<Box<Expr>>),
@@ -99,6 +101,8 @@ pub(crate) struct Call {
     pub arguments: Vec<Argument>,
     /// The name of the function or method, which is where the call is said to be.
     pub name_span: Span,
+    /// Whether its result is awaited, in a language where that shows.
+    pub is_awaited: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -160,6 +164,8 @@ pub(crate) enum Target {
     Failure(Box<Target>),
     Variant(Expr, Vec<(Name, Target)>),
     Either(Vec<Target>),
+    /// Each part is given the whole value.
+    All(Vec<Target>),
     /// A pattern that may or may not fit; its names are bound to unknown values.
     Opaque(Vec<Target>),
 }
@@ -179,7 +185,7 @@ pub(crate) struct Loop {
     pub accumulators: Vec<Name>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Type {
     pub path: Vec<Name>,
     pub arguments: Vec<Type>,
@@ -196,6 +202,22 @@ impl Type {
 
     pub fn name(&self) -> &str {
         self.path.last().map_or("", Name::as_str)
+    }
+}
+
+impl Call {
+    pub fn new(callee: Expr, arguments: Vec<Argument>, name_span: Span) -> Box<Self> {
+        Box::new(Self { callee, arguments, name_span, is_awaited: false })
+    }
+}
+
+impl Piece {
+    pub fn value(&self) -> Option<&Expr> {
+        if let Piece::Value(value, _) = self { Some(value) } else { None }
+    }
+
+    pub fn literal(&self) -> Option<&Name> {
+        if let Piece::Literal(text, _) = self { Some(text) } else { None }
     }
 }
 
@@ -218,19 +240,53 @@ impl Expr {
         ExprKind::Template(vec![Piece::Literal(text.into(), span)]).at(span)
     }
 
+    /// Braces around one expression change nothing, and a formatter adds and removes them.
+    pub fn block(mut statements: Vec<Expr>, span: Span) -> Self {
+        if statements.len() == 1 { statements.remove(0) } else { ExprKind::Block(statements).at(span) }
+    }
+
+    /// The name that it is, or ends in.
+    pub fn last_name(&self) -> Option<&Name> {
+        match &self.kind {
+            ExprKind::Name(name) | ExprKind::Attribute(_, name) | ExprKind::Inherited(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Its text, if it is a string with no values in it.
+    pub fn as_text(&self) -> Option<Name> {
+        let ExprKind::Template(pieces) = &self.kind else { return None };
+        match pieces.as_slice() {
+            [only] => only.literal().cloned(),
+            _ => {
+                pieces.iter().map(|piece| piece.literal().map(Name::as_str)).collect::<Option<String>>().map(Name::from)
+            }
+        }
+    }
+
+    /// The name by which a receiver goes: `db` for `self.db`, `db()` or `app["db"]`. Empty if there is none.
+    pub fn receiver_name(&self) -> Name {
+        match &self.kind {
+            ExprKind::Call(call) => call.callee.receiver_name(),
+            ExprKind::Unwrap(inner) => inner.receiver_name(),
+            ExprKind::Index(_, key) => key.as_text().unwrap_or_default(),
+            _ => self.last_name().map(|name| super::written_name(name).into()).unwrap_or_default(),
+        }
+    }
+
     pub fn attribute(self, name: impl Into<Name>, span: Span) -> Self {
         ExprKind::Attribute(Box::new(self), name.into()).at(span)
     }
 
     pub fn method(self, name: &str, arguments: Vec<Expr>, span: Span) -> Self {
         let arguments = arguments.into_iter().map(Argument::positional).collect();
-        ExprKind::Call(Box::new(Call { callee: self.attribute(name, span), arguments, name_span: span })).at(span)
+        ExprKind::Call(Call::new(self.attribute(name, span), arguments, span)).at(span)
     }
 
     pub fn operation(self, protocol: Protocol, arguments: Vec<Expr>, span: Span) -> Self {
         let callee = ExprKind::Operation(Box::new(self), protocol).at(span);
         let arguments = arguments.into_iter().map(Argument::positional).collect();
-        ExprKind::Call(Box::new(Call { callee, arguments, name_span: span })).at(span)
+        ExprKind::Call(Call::new(callee, arguments, span)).at(span)
     }
 
     pub fn binary(self, operator: Operator, right: Expr, span: Span) -> Self {
@@ -278,8 +334,11 @@ impl Expr {
             ExprKind::Match(_, arms) => arms.iter().for_each(|arm| arm.body.each_assignment(visit)),
             ExprKind::Loop(repeat) => repeat.body.each_assignment(visit),
             ExprKind::Unwrap(inner) => inner.each_assignment(visit),
-            ExprKind::Try(body, handlers, _) => {
-                std::iter::once(&**body).chain(handlers).for_each(|part| part.each_assignment(visit));
+            ExprKind::Try(body, handlers, finally) => {
+                std::iter::once(&**body)
+                    .chain(handlers)
+                    .chain(finally.as_deref())
+                    .for_each(|part| part.each_assignment(visit));
             }
             _ => {}
         }
@@ -307,7 +366,7 @@ impl Target {
     pub fn each_name(&self, visit: &mut dyn FnMut(&Name)) {
         match self {
             Target::Name(name) => visit(name),
-            Target::Tuple(parts) | Target::Either(parts) | Target::Opaque(parts) => {
+            Target::Tuple(parts) | Target::Either(parts) | Target::All(parts) | Target::Opaque(parts) => {
                 parts.iter().for_each(|part| part.each_name(visit));
             }
             Target::Rest(inner) | Target::Present(inner) | Target::Failure(inner) => inner.each_name(visit),

@@ -3,10 +3,14 @@
 mod expr;
 mod module;
 mod protocol;
+mod traits;
+mod walk;
 
 pub(crate) use expr::*;
 pub(crate) use module::*;
 pub(crate) use protocol::Protocol;
+pub(crate) use traits::Traits;
+pub(crate) use walk::Node;
 
 /// The setter of the property `x` is the item `x.setter`.
 pub(crate) const SETTER_SUFFIX: &str = ".setter";

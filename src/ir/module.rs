@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Expr, Type};
+use super::{Expr, Traits, Type};
 use crate::base::source::{FileId, Span};
 use crate::base::{Language, Name};
 
@@ -34,6 +34,7 @@ pub(crate) struct Item {
     pub children: Vec<u32>,
     /// Boxed, since most items are never lowered.
     pub code: OnceLock<Box<Code>>,
+    traits: OnceLock<Traits>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +109,13 @@ pub(crate) struct Class {
     pub fields: Vec<(Name, Type)>,
 }
 
+impl ItemKind {
+    /// Whether, as a member of a class, it holds a value rather than defining a function or a class.
+    pub fn is_data(self) -> bool {
+        matches!(self, ItemKind::Assignment | ItemKind::Compound)
+    }
+}
+
 impl ItemId {
     pub fn of_file(file: FileId) -> Self {
         Self { file, index: 0 }
@@ -143,6 +151,10 @@ impl Module {
         if let Code::Function(function) = self.code(index) { Some(function) } else { None }
     }
 
+    pub fn traits(&self, index: u32) -> Traits {
+        *self.item(index).traits.get_or_init(|| Traits::of(self.code(index)))
+    }
+
     pub fn text_of(&self, index: u32) -> &str {
         &self.text[self.item(index).span.range()]
     }
@@ -154,8 +166,9 @@ impl Module {
             let children = &self.item(index).children;
             let before = children.partition_point(|&child| self.item(child).span.start as usize <= offset);
             // A definition inside a compound statement is that statement's later sibling.
-            let mut nearest = children[..before].iter().rev().take(8);
-            match nearest.find(|&&child| offset < self.item(child).span.end as usize) {
+            let earlier = || children[..before].iter().rev();
+            let statement = earlier().filter(|&&child| self.item(child).kind == ItemKind::Compound).take(1);
+            match earlier().take(1).chain(statement).find(|&&child| offset < self.item(child).span.end as usize) {
                 Some(&child) => index = child,
                 None => return index,
             }
@@ -173,7 +186,7 @@ impl Module {
 
 impl Item {
     pub fn new(name: Name, kind: ItemKind, span: Span, parent: u32) -> Self {
-        Self { name, kind, span, parent, children: Vec::new(), code: OnceLock::new() }
+        Self { name, kind, span, parent, children: Vec::new(), code: OnceLock::new(), traits: OnceLock::new() }
     }
 
     pub fn with_code(self, code: Code) -> Self {

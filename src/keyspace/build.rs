@@ -7,7 +7,7 @@ use super::hints::{self, KeyHints, UseHints};
 use super::placeholders::pattern_of;
 use super::{Key, Keyspace, Lifetime, Use, contents, lifetime, neighbours};
 use crate::base::Name;
-use crate::base::source::FileId;
+
 use crate::index::Program;
 use crate::project::Project;
 use crate::project::config::Config;
@@ -22,8 +22,7 @@ struct Group {
 }
 
 impl Keyspace {
-    /// `unread` are the files that were skipped, in whole or in part.
-    pub fn build(inference: Inference, program: &Program, config: &Config, schema: &Schema, unread: &[FileId]) -> Self {
+    pub fn build(inference: Inference, program: &Program, config: &Config, schema: &Schema) -> Self {
         let project = &program.project;
         let (traces, guesses) = (inference.traces, inference.guesses);
         let mut uses: Vec<_> = traces
@@ -71,8 +70,8 @@ impl Keyspace {
         let calls = traces.iter().flat_map(|trace| &trace.accesses).map(|access| &access.call);
         let timed_sites = calls.filter(|call| call.ttl.given().is_some()).map(|call| call.site).collect();
         let nameless = nameless_keys(&unresolved, project, config, schema, guesses);
-        let mut keyspace = Keyspace { keys, unresolved, nameless, timed_sites };
-        keyspace.mark_out_of_sight(inference.escapes, program, unread, guesses);
+        let mut keyspace = Keyspace { keys, unresolved, nameless, gaps: Vec::new(), timed_sites };
+        keyspace.place_gaps(inference.gaps, &inference.released, program, guesses);
         lifetime::settle(&mut keyspace);
         keyspace
     }
@@ -160,7 +159,8 @@ fn key_of(
         ttl_millis: None,
         fields: Vec::new(),
         value: None,
-        is_out_of_sight: false,
+        gaps: Vec::new(),
+        is_released: false,
         measured: None,
         hints: KeyHints::default(),
     };

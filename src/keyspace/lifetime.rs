@@ -48,7 +48,8 @@ fn lifetime_of(key: &Key, keyspace: &Keyspace) -> (Lifetime, Option<u64>) {
     // An EXPIRE of an unknown key may be this key's, unless it stands beside this key's own write.
     let is_apart = |other: &Use| key.writers().all(|write| !Arc::ptr_eq(&write.trace, &other.trace));
     let is_near = |other: &Use| key.uses.iter().any(|own| own.call.site.file == other.call.site.file);
-    let may_be_expired = key.is_out_of_sight
+    let may_be_expired = key.sight_gap().is_some()
+        || key.is_released
         || key.uses.iter().any(|it| it.call.flags.contains(Flags::UNKNOWN) || it.effect == Effect::Receive)
         || keyspace
             .unresolved

@@ -26,7 +26,7 @@ use crate::base::source::Span;
 use crate::project::schema::Declaration;
 use crate::redis::commands::DataType;
 use crate::redis::pattern::Pattern;
-use crate::trace::{Access, Datum, Trace};
+use crate::trace::{Access, Datum, Gap, Trace};
 
 #[derive(Default)]
 pub(crate) struct Keyspace {
@@ -36,6 +36,8 @@ pub(crate) struct Keyspace {
     pub unresolved: Vec<Use>,
     /// Those uses again, by the value that names the key in one trace. The order of commands can be judged without a name.
     pub nameless: Vec<Key>,
+    /// In path and line order, each with the keys that can reach it.
+    pub gaps: Vec<Gap>,
     /// The client calls that are given a TTL in some context.
     timed_sites: rustc_hash::FxHashSet<Span>,
 }
@@ -60,8 +62,10 @@ pub(crate) struct Key {
     pub fields: Vec<KeyField>,
     /// A String's value, or a member of a collection.
     pub value: Option<Datum>,
-    /// Something that could not be followed has had the key, so its clean-up may be out of sight.
-    pub is_out_of_sight: bool,
+    /// The gaps that it can reach, behind which its clean-up may lie.
+    pub gaps: Vec<Gap>,
+    /// An object of the client removes it again, as a lock does its own key.
+    pub is_released: bool,
     /// What a statistics file says. It changes prices, but is no promise as a declaration is.
     pub measured: Option<estimate::Measured>,
     pub hints: KeyHints,

@@ -31,6 +31,7 @@ static NO_SIGNS: LazyLock<ClientSigns> = LazyLock::new(|| ClientSigns {
     name: regex::bytes::Regex::new("client").unwrap(),
     is_other_word: |_| false,
     methods: Vec::new(),
+    ambiguous_method: "",
     is_telling_call: |_, _| false,
     library_claim: |_, _| Claim::None,
 });
@@ -91,11 +92,12 @@ fn build(settings: &str, traces: &[&[&str]]) -> Keyspace {
     let trace = |(lines, start): (&&[&str], u32)| {
         let accesses = lines.iter().zip(0..).map(|(line, order)| access(line, order, start + order)).collect();
         let branches = vec![Branch { live_arms: vec![0, 1], ..Branch::default() }];
-        Arc::new(Trace { accesses, branches, is_partial: false })
+        Arc::new(Trace { accesses, branches, cuts: Vec::new() })
     };
     let traces = traces.iter().zip((0..).step_by(100)).map(trace).collect();
-    let inference = Inference { traces, escapes: Vec::new(), failures: Vec::new(), guesses: &GUESSES };
-    Keyspace::build(inference, &Program::load(project, None, &NO_SIGNS), &config, &schema, &[])
+    let inference =
+        Inference { traces, gaps: Vec::new(), released: Vec::new(), sightings: Vec::new(), guesses: &GUESSES };
+    Keyspace::build(inference, &Program::load(project, None, &NO_SIGNS), &config, &schema)
 }
 
 fn patterns<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Vec<String> {

@@ -1,10 +1,11 @@
 //! What a language must provide. No method has a default, so the compiler names what a new one lacks.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Semantics, Usage};
+use super::Semantics;
 use crate::base::source::FileId;
-use crate::ir::{Binding, Module};
+use crate::ir::Module;
 use crate::project::Project;
 
 pub(crate) trait Frontend: Imports + Sites + Sync {
@@ -41,46 +42,22 @@ pub(crate) trait Imports {
     fn path_start(&self, tree: &Tree, file: FileId, name: &str) -> Option<PathStart>;
 }
 
-/// Questions that are answered from source text, so that code need not be parsed to be passed over.
-/// `item` is the text of one item; `before` and `after` are the text of the file on each side of a word.
+/// The little that is asked of source text. Everything else is answered from the IR.
 pub(crate) trait Sites {
-    fn is_usage(&self, usage: Usage, before: &str, after: &str) -> bool;
+    /// The comments and documentation in a file, in order. A word in them never counts.
+    fn prose(&self, text: &str) -> Vec<Range<usize>>;
 
-    fn binding(&self, module: &Module, function: u32) -> Binding;
-
-    /// The decorators of a function, as they are written; empty if it has none.
-    fn decorators<'t>(&self, item: &'t str) -> &'t str;
-
-    /// Whether a function may give its caller a value.
-    fn may_give_value(&self, item: &str) -> bool;
-
-    /// Whether a function may put text together.
-    fn may_format(&self, item: &str) -> bool;
-
-    /// Whether a method calls this function of its own class without naming the class.
-    fn calls_own(&self, item: &str, function: &str) -> bool;
-
-    /// Whether a method writes out an instance of its own class without naming the class.
-    fn builds_own(&self, item: &str, is_positional: bool) -> bool;
-
-    /// Whether an assignment to `name` declares a type.
-    fn is_annotated(&self, item: &str, name: &str) -> bool;
-
-    /// The word in the header of a class that other classes fit by having its methods.
-    fn structural_mark(&self) -> Option<&'static str>;
-
-    /// The word by which a function says that it assigns to a name of its module.
-    fn global_mark(&self) -> Option<&'static str>;
-
-    /// Where the names that an import binds begin, after the name of their module.
-    fn imported_names_start(&self, item: &str) -> usize;
-
-    /// Whether the result of a call is awaited by what follows it.
-    fn is_awaited(&self, after: &str) -> bool;
+    /// Whether a function, given its text, may have decorators. If not, it need not be parsed to be called.
+    fn may_be_decorated(&self, function: &str) -> bool;
 
     /// Whether a call is a whole statement whose result is dropped. It is given the text before the call's first line,
     /// and the rest of its lines on each side of it.
     fn is_bare_statement(&self, earlier: &str, lead: &str, tail: &str) -> bool;
+}
+
+/// Whether the next line is an argument, or the rest of an expression.
+pub(super) fn is_unfinished(earlier: &str) -> bool {
+    earlier.trim_end().ends_with(['(', '[', ',', '\\', '=', '.', '+'])
 }
 
 /// A project, as far as imports go.

@@ -28,6 +28,9 @@ pub(super) const SEMANTICS: Semantics = Semantics {
     modules: Modules::None,
     maps: Maps::Tables,
     text_methods: &[],
+    own_class: None,
+    global_keyword: None,
+    structural_base: None,
     has_percent_format: false,
     is_match_exhaustive: false,
     are_errors_values: false,
@@ -300,7 +303,12 @@ impl<'a> Lowering<'a> {
         let arguments = self.values(node.child_by_field_name("arguments")?);
         let callee = self.expr(name);
         // An alias such as `local call = redis.call` is followed by the interpreter.
-        Some(ExprKind::Call(Box::new(Call { name_span: Span { end: callee.span.end, ..span }, callee, arguments })))
+        Some(ExprKind::Call(Box::new(Call {
+            name_span: Span { end: callee.span.end, ..span },
+            callee,
+            arguments,
+            is_awaited: false,
+        })))
     }
 
     fn table(&mut self, node: Node) -> ExprKind {
@@ -337,7 +345,8 @@ impl<'a> Lowering<'a> {
 }
 
 fn call(callee: Expr, arguments: Vec<Argument>) -> ExprKind {
-    ExprKind::Call(Box::new(Call { name_span: callee.span, callee, arguments }))
+    let name_span = callee.span;
+    ExprKind::Call(Call::new(callee, arguments, name_span))
 }
 
 fn one_or_list(mut values: Vec<Argument>, span: Span) -> Expr {

@@ -10,12 +10,11 @@ mod semantics;
 mod standalone;
 mod syntax;
 mod transcript;
-mod usage;
 
 pub(crate) use self::frontend::{Claim, Frontend, Package, PathStart, Tree};
 pub(crate) use self::lua::Script;
 pub(crate) use self::semantics::{Classes, Maps, Modules, Semantics};
-pub(crate) use self::usage::Usage;
+
 use crate::base::Language;
 
 /// Deeper expressions are not lowered, which bounds every later recursion.

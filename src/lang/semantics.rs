@@ -6,6 +6,12 @@ pub(crate) struct Semantics {
     pub maps: Maps,
     /// The methods that may turn an instance into text, best first.
     pub text_methods: &'static [&'static str],
+    /// The name by which a method refers to its own class.
+    pub own_class: Option<&'static str>,
+    /// The word by which a function says that it assigns to a name of its module.
+    pub global_keyword: Option<&'static str>,
+    /// The base that lets other classes fit a class by having its methods.
+    pub structural_base: Option<&'static str>,
     /// Whether `template % values` formats text.
     pub has_percent_format: bool,
     /// Whether some arm of a match must fit.

@@ -1,11 +1,12 @@
 //! The front end of a language whose files import nothing and define nothing that other files use.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::Semantics;
 use super::frontend::{Frontend, Imports, Package, PathStart, Sites, Tree};
-use super::{Semantics, Usage};
 use crate::base::source::FileId;
-use crate::ir::{Binding, Module};
+use crate::ir::Module;
 use crate::project::Project;
 
 pub(super) struct Standalone {
@@ -62,51 +63,11 @@ impl Imports for Standalone {
 }
 
 impl Sites for Standalone {
-    fn is_usage(&self, _: Usage, _: &str, _: &str) -> bool {
-        false
+    fn prose(&self, _: &str) -> Vec<Range<usize>> {
+        Vec::new()
     }
 
-    fn binding(&self, _: &Module, _: u32) -> Binding {
-        Binding::Static
-    }
-
-    fn decorators<'t>(&self, _: &'t str) -> &'t str {
-        ""
-    }
-
-    fn may_give_value(&self, _: &str) -> bool {
-        true
-    }
-
-    fn may_format(&self, _: &str) -> bool {
-        true
-    }
-
-    fn calls_own(&self, _: &str, _: &str) -> bool {
-        false
-    }
-
-    fn builds_own(&self, _: &str, _: bool) -> bool {
-        false
-    }
-
-    fn is_annotated(&self, _: &str, _: &str) -> bool {
-        false
-    }
-
-    fn structural_mark(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn global_mark(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn imported_names_start(&self, _: &str) -> usize {
-        0
-    }
-
-    fn is_awaited(&self, _: &str) -> bool {
+    fn may_be_decorated(&self, _: &str) -> bool {
         false
     }
 

@@ -1,12 +1,12 @@
 //! What the two tree-sitter front ends share.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-/// Error recovery can be quadratic; sound code of the largest size allowed takes under a second.
-const TIME_LIMIT: Duration = Duration::from_secs(4);
+/// Recovery from errors can be quadratic, so it gets this many of the parser's reports, each a hundred operations.
+/// Counting them, not seconds, gives every machine the same result.
+const MAX_REPORTS_IN_RECOVERY: u32 = 200;
 
 pub(super) fn parser(language: &tree_sitter::Language) -> Parser {
     let mut parser = Parser::new();
@@ -14,17 +14,12 @@ pub(super) fn parser(language: &tree_sitter::Language) -> Parser {
     parser
 }
 
-/// None if the parse took too long.
+/// None if it has too many errors.
 pub(super) fn parse(parser: &mut Parser, text: &str) -> Option<Tree> {
-    let started = Instant::now();
-    let mut checks = 0u32;
-    let mut progress = |_: &ParseState| {
-        checks += 1;
-        if checks.is_multiple_of(16) && started.elapsed() > TIME_LIMIT {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+    let mut reports = 0;
+    let mut progress = |state: &ParseState| {
+        reports += u32::from(state.has_error());
+        if reports > MAX_REPORTS_IN_RECOVERY { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));

@@ -5,6 +5,7 @@ pub(crate) mod config;
 mod roots;
 pub(crate) mod schema;
 pub(crate) mod statistics;
+mod unread;
 pub(crate) mod values;
 mod walk;
 pub(crate) mod workspace;
@@ -100,6 +101,15 @@ impl Project {
     /// Sorts spans by path and then by place.
     pub fn order(&self, span: Span) -> (&str, u32) {
         (self.path(span.file), span.start)
+    }
+
+    /// A line of a file, counted from 1. None if the project has no such file or line.
+    pub fn line_at(&self, location: &Path, line: usize) -> Option<Span> {
+        let id = self.find(&relative_path(location, &self.root))?;
+        let file = self.file(id);
+        (1..=file.lines().count())
+            .contains(&line)
+            .then(|| Span::new(id, file.lines().range(line - 1, file.text_or_empty())))
     }
 
     pub fn snippet(&self, span: Span) -> &str {

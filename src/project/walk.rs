@@ -5,6 +5,7 @@ use std::sync::mpsc;
 
 use ignore::WalkBuilder;
 
+use super::unread::is_unread_source;
 use super::{CONFIG_NAME, relative_path};
 use crate::base::Language;
 
@@ -17,6 +18,8 @@ const SKIPPED_ENDINGS: &[&str] = &["_test.py", "_tests.py", "_test.rs", "_tests.
 #[derive(Default)]
 pub(crate) struct Walk {
     pub files: Vec<PathBuf>,
+    /// Source files in languages that keylint cannot read.
+    pub unread: Vec<PathBuf>,
     /// Folders with a `keylint.toml` of their own.
     pub nested: Vec<PathBuf>,
     pub failures: Vec<(PathBuf, String)>,
@@ -32,7 +35,7 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         let is_skipped = match is_folder {
             true => SKIPPED_FOLDERS.contains(&&*name) || entry.path().join("pyvenv.cfg").exists(),
-            false => !is_wanted(&name),
+            false => !is_wanted(&name) && !is_unread_source(&name),
         };
         if is_skipped || excluded(&relative_path(entry.path(), &root)) {
             return false;
@@ -53,6 +56,7 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
             Err(error) => found.failures.push(describe(error, start)),
         }
     }
+    found.unread = found.files.extract_if(.., |file| is_unread_source(&file.to_string_lossy())).collect();
     found.nested.extend(nested.try_iter());
     found.files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     found.nested.sort();

@@ -33,6 +33,8 @@ pub(crate) struct Workspace {
     pub nested: Vec<PathBuf>,
     /// What could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,
+    /// The languages of files that use a Redis client, and that keylint cannot read.
+    pub unread_languages: Vec<&'static str>,
 }
 
 impl Workspace {
@@ -62,6 +64,7 @@ impl Workspace {
             targets: root.targets.clone(),
             nested: found.nested,
             unreadable: found.failures,
+            unread_languages: super::unread::languages_with_client(&found.unread),
         };
         workspace.completed(config_file, reading)
     }
@@ -70,8 +73,16 @@ impl Workspace {
     pub fn of_project(project: Project, reading: &Reading) -> Result<Self> {
         let config_file = project.find(CONFIG_NAME);
         let (config, schema) = read_config(&project, config_file, &reading.rules)?;
-        Self { project, config, schema, targets: Vec::new(), nested: Vec::new(), unreadable: Vec::new() }
-            .completed(config_file, reading)
+        Self {
+            project,
+            config,
+            schema,
+            targets: Vec::new(),
+            nested: Vec::new(),
+            unreadable: Vec::new(),
+            unread_languages: Vec::new(),
+        }
+        .completed(config_file, reading)
     }
 
     fn completed(mut self, config_file: Option<FileId>, reading: &Reading) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{View, findings};
+use super::{View, findings, unread_languages};
 use crate::analysis::Analysis;
 use crate::project::Project;
 use crate::rules::finding::Finding;
@@ -11,7 +11,9 @@ pub(crate) const VERSION: u32 = 1;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let all: Vec<_> = findings(analyses).map(|(project, it)| finding(project, it, view)).collect();
-    document(&json!({ "version": VERSION, "findings": all, "skipped": skipped(analyses, view) }))
+    document(
+        &json!({ "version": VERSION, "findings": all, "skipped": skipped(analyses, view), "gaps": gaps(analyses, view), "unread_languages": unread_languages(analyses) }),
+    )
 }
 
 pub(crate) fn document(value: &Value) -> String {
@@ -24,6 +26,15 @@ pub(crate) fn skipped(analyses: &[Analysis], view: &View) -> Vec<Value> {
         .flat_map(|it| &it.skipped)
         .map(|it| json!({ "path": view.path(&it.location), "reason": it.reason }))
         .collect()
+}
+
+pub(crate) fn gaps(analyses: &[Analysis], view: &View) -> Vec<Value> {
+    let all =
+        analyses.iter().flat_map(|analysis| analysis.keyspace.gaps.iter().map(move |gap| (analysis.project(), gap)));
+    all.map(|(project, gap)| {
+        let (place, keys) = (view.place(project, gap.span), gap.keys.iter().map(ToString::to_string).collect::<Vec<_>>());
+        json!({ "path": place.path, "line": place.start.line, "cause": gap.cause.text(), "help": gap.cause.remedy(), "keys": keys })
+    }).collect()
 }
 
 pub(crate) fn finding(project: &Project, finding: &Finding, view: &View) -> Value {

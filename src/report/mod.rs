@@ -19,6 +19,7 @@ mod snippet;
 mod summary;
 pub(crate) mod verify;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::{Analysis, findings};
@@ -72,6 +73,11 @@ impl View {
         let least = self.min_severity;
         findings(analyses).filter(move |(_, finding)| finding.severity >= least)
     }
+}
+
+fn unread_languages(analyses: &[Analysis]) -> Vec<&'static str> {
+    let titles: BTreeSet<_> = analyses.iter().flat_map(|analysis| analysis.unread_languages.iter().copied()).collect();
+    titles.into_iter().collect()
 }
 
 pub(crate) const BOLD: &str = "1";

@@ -1,6 +1,6 @@
 //! The closing lines of a terminal report: what was found, and how much was seen.
 
-use super::{View, findings};
+use super::{View, findings, unread_languages};
 use crate::analysis::Analysis;
 use crate::base::Severity;
 use crate::base::wording::{counted, listed, number};
@@ -41,6 +41,17 @@ pub(super) fn coverage(analyses: &[Analysis]) -> String {
         counted(patterns, "key pattern"),
         number(unknown)
     );
+    let gaps: u64 = analyses.iter().map(|it| it.keyspace.gaps.len() as u64).sum();
+    if gaps > 0 {
+        text += &format!("Lost track at {}, which `keylint keys` lists.\n", counted(gaps, "gap"));
+    }
+    let languages = unread_languages(analyses);
+    if !languages.is_empty() {
+        text += &format!(
+            "Code in {} uses Redis too, and was not read; an EXPIRE or a DEL may be there.\n",
+            listed(&languages)
+        );
+    }
     let mut libraries: Vec<_> = analyses.iter().flat_map(|it| it.unmodelled.iter().copied()).collect();
     libraries.sort_unstable();
     libraries.dedup();

@@ -9,6 +9,7 @@ use crate::project::Project;
 use crate::project::config::{Config, Store};
 use crate::project::schema::Schema;
 use crate::rules::finding::{Cost, Finding, Fix, Related};
+use crate::trace::Gap;
 
 const MAX_RELATED: usize = 20;
 
@@ -53,6 +54,7 @@ impl<'a> Context<'a> {
             related: Vec::new(),
             cost: None,
             fix: None,
+            is_behind_gap: false,
         }
     }
 
@@ -95,6 +97,21 @@ impl Finding {
 
     pub(super) fn info_if(self, is_minor: bool) -> Self {
         if is_minor { self.severity(Severity::Info) } else { self }
+    }
+
+    /// Makes info of a finding about something absent, if that may be behind a gap.
+    pub(super) fn unless_behind(mut self, gap: Option<&Gap>, project: &Project) -> Self {
+        let Some(gap) = gap else { return self };
+        let (path, line) = (project.path(gap.span.file), project.start(gap.span).line);
+        self.help = format!(
+            "keylint lost track at {path}:{line}: {}; to be sure, {}. Otherwise, {}",
+            gap.cause.text(),
+            gap.cause.remedy(),
+            self.help
+        );
+        self.message += ", as far as keylint can see";
+        self.related.push(Related { span: gap.span, message: format!("gap: {}", gap.cause.text()) });
+        Self { severity: Severity::Info, fix: None, is_behind_gap: true, ..self }
     }
 
     pub(super) fn cost(self, cost: Option<Cost>) -> Self {

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::keyspace::{Key, KeyField, Use};
-use crate::project::folder_of;
+
 use crate::project::schema::DeclaredTtl;
 use crate::redis::commands::{DataType, Effect, Flags};
 use crate::redis::pattern::Nature;
@@ -17,7 +17,7 @@ impl<'a> Context<'a> {
         self.store(key).durable || key.declaration.as_ref().is_some_and(|it| it.ttl == Some(DeclaredTtl::Never))
     }
 
-    /// Whether anything may give the key a TTL, including what could not be read.
+    /// Whether any code that was followed may give the key a TTL.
     pub fn may_expire(&self, key: &'a Key) -> bool {
         let is_unknown = |it: &Use| !it.effect.reads() && it.call.flags.contains(Flags::UNKNOWN);
         // A TTL parameter that no caller binds is an option that the library offers its users.
@@ -25,7 +25,7 @@ impl<'a> Context<'a> {
             |it: &Use| it.call.ttl == crate::trace::Ttl::Omitted && !self.keyspace.ever_has_ttl(it.call.site);
         let has_field_ttl = key.fields.iter().any(|field| field.expires);
         key.lifetime.expires()
-            || key.is_out_of_sight
+            || key.is_released
             || has_field_ttl
             || key.uses.iter().any(|it| is_unknown(it) || is_offered(it) || it.effect == Effect::Receive)
     }
@@ -38,26 +38,6 @@ impl<'a> Context<'a> {
     /// Whether elements are taken out of it, which removes the key with the last one.
     pub fn is_drained(&self, key: &'a Key) -> bool {
         self.around(key).any(|it| it.effect == Effect::Shrink && it.call.command.data_type == key.data_type)
-    }
-
-    /// Whether a delete or a removal whose key is unknown may be meant for this key.
-    pub fn may_be_cleaned_blindly(&self, key: &Key) -> bool {
-        let is_cleanup = |it: &&Use| match it.effect {
-            Effect::Shrink => it.call.command.data_type == key.data_type,
-            Effect::Delete | Effect::Expire => true,
-            _ => false,
-        };
-        // A key that is wholly the caller's to name is no evidence. One that inference lost track of is.
-        let shares_file = |it: &Use| key.uses.iter().any(|own| own.call.site.file == it.call.site.file);
-        let is_lost = |it: &&Use| {
-            !it.is_open && !it.is_dormant && it.key.holes().any(|hole| hole.is_wide || hole.is_held) && shares_file(it)
-        };
-        // A project's scripts are a file each, and share their keys.
-        let is_in_fellow_script = |it: &Use| {
-            let folder = |it: &Use| it.call.script.map(|_| folder_of(self.project.path(it.call.site.file)));
-            it.effect == Effect::Shrink && folder(it).is_some() && key.writers().any(|own| folder(own) == folder(it))
-        };
-        self.keyspace.unresolved.iter().filter(is_cleanup).any(|it| is_lost(&it) || is_in_fellow_script(it))
     }
 
     /// The writes that add ever more elements to a collection.
@@ -90,11 +70,11 @@ impl<'a> Context<'a> {
         };
         let is_counted = key.known_elements().is_some() && !key.is(DataType::Hash);
         let has_field_ttl = key.fields.iter().any(|field| field.expires);
-        let is_unseen = key.is_out_of_sight || self.may_be_cleaned_blindly(key);
+
         is_declared
             || is_counted
             || has_field_ttl
-            || is_unseen
+            || key.is_released
             || self.is_drained(key)
             || self.around(key).any(|it| limits(it) && !is_behind_type_check(it))
     }

@@ -18,6 +18,8 @@ pub(crate) struct Finding {
     pub related: Vec<Related>,
     pub cost: Option<Cost>,
     pub fix: Option<Fix>,
+    /// What it misses may be where inference lost track, so it is never more than info.
+    pub is_behind_gap: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

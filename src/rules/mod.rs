@@ -68,10 +68,19 @@ pub(crate) fn check(
     let mut findings = suppress::apply(RULES.iter().flat_map(run).collect(), program, config, schema);
     findings.retain_mut(|finding| {
         let configured = config.level(finding.rule, project.path(finding.span.file));
-        selection.level(finding, configured).map(|level| finding.severity = level).is_some()
+        selection
+            .level(finding, configured)
+            .map(|level| finding.severity = if finding.is_behind_gap { Severity::Info } else { level })
+            .is_some()
     });
     findings.sort_by(|a, b| {
-        (project.order(a.span), a.rule, &a.field, &a.key).cmp(&(project.order(b.span), b.rule, &b.field, &b.key))
+        (project.order(a.span), a.rule, &a.field, a.is_behind_gap, &a.key).cmp(&(
+            project.order(b.span),
+            b.rule,
+            &b.field,
+            b.is_behind_gap,
+            &b.key,
+        ))
     });
     // One call that serves several keys has one fault.
     findings

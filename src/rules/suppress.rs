@@ -19,7 +19,7 @@ const RULE: &str = "unused-suppression";
 pub(super) fn apply(mut findings: Vec<Finding>, program: &Program, config: &Config, schema: &Schema) -> Vec<Finding> {
     let project = &program.project;
     let mut files: Vec<_> =
-        program.files().filter(|&file| program.mentions(file, "keylint") && program.problem(file).is_none()).collect();
+        program.files().filter(|&file| program.may_have_directives(file) && program.problem(file).is_none()).collect();
     files.extend(findings.iter().map(|finding| finding.span.file).chain(schema.keys.iter().map(|key| key.span.file)));
     files.extend(config.stores.iter().filter_map(|store| Some(store.conf.as_ref()?.file)));
     files.sort();
@@ -60,6 +60,7 @@ fn review(comment: &Comment, used: &[(Span, &str)], project: &Project) -> Option
     let finding = |severity: Severity, message: String, help: String, fix: Option<Fix>| {
         let (label, related) = (String::new(), Vec::new());
         Some(Finding {
+            is_behind_gap: false,
             rule: RULE,
             severity,
             message,

@@ -1,35 +1,60 @@
 //! What inference finds: each use of a key, in the order and on the paths where it happens.
 
+mod gap;
 mod guesses;
 mod moved;
 mod paths;
 
 use std::sync::Arc;
 
+pub(crate) use self::gap::{Cause, Gap};
 pub(crate) use self::guesses::Guesses;
 
 use crate::base::Name;
-use crate::base::source::{FileId, Span};
+use crate::base::source::Span;
 use crate::clients::Library;
 use crate::redis::commands::{Command, Effect, Flags, TtlForm};
 use crate::redis::pattern::Pattern;
 
 pub(crate) struct Inference {
     pub traces: Vec<Arc<Trace>>,
-    /// Keys handed to code that could not be followed, or stored as values. Anything may happen to them.
-    pub escapes: Vec<Pattern>,
-    /// Files in which the analysis itself failed or ran out of steps.
-    pub failures: Vec<(FileId, String)>,
+    pub gaps: Vec<Gap>,
+    /// Keys that an object of the client removes again, as a lock does its own.
+    pub released: Vec<Pattern>,
+    /// The calls on the line that was asked about.
+    pub sightings: Vec<Sighting>,
     pub guesses: &'static Guesses,
 }
 
+/// What a method was called on.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Sighting {
+    pub site: Span,
+    pub method: Name,
+    pub receiver: Receiver,
+    /// Whether a client has a command of that name.
+    pub may_be_command: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Receiver {
+    Client(Library),
+    /// A class of the project, or an instance of it.
+    Class(Name),
+    /// Something from outside the project, by its path.
+    Foreign(Name),
+    /// Text, a number, a list, a map or a module.
+    Plain,
+    Unknown,
+}
+
 /// The accesses of one root: a module body, or a function that nothing in the project calls.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Trace {
     pub accesses: Vec<Access>,
     pub branches: Vec<Branch>,
-    /// Some calls were not followed, so an access may be missing.
-    pub is_partial: bool,
+    /// The calls that reach Redis and were not followed, so that accesses are missing.
+    pub cuts: Vec<Gap>,
 }
 
 #[derive(Clone, Debug, Default)]

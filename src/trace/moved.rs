@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Access, Call, Trace, Ttl};
+use super::{Access, Call, Gap, Trace, Ttl};
 use crate::index::Edit;
 
 impl Trace {
@@ -21,7 +21,11 @@ impl Trace {
                 ..access.clone()
             }
         });
-        Trace { accesses: accesses.collect(), branches: self.branches.clone(), is_partial: self.is_partial }
+        Trace {
+            accesses: accesses.collect(),
+            branches: self.branches.clone(),
+            cuts: self.cuts.iter().map(|gap| Gap { span: edit.span(gap.span), ..gap.clone() }).collect(),
+        }
     }
 }
 

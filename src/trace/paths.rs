@@ -1,8 +1,15 @@
 //! Which accesses of a trace can, or must, happen on the same run of the program.
 
-use super::{Access, Branch, Call, Guard, Trace};
+use super::{Access, Branch, Call, Cause, Gap, Guard, Trace};
 
 impl Trace {
+    /// A call that was not followed, and that may use the key of this access.
+    pub fn cut_for(&self, access: &Access) -> Option<&Gap> {
+        self.cuts
+            .iter()
+            .find(|gap| gap.cause != Cause::Apart || gap.keys.iter().any(|key| key.identity() == access.key.identity()))
+    }
+
     /// Whether no run of the program makes both calls.
     pub fn excludes(&self, a: &Call, b: &Call) -> bool {
         a.guards.iter().any(|own| b.guards.iter().any(|other| own.branch == other.branch && own.arm != other.arm))

@@ -27,6 +27,8 @@ pub(crate) struct Closure {
     pub home: ItemId,
     pub language: Language,
     pub captured: Rc<[(Name, Value)]>,
+    /// When the frame began that made it. While that is open, its locals count as they are then.
+    pub outer: Option<u64>,
     pub receiver: Option<Value>,
     pub was_called: Rc<Cell<bool>>,
 }
@@ -52,11 +54,21 @@ pub(crate) struct Site {
     /// The last name in the receiver's expression.
     pub receiver: Name,
     pub is_used: bool,
+    pub is_awaited: bool,
+    /// The method that is called on its result, if one is.
+    pub next: Name,
 }
 
 impl Site {
     pub fn at(span: Span) -> Self {
-        Self { name: span, whole: span, receiver: Name::default(), is_used: true }
+        Self {
+            name: span,
+            whole: span,
+            receiver: Name::default(),
+            is_used: true,
+            is_awaited: false,
+            next: Name::default(),
+        }
     }
 
     /// From the name to the end of the call.
@@ -77,7 +89,9 @@ pub(crate) struct DeferredCall {
     pub arguments: Vec<Argument>,
     pub site: Site,
     pub home: ItemId,
-    /// `Never` while the call is being made.
+    /// When it was put off.
+    pub created: u64,
+    /// What it gave, if the run that put it off has made it after all. `Never` while it is being made.
     pub result: RefCell<Option<Value>>,
 }
 
@@ -98,6 +112,16 @@ impl Argument {
 
 pub(crate) fn positional(arguments: &[Argument]) -> impl Iterator<Item = &Argument> {
     arguments.iter().filter(|argument| argument.keyword.is_none())
+}
+
+/// The arguments, and the items of those that are lists, that could name a key.
+pub(crate) fn keys_among(arguments: &[Argument]) -> Vec<Value> {
+    let values = arguments.iter().flat_map(|argument| argument.value.alternatives());
+    let with_items = values.flat_map(|value| match value {
+        Value::List(items) => items.snapshot().iter().flat_map(|item| item.value.alternatives()).cloned().collect(),
+        other => vec![other.clone()],
+    });
+    with_items.filter(Value::may_be_key).collect()
 }
 
 pub(crate) fn by_keyword<'a>(arguments: &'a [Argument], keyword: &str) -> Option<&'a Argument> {

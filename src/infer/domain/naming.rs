@@ -71,7 +71,7 @@ pub(crate) fn is_deadline(symbol: &Symbol) -> bool {
         matches!(&symbol.origin, Origin::Attribute(token, name) if guess::is_expiry_claim(&token.name, name));
     let is_named_so = symbol.is_named && guess::is_expiry_date(&symbol.name);
     symbol.default.is_none()
-        && (is_claim || is_named_so && !matches!(symbol.origin, Origin::Unknown if !symbol.is_input))
+        && (is_claim || is_named_so && !matches!(symbol.origin, Origin::Unknown if symbol.inputs == 0))
 }
 
 #[cfg(test)]

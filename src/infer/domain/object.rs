@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::symbol::Inputs;
 use super::value::Value;
 use crate::base::Name;
 use crate::ir::ItemId;
@@ -22,14 +23,14 @@ pub(crate) struct Object {
     /// When its construction was seen. An instance that is not in hand has none.
     pub created: Option<u64>,
     pub fields: Rc<Fields>,
-    pub is_input: bool,
+    pub inputs: Inputs,
     pub taint: Option<Taint>,
 }
 
 impl Object {
     /// An instance that is not in hand, of a class or of any of its subclasses.
     pub fn any_of_class(class: ItemId, id: u64) -> Self {
-        Object { id, class, among: None, created: None, fields: Rc::default(), is_input: false, taint: None }
+        Object { id, class, among: None, created: None, fields: Rc::default(), inputs: 0, taint: None }
     }
 
     pub fn field(&self, name: &str) -> Option<Value> {

@@ -11,7 +11,14 @@ use crate::base::Name;
 use crate::infer::guess;
 use crate::ir::{ItemId, Type};
 use crate::redis::pattern::Nature;
-use crate::trace::{Kind, Taint, Unit};
+use crate::trace::{Cause, Kind, Taint, Unit};
+
+/// A set of a function's parameters, with a bit for each position. The last bit stands for all later ones too.
+pub(crate) type Inputs = u32;
+
+pub(crate) fn input_at(position: usize) -> Inputs {
+    1 << position.min(Inputs::BITS as usize - 1)
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Symbol {
@@ -38,11 +45,15 @@ pub(crate) struct Symbol {
     pub owner: Option<u64>,
     /// A declared class or collection type, and the item in which its names are to be looked up.
     pub declared: Option<Rc<(Type, ItemId)>>,
-    /// It depends on a parameter of the root.
-    pub is_input: bool,
+    /// The parameters of the root that it depends on.
+    pub inputs: Inputs,
+    /// It is one of them as a whole, or an item of one that is a list.
+    pub is_parameter: bool,
     pub is_wide: bool,
     /// It is any one of a map's values, so it may well be a scalar.
     pub is_item: bool,
+    /// The limit that keeps it unknown. It becomes a gap if the symbol ends up in a key.
+    pub cut: Option<Cause>,
 }
 
 /// Where to look when more needs to be known about a symbol.
@@ -54,12 +65,16 @@ pub(crate) enum Origin {
     Parameter(ItemId, usize, Option<ItemId>),
     /// A field of an instance of one of these classes.
     Field(Rc<[ItemId]>, Name),
+    /// What the functions of a file assign to one of its names.
+    Global(ItemId, Name),
     Attribute(Rc<Symbol>, Name),
     Element(Rc<Symbol>),
     /// Made by this function or class from outside the project.
     Foreign(Name),
     /// The result of a call that has been put off.
     Deferred(Rc<DeferredCall>),
+    /// The same for a long call, which is made only for the sake of a key or a TTL.
+    PutOff(Rc<DeferredCall>),
     /// The digest of a text, which may be a script.
     DigestOf(Value),
 }
@@ -82,7 +97,7 @@ impl Symbol {
         let (mut is_fresh, mut shared) = (None, None);
         for operand in operands {
             symbol.id = hash((symbol.id, operand.identity()));
-            symbol.is_input |= operand.is_input();
+            symbol.inputs |= operand.inputs();
             symbol.taint = symbol.taint.or_else(|| operand.taint());
             if let Some(nature) = operand.nature() {
                 is_fresh = is_fresh.or(matches!(nature, Nature::Random | Nature::Clock).then_some(nature));
@@ -99,8 +114,15 @@ impl Symbol {
             Nature::Config | Nature::Clock | Nature::Random | Nature::RecordField => self.nature,
             _ => Nature::Varying,
         };
-        let (taint, is_input, owner) = (self.taint, self.is_input, self.owner);
-        Symbol { nature, taint, is_input, owner, ..Symbol::new(hash((self.id, step)), name) }
+        let (taint, inputs, owner) = (self.taint, self.inputs, self.owner);
+        Symbol {
+            nature,
+            taint,
+            inputs,
+            owner,
+            cut: self.cut.filter(|&cause| cause == Cause::LongHelper),
+            ..Symbol::new(hash((self.id, step)), name)
+        }
     }
 
     pub fn of_kind(self, kind: Kind) -> Self {

@@ -22,7 +22,12 @@ pub(super) fn literals(parts: &[TextPart]) -> impl Iterator<Item = &Name> + Clon
 
 pub(crate) fn may_be_key(parts: &[TextPart]) -> bool {
     !literals(parts).any(|text| guess::is_message(text))
-        && (parts.len() > 1 || literals(parts).any(|text| text.contains(':')))
+        && (is_composed(parts) || literals(parts).any(|text| text.contains(':')))
+}
+
+/// Whether a text joins a value to something else.
+pub(crate) fn is_composed(parts: &[TextPart]) -> bool {
+    parts.len() > 1 && parts.iter().any(|part| matches!(part, TextPart::Value(..)))
 }
 
 impl TextPart {

@@ -1,19 +1,22 @@
 //! Abstract values, and how two of them join.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::call::Callable;
 use super::client::{Builder, Client};
 use super::object::Object;
 use super::sequence::{Presence, Sequence};
-use super::symbol::{Symbol, hash};
+use super::symbol::{Inputs, Symbol, hash};
 use super::text::{TextPart, literals, may_be_key};
 use crate::base::source::Span;
 use crate::base::{Language, Name};
-use crate::infer::limits::{MAX_ALTERNATIVES, SEARCH_DEPTH, SEARCH_WIDTH};
+use crate::infer::limits::{MAX_ALTERNATIVES, MAX_PASSED_VALUES, SEARCH_DEPTH, SEARCH_WIDTH};
 use crate::ir::ItemId;
 use crate::redis::pattern::Nature;
-use crate::trace::{Kind, Taint, Unit};
+use crate::trace::{Cause, Kind, Taint, Unit};
+
+const FNV_PRIME: u64 = 0x100_0000_01b3;
 
 #[derive(Clone, Default)]
 pub(crate) enum Value {
@@ -79,21 +82,34 @@ impl Value {
         let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
         let Some(first) = values.next() else { return Value::Never };
         let Some(second) = values.next() else { return first };
-        let mut seen = [0; MAX_ALTERNATIVES];
-        let mut distinct = Vec::with_capacity(4);
+        let (mut seen, mut distinct) = (Vec::with_capacity(4), Vec::with_capacity(4));
         for value in [first, second].into_iter().chain(values) {
             for alternative in value.alternatives() {
                 let identity = alternative.identity();
-                if !seen[..distinct.len().min(MAX_ALTERNATIVES)].contains(&identity) {
-                    seen[distinct.len().min(MAX_ALTERNATIVES - 1)] = identity;
+                if !seen.contains(&identity) {
+                    seen.push(identity);
                     distinct.push(alternative.clone());
                 }
             }
             if distinct.len() > MAX_ALTERNATIVES {
-                return widen(distinct);
+                return widen(&distinct, Some(Cause::Alternatives));
             }
         }
         if distinct.len() > 1 { Value::Choice(distinct.into()) } else { distinct.pop().unwrap_or_default() }
+    }
+
+    /// Many ids or numbers are one unknown value, not so many cases. Words, which may be prefixes, and instances stay apart.
+    pub fn generalised(self) -> Value {
+        let is_distinct = |value: &Value| {
+            value.has_literal(|text| text.contains(char::is_alphabetic))
+                || matches!(value, Value::Object(_) | Value::Class(_) | Value::Function(_))
+        };
+        let alternatives = self.alternatives();
+        if alternatives.len() > MAX_PASSED_VALUES && !alternatives.iter().any(is_distinct) {
+            widen(alternatives, None)
+        } else {
+            self
+        }
     }
 
     pub fn filter(&self, keep: impl Fn(&Value) -> bool) -> Value {
@@ -125,10 +141,13 @@ impl Value {
             Value::Int(number, unit) => hash((tag, number, unit)),
             Value::Float(number) => hash((tag, number.to_bits())),
             Value::Symbol(symbol) => symbol.id,
-            Value::Text(parts) => parts.iter().fold(hash(tag), |sum, part| match part {
-                TextPart::Literal(text, _) => hash((sum, text)),
+            Value::Text(parts) => hash(parts.iter().fold(hash(tag), |sum, part| match part {
+                // Byte by byte, so that it does not matter where the source splits a text.
+                TextPart::Literal(text, _) => {
+                    text.bytes().fold(sum, |sum, byte| (sum ^ u64::from(byte)).wrapping_mul(FNV_PRIME))
+                }
                 TextPart::Value(value, ..) => hash((sum, value.identity())),
-            }),
+            })),
             Value::List(sequence) | Value::Map(sequence) => hash((tag, sequence.created)),
             Value::Object(object) | Value::Class(object) => hash((tag, object.id, object.class, &object.among)),
             Value::Function(callable) => match &**callable {
@@ -233,13 +252,23 @@ impl Value {
             || self.as_literal().is_some()
     }
 
-    pub fn is_input(&self) -> bool {
-        self.find(SEARCH_DEPTH, &|value| match value {
-            Value::Symbol(symbol) => symbol.is_input.then_some(()),
-            Value::Object(object) => object.is_input.then_some(()),
-            _ => None,
-        })
-        .is_some()
+    /// The parameters of the root that it depends on.
+    pub fn inputs(&self) -> Inputs {
+        let inputs = Cell::new(0);
+        self.find(SEARCH_DEPTH, &|value| {
+            match value {
+                Value::Symbol(symbol) => inputs.update(|known| known | symbol.inputs),
+                Value::Object(object) => inputs.update(|known| known | object.inputs),
+                _ => {}
+            }
+            None::<()>
+        });
+        inputs.get()
+    }
+
+    /// Whether it is, or is a text or list made with, a whole parameter of the root.
+    pub fn has_parameter(&self) -> bool {
+        self.find(SEARCH_DEPTH, &|value| value.as_symbol().filter(|symbol| symbol.is_parameter).map(drop)).is_some()
     }
 
     pub fn taint(&self) -> Option<Taint> {
@@ -291,11 +320,12 @@ pub(crate) fn agreed<T: PartialEq>(answers: impl IntoIterator<Item = Option<T>>)
 }
 
 /// Keeps a client, since losing one would lose every call on it.
-fn widen(alternatives: Vec<Value>) -> Value {
+fn widen(alternatives: &[Value], cut: Option<Cause>) -> Value {
     let nature = if alternatives.iter().all(Value::is_constant) { Nature::Finite } else { Nature::Varying };
-    let unknown = Symbol { nature, is_wide: true, name: "value".into(), ..Symbol::derived("choice", &alternatives) };
-    match alternatives.into_iter().find(|value| matches!(value, Value::Client(_))) {
-        Some(client) => Value::Choice(Rc::new([client, unknown.into()])),
+    let unknown =
+        Symbol { nature, is_wide: true, cut, name: "value".into(), ..Symbol::derived("choice", alternatives) };
+    match alternatives.iter().find(|value| matches!(value, Value::Client(_))) {
+        Some(client) => Value::Choice(Rc::new([client.clone(), unknown.into()])),
         None => unknown.into(),
     }
 }

@@ -3,7 +3,7 @@
 //! A *carrier* is a name that holds or returns a client, or an instance whose methods reach one.
 //! Whatever mentions a carrier is run, and may turn out to define the next carrier.
 
-use super::reach::Reach;
+use super::reach::{Reach, Task};
 use crate::base::Name;
 use crate::base::source::FileId;
 use crate::clients::Library;
@@ -12,9 +12,9 @@ use crate::infer::eval::{Depth, InContext};
 use crate::infer::guess;
 use crate::infer::interp::Engine;
 use crate::infer::limits::{LAST_HOPS, MAX_HOPS, POPULAR_FILES, RARE_FILES, SPECIFIC_FILES};
-use crate::infer::state::Mode;
+
+use crate::index::{Program, Search, Usage};
 use crate::ir::{ItemId, ItemKind, Protocol};
-use crate::lang::Usage;
 
 impl Reach {
     /// How many more hops away the users of this value are, if it is a carrier.
@@ -31,15 +31,15 @@ impl Reach {
                 lineage
                     .classes
                     .iter()
-                    .any(|class| self.carriers.contains_key(class))
+                    .any(|class| self.leads.carriers.contains(class))
                     .then_some(u8::from(matches!(value, Value::Object(_))))
             }
             Value::Function(callable) => match &**callable {
-                Callable::Closure(closure) => closure.item.filter(|item| self.carriers.contains_key(item)).map(|_| 0),
+                Callable::Closure(closure) => closure.item.filter(|item| self.leads.carriers.contains(item)).map(|_| 0),
                 Callable::Method(receiver, ..) | Callable::Partial(receiver, ..) => is_client(receiver).map(|()| 0),
             },
             Value::Symbol(symbol)
-                if symbol.is_input && symbol.declared.is_none() && guess::names_client(&symbol.name) =>
+                if symbol.inputs != 0 && symbol.declared.is_none() && guess::names_client(&symbol.name) =>
             {
                 Some(0)
             }
@@ -55,122 +55,112 @@ impl Reach {
     }
 
     pub fn examine_binding(&mut self, engine: &mut dyn Engine, scope: ItemId, name: &Name, hops: u8) {
-        let distance = engine
-            .separately(scope, Mode::Lookup, |engine| {
-                engine.member(scope, name).and_then(|value| self.distance(engine, &value))
-            })
-            .0;
-        if let Some(distance) = distance {
+        let Some(value) = engine.member(scope, name).map(|value| engine.resolve(Depth::Fields, &value)) else { return };
+        // A function with no name of its own is examined only because it mentions a carrier.
+        let is_lambda = matches!(&value, Value::Function(callable) if matches!(&**callable, Callable::Closure(closure) if closure.item.is_none()));
+        if let Some(distance) = self.distance(engine, &value).or(is_lambda.then_some(1)) {
             self.expose(engine, scope, name, hops + distance);
         }
     }
 
     /// A class is a carrier if it derives from one, or declares a field that is one.
     pub fn examine_class(&mut self, engine: &mut dyn Engine, class: ItemId, hops: u8) {
-        match engine.program().item(class).kind {
-            ItemKind::Class => {}
-            ItemKind::Extension
-                if engine.separately(class, Mode::Lookup, |engine| engine.extended(class)).0.is_none() =>
-            {
-                return self.everything_in(engine, class, hops);
+        let program = engine.program();
+        if program.item(class).kind == ItemKind::Extension {
+            if engine.extended(class).is_none() {
+                self.open_up(program, class, hops);
             }
-            _ => return,
+            return;
         }
-        if engine.separately(class, Mode::Lookup, |engine| engine.client_base(class)).0.is_some() {
-            self.everything_in(engine, class, hops);
+        let client = engine.client_base(class);
+        if client.is_some() {
+            self.open_up(program, class, hops);
         }
-        let (found, _) = engine.separately(class, Mode::Lookup, |engine| {
-            let fields = engine.program().class_code(class).map_or(&[][..], |code| &code.fields).iter();
-            let typed = fields.map(|(name, declared)| (Some(name), engine.value_of_type(declared, class)));
-            let mut values: Vec<_> = typed.collect();
-            values.push((None, engine.client_base(class).unwrap_or_else(|| engine.class_value(class))));
-            values
-                .into_iter()
-                .filter_map(|(name, value)| Some((name, self.distance(engine, &value)?)))
-                .collect::<Vec<_>>()
-        });
-        for (field, distance) in found {
-            match field {
-                Some(field) => self.expose(engine, class, field, hops + distance),
-                None if engine.search().spread_of(class.file, &engine.program().item(class).name) <= POPULAR_FILES
-                    || hops == 0 =>
-                {
-                    self.expose_item(engine, class, hops)
-                }
-                None => {}
+        for (field, declared) in program.class_code(class).map_or(&[][..], |code| &code.fields) {
+            let value = engine.value_of_type(declared, class);
+            if let Some(distance) = self.distance(engine, &value) {
+                self.expose(engine, class, field, hops + distance);
             }
         }
+        let whole = client.unwrap_or_else(|| engine.class_value(class));
+        if self.distance(engine, &whole).is_some() && (hops == 0 || !is_popular(engine, class)) {
+            self.expose_item(engine, class, hops);
+        }
+    }
+
+    /// Queues the members of a class whose instances are clients.
+    fn open_up(&mut self, program: &Program, class: ItemId, hops: u8) {
+        if self.is_nearer(class, &Name::default(), hops) {
+            self.everything_in(program, class, hops);
+        }
+    }
+
+    /// Notes that a name is reached in so many hops, and says whether that is news.
+    fn is_nearer(&mut self, scope: ItemId, name: &Name, hops: u8) -> bool {
+        let known = self.exposed.entry((scope, name.clone())).or_insert(u8::MAX);
+        let is_nearer = hops < *known;
+        *known = hops.min(*known);
+        is_nearer && hops <= MAX_HOPS
     }
 
     /// Makes a function or a class a carrier.
     pub fn expose_item(&mut self, engine: &mut dyn Engine, item: ItemId, hops: u8) {
-        if self.carriers.get(&item).is_none_or(|&known| hops < known) {
-            self.carriers.insert(item, hops);
-            let (search, program) = (engine.search(), engine.program());
-            engine.leads_mut().add_name(search, item);
-            self.expose(engine, program.parent(item), &program.item(item).name, hops);
+        let program = engine.program();
+        if hops <= MAX_HOPS && self.leads.carriers.insert(item) {
+            self.leads.add_name(engine.search(), item);
         }
+        self.expose(engine, program.parent(item), &program.item(item).name, hops);
     }
 
     /// Queues whatever may use a name that a file or a class binds.
     pub fn expose(&mut self, engine: &mut dyn Engine, scope: ItemId, name: &Name, hops: u8) {
-        let key = (scope, name.clone());
-        if hops > MAX_HOPS || self.exposed.get(&key).is_some_and(|&known| known <= hops) {
+        let program = engine.program();
+        if !self.is_nearer(scope, name, hops) {
             return;
         }
-        self.exposed.insert(key, hops);
-        match engine.program().item(scope).kind {
-            ItemKind::Class | ItemKind::Extension => {
-                engine.separately(scope, Mode::Lookup, |engine| self.expose_member(engine, scope, name, hops)).0
-            }
-            _ => {
-                for file in engine.search().likely_importers(scope.file, name) {
-                    self.mention(engine, file, name, hops, None);
-                }
-            }
+        if matches!(program.item(scope).kind, ItemKind::Class | ItemKind::Extension) {
+            return engine.aside(scope, |engine| self.expose_member(engine, scope, name, hops));
+        }
+        for file in engine.search().likely_importers(scope.file, name) {
+            self.mention(program, file, name, hops, None);
         }
     }
 
     fn expose_member(&mut self, engine: &mut dyn Engine, owner: ItemId, name: &Name, hops: u8) {
+        let (search, program) = (engine.search(), engine.program());
         let class = engine.extended(owner).unwrap_or(owner);
         let family = engine.family(class);
         let mut related: Vec<_> = family.iter().flat_map(|&member| engine.lineage(member).classes.clone()).collect();
         related.sort();
         related.dedup();
-        for &relative in &related {
-            engine
-                .program()
-                .occurrences_in(relative, name)
-                .into_iter()
-                .for_each(|at| self.visit(engine, relative.file, at, hops));
+        for relative in related {
+            for item in program.items_at(relative.file, program.occurrences_in(relative, name)) {
+                self.visit(program, item, Some(name), hops);
+            }
         }
         if engine.find_member(class, Protocol::MissingMember.member()).is_some() {
             self.expose_item(engine, class, hops);
         }
-        let limit = if hops < LAST_HOPS && guess::is_specific(name) { SPECIFIC_FILES } else { RARE_FILES };
-        if !guess::is_common_method(name)
-            && !name.starts_with(char::is_numeric)
-            && engine.search().spread_of(owner.file, name) <= limit
-        {
-            for file in engine.search().files_with(owner.file, &[name]) {
-                self.mention(engine, file, name, hops, Some(Usage::Member));
-            }
-            let search = engine.search();
-            engine.leads_mut().add_name(search, class);
-            return;
+        let is_within = |most: usize| {
+            !guess::is_common_method(name)
+                && !name.starts_with(char::is_numeric)
+                && !search.is_widespread(owner.file, name, most)
+        };
+        let mention_everywhere = |this: &mut Self| {
+            search
+                .files_with(owner.file, &[name])
+                .into_iter()
+                .for_each(|file| this.mention(program, file, name, hops, Some(Usage::Member)));
+        };
+        if is_within(if hops < LAST_HOPS && guess::is_specific(name) { SPECIFIC_FILES } else { RARE_FILES }) {
+            self.leads.add_name(search, class);
+            return mention_everywhere(self);
         }
         // A model that half the project mentions is not made a carrier by one method or field, unless it is a store itself.
-        let is_store = hops < LAST_HOPS && guess::is_store(&engine.program().item(class).name);
-        if !is_store && engine.search().spread_of(class.file, &engine.program().item(class).name) > POPULAR_FILES {
-            if hops < LAST_HOPS
-                && !guess::is_common_method(name)
-                && engine.search().spread_of(owner.file, name) <= SPECIFIC_FILES
-            {
-                engine
-                    .search()
-                    .files_with(owner.file, &[name])
-                    .into_iter()
-                    .for_each(|file| self.mention(engine, file, name, hops, Some(Usage::Member)));
+        let is_store = hops < LAST_HOPS && guess::is_store(&program.item(class).name);
+        if !is_store && is_popular(engine, class) {
+            if hops < LAST_HOPS && is_within(SPECIFIC_FILES) {
+                mention_everywhere(self);
             }
             return;
         }
@@ -178,27 +168,24 @@ impl Reach {
             self.expose_item(engine, port, hops + 1);
         }
         // Callers usually know the class by a base or a trait.
-        let program = engine.program();
-        let declares_it =
-            |base: ItemId| program.item(base).kind == ItemKind::Class && program.item_mentions(base, name);
-        for base in engine.lineage(class).classes.iter().copied().filter(|&base| base == class || declares_it(base)) {
-            if base == class || engine.search().spread_of(base.file, &engine.program().item(base).name) <= POPULAR_FILES
-            {
+        for &base in &engine.lineage(class).classes {
+            let declares_it = || program.item(base).kind == ItemKind::Class && program.item_mentions(base, name);
+            if base == class || declares_it() && !is_popular(engine, base) {
                 self.expose_item(engine, base, hops + u8::from(base != class));
             }
         }
     }
 
-    /// A client that is stored on something unknown is recognised by its attribute's name from then on.
-    /// Returns the functions that read an attribute of that name.
-    pub fn expose_loose(&mut self, engine: &mut dyn Engine, file: FileId, name: &Name, value: &Value) -> Vec<ItemId> {
-        let key = (engine.search().package_of(file), name.clone());
-        let is_telling = guess::mentions_redis(name) || engine.search().spread_of(file, name) <= RARE_FILES;
-        if !is_telling || engine.leads().loose_clients.contains_key(&key) {
-            return Vec::new();
+    /// Queues the functions that read an attribute, under whose name a client was stored on something unknown.
+    pub fn expose_loose(&mut self, search: &Search, file: FileId, name: &Name, hops: u8) {
+        for reader in search.users_of(file, name, Usage::Member) {
+            if search.program().item(reader).kind == ItemKind::Function {
+                self.push(Task::Function(reader), hops);
+            }
         }
-        engine.leads_mut().loose_clients.insert(key, value.present());
-        let readers = engine.search().users_of(file, name, Usage::Attribute);
-        readers.into_iter().filter(|&item| engine.program().item(item).kind == ItemKind::Function).collect()
     }
+}
+
+fn is_popular(engine: &dyn Engine, class: ItemId) -> bool {
+    engine.search().is_widespread(class.file, &engine.program().item(class).name, POPULAR_FILES)
 }

@@ -6,27 +6,30 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::follow_policy::Policy;
+use super::follow_policy::judge;
 use super::reach::Task;
-use super::roots::{Explorer, Outcome};
+use super::roots::Outcome;
+use super::rounds::Explorer;
 use crate::base::Name;
+use crate::base::source::Span;
 use crate::clients::Library;
-use crate::index::{Edit, PackageId, Program, Search, WordHash};
+use crate::index::{Edit, PackageId, Program, Search};
 use crate::infer::domain::{Client, Value};
-use crate::infer::interp::{self, Engine};
+use crate::infer::eval::InContext;
+use crate::infer::interp::{self, Engine, Facts};
 use crate::infer::limits::INSTANT_STEPS;
-use crate::infer::state::Leads;
-use crate::ir::ItemId;
+use crate::infer::state::{LooseClients, Mode};
+use crate::ir::{ItemId, ItemKind};
 use crate::project::config::Wrapper;
-use crate::trace::Inference;
+use crate::trace::{Inference, Sighting};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings<'a> {
     pub wrappers: &'a [Wrapper],
     /// Runs every function of every file, where the default is to follow names outward from Redis code.
     pub is_eager: bool,
+    /// A line whose calls are to be described, whether or not they reach Redis.
+    pub watched: Option<Span>,
     /// Polled between roots; once it is true, the result is incomplete and meant to be thrown away.
     pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
@@ -35,11 +38,6 @@ pub(crate) struct Settings<'a> {
 #[derive(Default)]
 pub(crate) struct Exploration {
     explorer: Explorer,
-    closed: FxHashSet<ItemId>,
-    functions: FxHashSet<ItemId>,
-    names: FxHashSet<(PackageId, WordHash)>,
-    client_fields: FxHashSet<(PackageId, Name)>,
-    methods: FxHashMap<(PackageId, Name), Vec<ItemId>>,
     loose_clients: Vec<((PackageId, Name), Library)>,
     /// What the last full run took.
     steps: u64,
@@ -51,17 +49,42 @@ pub(crate) fn infer(
     settings: Settings,
     earlier: Option<(Exploration, Edit)>,
 ) -> (Inference, Exploration) {
-    let (search, policy) = (Search::new(program), Policy::default());
+    let search = Search::new(program);
     let full_steps = earlier.as_ref().map(|(exploration, _)| exploration.steps);
-    let (mut explorer, leads) =
-        earlier.map(|(exploration, edit)| exploration.resume(&policy, &edit)).unwrap_or_default();
-    let mut engine = interp::engine(&search, settings.wrappers, &policy, leads);
+    let (mut explorer, mut loose) = earlier.map(|(exploration, edit)| exploration.resume(&edit)).unwrap_or_default();
     if full_steps.is_none() {
-        explorer.reach.seed(&mut engine, settings.is_eager);
+        explorer.reach.seed(&search, settings.wrappers, settings.is_eager);
     }
-    let steps = explorer.explore(&mut engine, &policy, settings.is_cancelled);
-    let inference = explorer.inference(program);
-    (inference, Exploration::of(explorer, take(engine.leads_mut()), &policy, full_steps.unwrap_or(steps)))
+    let mut steps = explorer.explore(&search, settings, &mut loose);
+    while full_steps.is_none() && !(settings.is_cancelled)() && explorer.queue_outdated() {
+        steps += explorer.explore(&search, settings, &mut loose);
+    }
+    let facts = Facts {
+        search: &search,
+        wrappers: settings.wrappers,
+        policy: judge,
+        leads: &explorer.reach.leads,
+        loose_clients: &loose,
+    };
+    let sightings = settings.watched.map(|line| watch(facts, line)).unwrap_or_default();
+    let inference = Inference { sightings, ..explorer.inference(program) };
+    let library = |value: &Value| value.as_client().map(|client| client.library);
+    let loose_clients = loose.into_iter().filter_map(|(name, value)| Some((name, value.find(1, &library)?))).collect();
+    (inference, Exploration { explorer, loose_clients, steps: full_steps.unwrap_or(steps) })
+}
+
+/// Runs the code on a line alone, to see what its methods are called on.
+fn watch(facts: Facts, line: Span) -> Vec<Sighting> {
+    let (program, mut engine) = (facts.search.program(), interp::engine(facts));
+    engine.watch(line);
+    for item in program.items_at(line.file, line.range()).into_iter().map(|item| program.outermost(item)) {
+        let home = program.parent(item);
+        match program.item(item).kind {
+            ItemKind::Function => drop(engine.separately(item, item, Mode::Record, |engine| engine.run_root(item))),
+            _ => drop(engine.separately(item, home, Mode::Record, |engine| engine.run_statements(home, &[item]))),
+        }
+    }
+    engine.sightings()
 }
 
 impl Exploration {
@@ -70,55 +93,47 @@ impl Exploration {
         self.steps > INSTANT_STEPS
     }
 
-    fn of(explorer: Explorer, leads: Leads, policy: &Policy, steps: u64) -> Self {
-        let Leads { functions, names, client_fields, loose_clients, methods } = leads;
-        let library = |value: &Value| value.as_client().map(|client| client.library);
-        let loose_clients =
-            loose_clients.into_iter().filter_map(|(name, value)| Some((name, value.find(1, &library)?))).collect();
-        Self { explorer, closed: policy.closed.take(), functions, names, client_fields, methods, loose_clients, steps }
-    }
-
     /// The explorer, with the affected roots in its queue.
-    fn resume(self, policy: &Policy, edit: &Edit) -> (Explorer, Leads) {
-        let Self { mut explorer, closed, functions, names, client_fields, mut methods, loose_clients, .. } = self;
-        let met_edit =
-            |outcome: &Outcome| edit.before.iter().any(|function| outcome.met.binary_search(function).is_ok());
+    fn resume(self, edit: &Edit) -> (Explorer, LooseClients) {
+        let Self { mut explorer, loose_clients, .. } = self;
+        let met_edit = |outcome: &Outcome| {
+            let mut met = outcome.entered.iter().chain(&outcome.passed_over);
+            met.any(|function| edit.before.contains(function))
+        };
         let affected = explorer.outcomes.iter().filter(|(_, outcome)| met_edit(outcome));
         let affected: Vec<_> = affected.filter_map(|(&root, _)| edit.item(root)).collect();
         explorer.follow_edit(edit);
-        methods.values_mut().for_each(|known| *known = moved(take(known), edit));
-        let loose_clients =
-            loose_clients.into_iter().map(|(name, library)| (name, Value::Client(Client::new(library)))).collect();
-        let mut leads = Leads { functions: moved(functions, edit), names, client_fields, loose_clients, methods };
-        policy.closed.replace(moved(closed, edit));
-        for root in edit.after.iter().copied().chain(affected) {
-            policy.closed.borrow_mut().remove(&root);
-            leads.functions.insert(root);
-            let hops = *explorer.reach.queued.entry(Task::Function(root)).or_insert(0);
-            if explorer.stale.insert(root) {
-                explorer.reach.queue.push_back((Task::Function(root), hops));
-            }
+        for root in edit.after.iter().copied().chain(affected).map(Task::Function) {
+            let hops = explorer.reach.hops.get(&root).copied().unwrap_or(0);
+            explorer.reach.push(root, hops);
         }
-        (explorer, leads)
+        (
+            explorer,
+            loose_clients.into_iter().map(|(name, library)| (name, Value::Client(Client::new(library)))).collect(),
+        )
     }
 }
 
 impl Explorer {
     fn follow_edit(&mut self, edit: &Edit) {
         let outcomes = take(&mut self.outcomes).into_iter().filter_map(|(root, mut outcome)| {
-            (outcome.entered, outcome.met) = (moved(outcome.entered, edit), moved(outcome.met, edit));
+            let Outcome { entered, effective, passed_over, cut_offs, .. } = &mut outcome;
+            [entered, effective, passed_over, cut_offs].into_iter().for_each(|items| *items = moved(take(items), edit));
+            outcome.routes.iter_mut().for_each(|route| *route = route.and_then(|callee| edit.item(callee)));
+            outcome.apart = outcome
+                .apart
+                .iter()
+                .filter_map(|&(site, callee)| Some((edit.span(site), edit.item(callee)?)))
+                .collect();
+            outcome.gaps.iter_mut().for_each(|gap| gap.span = edit.span(gap.span));
             if !outcome.trace.accesses.is_empty() {
                 outcome.trace = Arc::new(outcome.trace.after_edit(edit));
             }
             Some((edit.item(root)?, outcome))
         });
         self.outcomes = outcomes.collect();
-        let callees = take(&mut self.passed_over).into_iter();
-        self.passed_over =
-            callees.filter_map(|(callee, roots)| Some((edit.item(callee)?, moved(roots, edit)))).collect();
-        (self.effective, self.standing) =
-            (moved(take(&mut self.effective), edit), moved(take(&mut self.standing), edit));
-        self.failures.retain(|(file, _)| *file != edit.file);
+        self.counted = moved(take(&mut self.counted), edit);
+        self.failures.retain(|item| item.file != edit.file);
         self.reach.follow_edit(edit);
     }
 }

@@ -1,164 +1,161 @@
 //! Decides which calls are worth following. Following them all would cost a run of the whole program per root.
 //!
-//! A light function is always followed. A heavy one is followed only with arguments that it has not seen and that
-//! could change its keys; otherwise it stands as a root of its own, and the caller's trace is marked as partial.
-
-use std::cell::RefCell;
-use std::mem::replace;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+//! A call that reaches Redis is followed while the run has steps, and after that if it can give new keys. Any other is
+//! followed if it is short and gives a value. The verdict rests only on the present run and the frozen leads.
 
 use crate::index::Program;
-use crate::infer::domain::{Argument, Callable, Site, TextPart, Value, hash};
-use crate::infer::eval::{Depth, Eval, FollowPolicy, InContext, MakesValues, Verdict};
+use crate::infer::domain::{Argument, Callable, Inputs, Site, TextPart, Value, by_keyword, hash, input_at, positional};
+use crate::infer::eval::{Depth, Eval, InContext, MakesValues, Verdict};
 use crate::infer::guess;
 use crate::infer::limits::{
-    FINGERPRINT_DEPTH, FINGERPRINT_ITEMS, LIGHT_STEPS, MAX_CONSTRUCTOR_BYTES, MAX_CONTEXTS, MAX_HELPER_BYTES,
-    MAX_HELPER_DEPTH, NEAR_HELPER_BYTES, SHALLOW_DEPTH, TINY_HELPER_BYTES,
+    CONSTRUCTOR_NODES, FINGERPRINT_DEPTH, FINGERPRINT_ITEMS, HELPER_STEPS, KEY_HELPER_NODES, NEAR_HELPER_NODES,
+    SEARCH_DEPTH, TINY_HELPER_NODES,
 };
 use crate::infer::state::{Frame, Mode, Role};
-use crate::ir::{ItemId, ItemKind};
-use crate::trace::Kind;
+use crate::ir::{ItemId, ItemKind, ParameterKind, written_name};
 
-/// Judging a call can run code, which asks about other calls, so the history is shared.
-#[derive(Default)]
-pub(super) struct Policy {
-    history: RefCell<History>,
-    /// Functions that reach Redis with keys and TTLs that no caller can change.
-    pub closed: RefCell<FxHashSet<ItemId>>,
-}
-
-#[derive(Default)]
-struct History {
-    summaries: FxHashMap<ItemId, Summary>,
-    /// The root that followed a function with these arguments, and when its run began.
-    contexts: FxHashMap<(ItemId, u64), (ItemId, u64)>,
-}
-
-#[derive(Default)]
-struct Summary {
-    /// The steps and the result of its costliest call.
-    steps: u64,
-    result: Value,
-    /// How many sets of arguments it has been followed with since it became heavy.
-    contexts: u32,
-    /// It has returned text, or something that holds text, which a key or the fields of a Hash may be made of.
-    makes_text: bool,
-    /// Its last call returned only a flag, so following it again is unlikely to give a key.
-    gives_only_flags: bool,
-}
-
-impl FollowPolicy for Policy {
-    fn judge(&self, eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument], site: &Site) -> Verdict {
-        let Some(root) = eval.run().stack.base() else { return Verdict::Follow };
-        if eval.frame().role == Role::Base && root == callee {
-            return Verdict::Follow;
-        }
-        if !self.may_matter(eval, callee, arguments, site) || eval.is_called_from_example(callee, root.file) {
-            return Verdict::PassOver;
-        }
-        let (program, is_lead) = (eval.program(), eval.leads().functions.contains(&callee));
-        if eval.run().is_out_of_steps() && !is_lead && !guess::may_make_data(&program.item(callee).name) {
-            return Verdict::PassOver;
-        }
-        let is_closed = self.closed.borrow().contains(&callee)
-            && arguments.iter().all(|argument| argument.value.taint().is_none())
-            && !brings_undeclared_client(program, callee, arguments);
-        let light = if is_closed { LIGHT_STEPS / 2 } else { LIGHT_STEPS };
-        if self.history.borrow().summaries.get(&callee).is_none_or(|summary| summary.steps <= light) {
-            return Verdict::Follow;
-        }
-        let told = arguments
-            .iter()
-            .filter_map(|argument| fingerprint(&as_far_as_useful(eval, &argument.value), FINGERPRINT_DEPTH));
-        let context = told.fold(0, |sum, own| hash((sum, own)));
-        let History { summaries, contexts } = &mut *self.history.borrow_mut();
-        let (summary, run) = (summaries.entry(callee).or_default(), eval.run().started);
-        let is_new = context != 0 && !is_closed && summary.contexts < MAX_CONTEXTS && {
-            // A root that runs again replaces its earlier trace, so the context is still its own.
-            let first = contexts.entry((callee, hash((context, eval.is_recording())))).or_insert((root, 0));
-            first.0 == root && replace(&mut first.1, run) != run
-        };
-        summary.contexts += u32::from(is_new);
-        match is_new || (summary.makes_text && site.is_used && !is_lead) {
-            true => Verdict::Follow,
-            false => Verdict::Summarised(summary.result.clone()),
-        }
-    }
-
-    fn remember(&self, eval: &dyn Eval, callee: ItemId, steps: u64, result: &Value) {
-        let is_flag_or_none = |value: &Value| match value {
-            Value::Symbol(symbol) => symbol.kind == Kind::Flag,
-            other => matches!(other, Value::None | Value::Bool(_)),
-        };
-        let is_record = matches!(result, Value::Map(_)) && guess::may_make_data(&eval.program().item(callee).name);
-        let holds_key = || result.find(SHALLOW_DEPTH, &|value| value.may_be_key().then_some(())).is_some();
-        let mut history = self.history.borrow_mut();
-        let summary = history.summaries.entry(callee).or_default();
-        summary.makes_text |= is_record || !matches!(result, Value::Object(_)) && holds_key();
-        summary.gives_only_flags = result.alternatives().iter().all(is_flag_or_none)
-            && result.alternatives().iter().any(|value| !value.is_absent());
-        if steps >= summary.steps {
-            (summary.steps, summary.result) = (steps, result.clone());
-        }
-    }
-}
-
-impl Policy {
-    fn may_matter(&self, eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument], site: &Site) -> bool {
-        let is_made_here = |value: &Value| match value {
-            Value::Object(object) => object.created.is_some_and(|created| !eval.is_shared(created)),
-            Value::List(sequence) | Value::Map(sequence) => !eval.is_shared(sequence.created),
-            _ => false,
-        };
-        let program = eval.program();
-        let is_constructor = program.is_constructor(callee);
-        let may_change_argument = is_constructor || arguments.iter().any(|argument| is_made_here(&argument.value));
-        if !eval.is_recording() && !site.is_used && !may_change_argument {
-            return false;
-        }
-        let is_active = |value: &Value| {
-            matches!(value, Value::Client(_) | Value::Builder(_) | Value::Script(..) | Value::Function(_))
-        };
-        if eval.leads().functions.contains(&callee)
-            || program.item(program.parent(callee)).kind == ItemKind::Function
-            || arguments
-                .iter()
-                .any(|argument| as_far_as_useful(eval, &argument.value).alternatives().iter().any(is_active))
-        {
-            return true;
-        }
-        let is_helper =
-            |frame: &&Frame| !frame.function.is_some_and(|function| eval.leads().functions.contains(&function));
-        let helpers = eval.run().stack.frames.iter().rev().take_while(is_helper).count();
-        let most_bytes = if is_constructor { MAX_CONSTRUCTOR_BYTES } else { MAX_HELPER_BYTES };
-        if helpers > MAX_HELPER_DEPTH
-            || program.bytes_of(callee) > most_bytes
-            || !is_worth_parsing(eval, callee, arguments)
-        {
-            return false;
-        }
-        match self.history.borrow().summaries.get(&callee) {
-            _ if may_change_argument => true,
-            Some(summary) => site.is_used && !summary.gives_only_flags,
-            None => site.is_used && program.may_give_value(callee),
-        }
-    }
-}
-
-/// Whether a helper could give a key, a TTL or a stored value. Parsing the others is most of the cost.
-fn is_worth_parsing(eval: &dyn Eval, callee: ItemId, arguments: &[Argument]) -> bool {
+pub(super) fn judge(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument], site: &Site) -> Verdict {
+    let Some(root) = eval.run().stack.base().filter(|&root| root != callee || eval.frame().role != Role::Base) else {
+        return Verdict::Follow;
+    };
     let program = eval.program();
-    let (bytes, is_constructor) = (program.bytes_of(callee), program.is_constructor(callee));
-    let is_near = program.is_seed(callee.file) || eval.run().stack.base().is_some_and(|root| root.file == callee.file);
-    let name = &program.item(if is_constructor { program.parent(callee) } else { callee }).name;
+    let may_change_argument =
+        program.is_constructor(callee) || arguments.iter().any(|argument| is_made_here(eval, &argument.value));
+    if !eval.is_recording() && !site.is_used && !may_change_argument || eval.is_called_from_example(callee, root.file) {
+        return Verdict::PassOver;
+    }
+    let is_active =
+        |value: &Value| matches!(value, Value::Client(_) | Value::Builder(_) | Value::Script(..) | Value::Function(_));
+    let leads = eval.leads();
+    if let Some(client) = leads.given.get(&callee).filter(|_| {
+        site.is_used && !leads.standalone.contains(&callee) && !arguments.iter().any(|it| is_active(&it.value))
+    }) {
+        return Verdict::Gives(client.value());
+    }
+    if leads.givers.contains(&callee)
+        || eval.is_recording() && leads.functions.contains(&callee)
+        || program.item(program.parent(callee)).kind == ItemKind::Function
+        || arguments.iter().any(|argument| as_far_as_useful(eval, &argument.value).alternatives().iter().any(is_active))
+    {
+        return judge_lead(eval, callee, arguments);
+    }
+    if may_change_argument || site.is_used && program.traits_of(callee).gives_value {
+        judge_helper(eval, callee, arguments)
+    } else {
+        Verdict::PassOver
+    }
+}
+
+fn judge_lead(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Verdict {
+    let leads = eval.leads();
+    if !eval.is_recording() {
+        return Verdict::Follow;
+    }
+    if leads.heavy.contains(&callee)
+        && let Some(inputs) = handed_on(eval, callee, arguments)
+    {
+        return Verdict::Apart(inputs);
+    }
+    if !eval.run().is_out_of_steps() || leads.givers.contains(&callee) && !leads.standalone.contains(&callee) {
+        return Verdict::Follow;
+    }
+    if leads.is_closed(callee) && !brings_undeclared_client(eval.program(), callee, arguments) {
+        return Verdict::Apart(0);
+    }
+    let told =
+        arguments.iter().map(|argument| fingerprint(&as_far_as_useful(eval, &argument.value), FINGERPRINT_DEPTH));
+    let context = told.fold(0, |sum, own| hash((sum, own)));
+    if eval.observations().contexts.insert((callee, context)) { Verdict::Follow } else { Verdict::Repeat }
+}
+
+/// The inputs of the root that a call hands on to the parameters which decide its callee's keys and TTLs. None if it
+/// tells the callee something, so that the callee would not do the same alone.
+fn handed_on(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Option<Inputs> {
+    let (program, open) = (eval.program(), eval.leads().open.get(&callee).map_or(0, |opening| opening.inputs));
+    if brings_undeclared_client(program, callee, arguments)
+        || arguments.iter().any(|argument| matches!(argument.value, Value::Function(_)))
+    {
+        return None;
+    }
+    // A wrapper that was made without a client does nothing with its key.
+    let is_in_hand = matches!(arguments.first().map(|first| &first.value), Some(Value::Object(receiver)) if receiver.created.is_some());
+    if open != 0 && is_in_hand {
+        return None;
+    }
+    let parameters = &program.function(callee)?.parameters;
+    let mut inputs = 0;
+    for (position, parameter) in parameters.iter().enumerate().filter(|(position, _)| open & input_at(*position) != 0) {
+        let named = by_keyword(arguments, written_name(&parameter.name));
+        let is_spare = |it: &&Argument| {
+            it.keyword.as_ref().is_some_and(|keyword| parameters.iter().all(|other| other.name != *keyword))
+        };
+        let given: Vec<_> = match parameter.kind {
+            ParameterKind::Rest => positional(arguments).skip(position).collect(),
+            ParameterKind::Keywords => arguments.iter().filter(is_spare).collect(),
+            ParameterKind::KeywordOnly => vec![named.or(by_keyword(arguments, ""))?],
+            ParameterKind::Plain => vec![named.or(positional(arguments).nth(position)).or(by_keyword(arguments, ""))?],
+        };
+        for argument in given {
+            let says_something = |value: &Value| {
+                (!matches!(value, Value::Symbol(_) | Value::List(_) | Value::Map(_) | Value::Choice(_) | Value::Never))
+                    .then_some(())
+            };
+            let value = eval.resolve(Depth::Callers, &argument.value).present();
+            if matches!(value, Value::Never)
+                || value.find(SEARCH_DEPTH, &|part| says_something(part).filter(|()| !is_bare_instance(part))).is_some()
+            {
+                return None;
+            }
+            inputs |= argument.value.inputs();
+        }
+    }
+    Some(inputs)
+}
+
+fn is_bare_instance(value: &Value) -> bool {
+    matches!(value, Value::Object(object) if object.created.is_none())
+}
+
+fn judge_helper(eval: &dyn Eval, callee: ItemId, arguments: &[Argument]) -> Verdict {
+    let (program, run) = (eval.program(), eval.run());
+    let is_helper = |frame: &&Frame| {
+        frame.role == Role::Callee && frame.function.is_some_and(|function| !eval.leads().functions.contains(&function))
+    };
+    let spent = run
+        .stack
+        .frames
+        .iter()
+        .rev()
+        .take_while(is_helper)
+        .last()
+        .map_or(0, |outermost| run.steps - outermost.steps_before);
+    let is_near = program.is_seed(callee.file) || run.stack.base().is_some_and(|root| root.file == callee.file);
     let is_in_constructor = || eval.frame().function.is_some_and(|function| program.is_constructor(function));
-    !program.semantics_of(callee).is_lowered_lazily
-        || bytes <= if is_near { NEAR_HELPER_BYTES } else { TINY_HELPER_BYTES }
-        || guess::may_make_data(name)
-        || arguments.iter().any(|argument| argument.value.may_be_key())
-        || (is_constructor && (is_near || eval.reaches_redis(name) || is_in_constructor()))
-        || (bytes <= NEAR_HELPER_BYTES && program.item_contains_any(callee, guess::KEY_SPELLINGS))
+    let most_nodes = match program.is_constructor(callee) {
+        true if is_near || is_in_constructor() || eval.reaches_redis(&program.item(program.parent(callee)).name) => {
+            CONSTRUCTOR_NODES
+        }
+        _ if may_give_key(program, callee, arguments) => KEY_HELPER_NODES,
+        _ if is_near => NEAR_HELPER_NODES,
+        _ => TINY_HELPER_NODES,
+    };
+    let has_steps = spent <= HELPER_STEPS && (!run.is_out_of_steps() || most_nodes >= KEY_HELPER_NODES);
+    if has_steps && program.traits_of(callee).nodes <= most_nodes { Verdict::Follow } else { Verdict::PutOff }
+}
+
+fn may_give_key(program: &Program, helper: ItemId, arguments: &[Argument]) -> bool {
+    guess::may_make_data(
+        &program.item(if program.is_constructor(helper) { program.parent(helper) } else { helper }).name,
+    ) || arguments.iter().any(|argument| argument.value.may_be_key())
+        || program.traits_of(helper).spells_path
+}
+
+fn is_made_here(eval: &dyn Eval, value: &Value) -> bool {
+    match value {
+        Value::Object(object) => object.created.is_some_and(|created| !eval.is_shared(created)),
+        Value::List(sequence) | Value::Map(sequence) => !eval.is_shared(sequence.created),
+        _ => false,
+    }
 }
 
 /// Whether a call brings a client to a function that does not declare one, and so may have missed calls on it.
@@ -186,14 +183,13 @@ fn fingerprint(value: &Value, depth: u8) -> Option<u64> {
     match value {
         Value::Text(parts) => {
             let is_name = !value.has_literal(guess::is_code) || value.has_literal(guess::is_script);
-            is_name.then(|| {
-                parts.iter().fold(
-                    1,
-                    |sum, part| if let TextPart::Literal(text, _) = part { hash((sum, text)) } else { sum + 1 },
-                )
-            })
+            let bytes = parts
+                .iter()
+                .flat_map(|part| if let TextPart::Literal(text, _) = part { text.as_bytes() } else { b"\0" });
+            is_name.then(|| hash(bytes.collect::<Vec<_>>()))
         }
         Value::Client(_) => Some(1),
+        Value::None | Value::Omitted | Value::Bool(_) => Some(value.identity()),
         Value::Builder(_) | Value::Script(..) | Value::Options(_) => Some(value.identity()),
         Value::Function(callable) if let Callable::Closure(closure) = &**callable => {
             Some(hash((closure.item, closure.code.as_ref().map(|code| code.span))))

@@ -6,6 +6,7 @@ mod follow_policy;
 mod outcomes;
 mod reach;
 mod roots;
+mod rounds;
 mod seeds;
 
 pub(crate) use self::exploration::{Exploration, Settings, infer};

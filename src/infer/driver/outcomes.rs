@@ -1,43 +1,99 @@
 //! Joins what the roots found, keeping each function only in the contexts of its callers.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::roots::Explorer;
+use super::reach::{Task, UNREACHED};
+use super::roots::Outcome;
+use super::rounds::Explorer;
 use crate::base::source::Span;
 use crate::index::Program;
 use crate::infer::guess;
+use crate::infer::limits::MAX_INDIRECT_CALLERS;
 use crate::ir::ItemId;
-use crate::trace::{Access, Inference, Trace};
+use crate::redis::commands::Effect;
+use crate::trace::{Access, Cause, Gap, Inference, Trace};
 
 impl Explorer {
     pub fn inference(&self, program: &Program) -> Inference {
-        let project = &program.project;
-        let mut outcomes: Vec<_> = self.outcomes.iter().filter(|(_, it)| !it.trace.accesses.is_empty()).collect();
+        let mut counted: Vec<_> = self.outcomes.iter().filter(|(root, _)| self.counted.contains(root)).collect();
         // A caller enters whatever its callees do, so callers come first.
-        outcomes.sort_by_key(|(root, outcome)| {
-            (std::cmp::Reverse(outcome.entered.len()), project.path(root.file), root.index)
-        });
-        let (mut covered, mut own) = (FxHashSet::default(), FxHashSet::default());
-        let (mut kept, mut called) = (Vec::new(), Vec::new());
-        for (&root, outcome) in outcomes {
-            if covered.contains(&root) && !self.standing.contains(&root) {
+        counted.sort_by_cached_key(|&(&root, outcome)| (Reverse(outcome.entered.len()), program.name_order(root)));
+        // A caller that adds nothing is left out, and does not make its callees stand either.
+        let standing: FxHashSet<_> = counted.iter().flat_map(|(_, outcome)| &outcome.cut_offs).collect();
+        let (mut covered, mut own) = (FxHashSet::<ItemId>::default(), FxHashSet::default());
+        let (mut kept, mut called, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+        for (root, outcome) in counted.into_iter().filter(|(_, outcome)| !outcome.trace.accesses.is_empty()) {
+            if covered.contains(root) && !standing.contains(root) {
                 called.push(&*outcome.trace);
             } else {
-                covered.extend(outcome.entered.iter().map(|&function| program.outermost(function)));
+                covered.extend(&outcome.entered);
                 own.insert(root);
-                kept.push((project.order(program.item(root).span), outcome.trace.clone()));
+                let apart = self.gaps_apart(outcome);
+                gaps.extend(apart.iter().cloned());
+                if outcome.opening.is_some_and(|opening| opening.indirection > MAX_INDIRECT_CALLERS)
+                    && !self.reach.leads.carriers.contains(root)
+                {
+                    gaps.push(Gap::at(program.item(*root).span, Cause::Callers));
+                }
+                kept.push(match apart.is_empty() {
+                    true => outcome.trace.clone(),
+                    false => Arc::new(Trace {
+                        cuts: [outcome.trace.cuts.clone(), apart].concat(),
+                        ..Trace::clone(&outcome.trace)
+                    }),
+                });
             }
         }
-        // A caller may know the receiver that a key seemed to escape to.
-        let is_alone = |root: &ItemId| !covered.contains(root) || self.standing.contains(root) || own.contains(root);
-        let escapes = self.outcomes.iter().filter(|(root, _)| is_alone(root)).flat_map(|(_, it)| it.escapes.clone());
-        kept.sort_by_key(|(place, _)| *place);
-        let mut traces = kept.into_iter().map(|(_, trace)| trace).collect();
-        add_dormant(&mut traces, called);
-        Inference { traces, escapes: escapes.collect(), failures: self.failures.clone(), guesses: &guess::GUESSES }
+        add_dormant(&mut kept, called);
+
+        // A caller may know the receiver that a key seemed to be handed to.
+        let is_alone = |root: &ItemId| {
+            !covered.contains(root) && self.reach.hops[&Task::Function(*root)] != UNREACHED || own.contains(root)
+        };
+        let alone = || self.outcomes.iter().filter(|(root, _)| is_alone(root)).map(|(_, outcome)| outcome);
+        let failures = self.failures.iter().map(|&item| Gap::at(program.item(item).span, Cause::Failure));
+        Inference {
+            traces: kept,
+            gaps: alone().flat_map(|outcome| outcome.gaps.clone()).chain(failures).chain(gaps).collect(),
+            released: alone().flat_map(|outcome| outcome.released.clone()).collect(),
+            sightings: Vec::new(),
+            guesses: &guess::GUESSES,
+        }
     }
+
+    /// The calls that were left apart, where the callee expires a key that the caller writes, or the other way round.
+    fn gaps_apart(&self, caller: &Outcome) -> Vec<Gap> {
+        if caller.apart.is_empty() {
+            return Vec::new();
+        }
+        let own: FxHashSet<_> =
+            writes_and_expiries(caller).map(|access| (access.key.identity(), access.creates())).collect();
+        let gap = |&(span, callee): &(Span, ItemId)| {
+            let (mut reached, mut waiting, mut shared) =
+                (FxHashSet::from_iter([callee]), vec![callee], BTreeMap::new());
+            while let Some(function) = waiting.pop().filter(|_| !own.is_empty()) {
+                let Some(outcome) = self.outcomes.get(&function) else { continue };
+                let paired = writes_and_expiries(outcome)
+                    .filter(|access| own.contains(&(access.key.identity(), !access.creates())));
+                shared.extend(paired.map(|access| (access.key.identity(), access.key.clone())));
+                waiting.extend(outcome.cut_offs.iter().filter(|&&inner| reached.insert(inner)));
+            }
+            (!shared.is_empty()).then(|| Gap { span, cause: Cause::Apart, keys: shared.into_values().collect() })
+        };
+        caller.apart.iter().filter_map(gap).collect()
+    }
+}
+
+fn writes_and_expiries(outcome: &Outcome) -> impl Iterator<Item = &Access> {
+    outcome
+        .trace
+        .accesses
+        .iter()
+        .filter(|access| (access.creates() || access.effect == Effect::Expire) && access.key.has_text())
 }
 
 /// Keeps the accesses of called functions that no caller reaches: a branch that none takes, a subclass that none uses.
@@ -63,7 +119,7 @@ fn add_dormant(traces: &mut Vec<Arc<Trace>>, called: Vec<&Trace>) {
             seen.entry(access.call.site).or_default().insert(access.key.identity());
         }
         if !accesses.is_empty() {
-            traces.push(Arc::new(Trace { accesses, branches: trace.branches.clone(), is_partial: true }));
+            traces.push(Arc::new(Trace { accesses, branches: trace.branches.clone(), cuts: trace.cuts.clone() }));
         }
     }
 }

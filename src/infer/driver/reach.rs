@@ -1,18 +1,20 @@
 //! The queue of what is worth running, by how many hops it is from the code that mentions Redis.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::hash::Hash;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exploration::moved;
 use crate::base::Name;
 use crate::base::source::FileId;
-use crate::index::Edit;
-use crate::infer::eval::InContext;
-use crate::infer::interp::Engine;
+use crate::index::{Edit, Program, Usage};
 use crate::infer::limits::MAX_HOPS;
-use crate::ir::{ItemId, ItemKind, Target};
-use crate::lang::Usage;
+use crate::infer::state::Leads;
+use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node};
+
+/// The hops of what nothing leads to, and is run only because everything is.
+pub(super) const UNREACHED: u8 = MAX_HOPS + 1;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Task {
@@ -24,98 +26,111 @@ pub(super) enum Task {
 
 #[derive(Default)]
 pub(super) struct Reach {
-    pub queue: VecDeque<(Task, u8)>,
+    /// What the next round will be given.
+    pub leads: Leads,
+    pub pending: FxHashSet<Task>,
     /// The fewest hops at which each task was queued.
-    pub queued: FxHashMap<Task, u8>,
-    /// The top-level statements to run, and the files whose set has grown since they last ran.
+    pub hops: FxHashMap<Task, u8>,
+    /// The top-level statements to run.
     pub statements: BTreeMap<FileId, BTreeSet<u32>>,
-    pub stale_bodies: BTreeSet<FileId>,
-    /// The functions and classes that hold or give a client, with their hops.
-    pub carriers: FxHashMap<ItemId, u8>,
-    /// The names whose users have been queued.
+    /// The names whose users have been queued, with their hops.
     pub exposed: FxHashMap<(ItemId, Name), u8>,
+}
+
+impl Task {
+    pub fn item(&self) -> ItemId {
+        let (Task::Function(item) | Task::Binding(item, _) | Task::Class(item)) = self;
+        *item
+    }
+
+    fn after_edit(self, edit: &Edit) -> Option<Task> {
+        let item = edit.item(self.item())?;
+        Some(match self {
+            Task::Function(_) => Task::Function(item),
+            Task::Binding(_, name) => Task::Binding(item, name),
+            Task::Class(_) => Task::Class(item),
+        })
+    }
 }
 
 impl Reach {
     /// Moves what it knows of a file's items to where an edit has put them.
     pub fn follow_edit(&mut self, edit: &Edit) {
-        let moved = |task: Task| match task {
-            Task::Function(item) => edit.item(item).map(Task::Function),
-            Task::Binding(scope, name) => edit.item(scope).map(|scope| Task::Binding(scope, name)),
-            Task::Class(item) => edit.item(item).map(Task::Class),
-        };
-        self.queued = self.queued.drain().filter_map(|(task, hops)| Some((moved(task)?, hops))).collect();
-        self.carriers = self.carriers.drain().filter_map(|(item, hops)| Some((edit.item(item)?, hops))).collect();
+        self.hops = self.hops.drain().filter_map(|(task, hops)| Some((task.after_edit(edit)?, hops))).collect();
         self.exposed =
             self.exposed.drain().filter_map(|((scope, name), hops)| Some(((edit.item(scope)?, name), hops))).collect();
         if let Some(chosen) = self.statements.get_mut(&edit.file) {
             *chosen =
                 chosen.iter().filter_map(|&index| Some(edit.item(ItemId { file: edit.file, index })?.index)).collect();
         }
+        let Leads { functions, standalone, open, heavy, givers, given, carriers, methods, .. } = &mut self.leads;
+        *given = given.drain().filter_map(|(item, client)| Some((edit.item(item)?, client))).collect();
+        *open = open.drain().filter_map(|(item, opening)| Some((edit.item(item)?, opening))).collect();
+        [functions, standalone, heavy, givers, carriers]
+            .into_iter()
+            .for_each(|items| *items = moved(take(items), edit));
+        methods.values_mut().for_each(|known| *known = moved(take(known), edit));
     }
 
-    pub fn everything_in(&mut self, engine: &mut dyn Engine, scope: ItemId, hops: u8) {
-        for (child, item) in engine.program().children(scope) {
-            match item.kind {
-                ItemKind::Function => self.push(engine, Task::Function(child), hops),
-                ItemKind::Class | ItemKind::Extension | ItemKind::Scope => {
-                    self.push(engine, Task::Class(child), hops);
-                    self.everything_in(engine, child, hops);
-                }
-                ItemKind::Import | ItemKind::GlobImport => {}
-                _ => self.visit(engine, child.file, item.span.start as usize, hops),
+    /// Takes the pending tasks of one kind, in an order that files and positions have no part in.
+    pub fn take_pending(&mut self, program: &Program, is_wanted: impl Fn(&Task) -> bool) -> Vec<(Task, u8)> {
+        let mut tasks: Vec<_> = self.pending.extract_if(is_wanted).collect();
+        tasks.sort_by_cached_key(|task| {
+            (if let Task::Binding(_, name) = task { Some(name.clone()) } else { None }, program.name_order(task.item()))
+        });
+        tasks.into_iter().map(|task| (task.clone(), self.hops[&task])).collect()
+    }
+
+    pub fn everything_in(&mut self, program: &Program, scope: ItemId, hops: u8) {
+        for (child, item) in program.children(scope) {
+            if !matches!(item.kind, ItemKind::Import | ItemKind::GlobImport) {
+                self.visit(program, child, None, hops);
+            }
+            if matches!(item.kind, ItemKind::Class | ItemKind::Extension | ItemKind::Scope) {
+                self.everything_in(program, child, hops);
             }
         }
     }
 
-    pub fn push(&mut self, engine: &mut dyn Engine, task: Task, hops: u8) {
-        if hops > MAX_HOPS || self.queued.get(&task).is_some_and(|&known| known <= hops) {
-            return;
-        }
-        if let (Task::Function(function), None) = (&task, self.queued.get(&task)) {
-            engine.leads_mut().functions.insert(*function);
-        }
-        self.queued.insert(task.clone(), hops);
-        self.queue.push_back((task, hops));
+    /// Has a task done, or done again.
+    pub fn push(&mut self, task: Task, hops: u8) {
+        self.hops.entry(task.clone()).and_modify(|known| *known = hops.min(*known)).or_insert(hops);
+        self.pending.insert(task);
     }
 
     /// Queues the items of a file that use a word, in any way or in this one.
-    pub fn mention(&mut self, engine: &mut dyn Engine, file: FileId, word: &str, hops: u8, usage: Option<Usage>) {
-        for offset in engine.program().mentions_in_code(file, word, usage) {
-            self.visit(engine, file, offset, hops);
+    pub fn mention(&mut self, program: &Program, file: FileId, word: &str, hops: u8, usage: Option<Usage>) {
+        for item in program.items_at(file, program.occurrences(file, word)) {
+            if usage.is_none_or(|usage| program.uses(item, word, usage)) {
+                self.visit(program, item, Some(word), hops);
+            }
         }
     }
 
-    /// Queues the item around a mention.
-    pub fn visit(&mut self, engine: &mut dyn Engine, file: FileId, offset: usize, hops: u8) {
-        let Some(id) = engine.program().runnable_at(file, offset).filter(|_| hops <= MAX_HOPS) else { return };
-        let (item, scope) = (engine.program().item(id), engine.program().parent(id));
+    /// Queues an item, and the names that it binds to something with this word in it.
+    pub fn visit(&mut self, program: &Program, inner: ItemId, word: Option<&str>, hops: u8) {
+        let id = program.outermost(inner);
+        let (item, scope) = (program.item(id), program.parent(id));
         match item.kind {
-            ItemKind::Function => return self.push(engine, Task::Function(id), hops),
-            ItemKind::Class | ItemKind::Extension => return self.push(engine, Task::Class(id), hops),
+            ItemKind::Function => return self.push(Task::Function(id), hops),
+            ItemKind::Class | ItemKind::Extension => return self.push(Task::Class(id), hops),
             ItemKind::Scope | ItemKind::GlobImport => return,
             ItemKind::Import | ItemKind::Statement | ItemKind::Assignment | ItemKind::Compound => {}
         }
-        if item.kind != ItemKind::Import && scope.is_file() && self.statements.entry(file).or_default().insert(id.index)
-        {
-            self.stale_bodies.insert(file);
+        if item.kind != ItemKind::Import && scope.is_file() {
+            self.statements.entry(id.file).or_default().insert(id.index);
+            self.push(Task::Function(scope), hops);
         }
-        let mut names = Vec::new();
-        match engine.program().statement(id).filter(|_| item.name.is_empty() && item.kind != ItemKind::Statement) {
-            Some(statement) => statement.each_assignment(&mut |target, _, whole| {
-                // The module's own name lies before the names that are imported from it.
-                let is_about = whole.span.range().contains(&offset)
-                    || (item.kind == ItemKind::Import && offset < engine.program().imported_names_start(id));
-                let is_on_line = engine.program().leads_on_line(offset, whole.span);
-                if let (Target::Name(name), true) =
-                    (target, is_about || (is_on_line && item.kind == ItemKind::Compound))
-                {
-                    names.push(name.clone());
-                }
-            }),
-            None if item.name.is_empty() => {}
-            None => names.push(item.name.clone()),
+        if !item.name.is_empty() {
+            return self.push(Task::Binding(scope, item.name.clone()), hops);
         }
-        names.into_iter().for_each(|name| self.push(engine, Task::Binding(scope, name), hops));
+        let Some(statement) = program.statement(id).filter(|_| item.kind != ItemKind::Statement) else { return };
+        let offsets = word.map(|word| program.occurrences_in(id, word));
+        statement.each_assignment(&mut |target, value, whole| {
+            let imports_it = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Import(_, path), .. }) if path.iter().any(|step| Some(&**step) == word));
+            if offsets.as_ref().is_none_or(|offsets| offsets.iter().any(|at| whole.span.range().contains(at))) || value.has(imports_it) {
+                target.each_name(&mut |name| self.push(Task::Binding(scope, name.clone()), hops));
+            }
+        });
     }
 }

@@ -1,225 +1,143 @@
-//! Runs the roots, and queues what each turns out to lead to.
+//! Runs one root. What comes of it depends only on the program and on the leads that its interpreter was given.
 
-use std::collections::BTreeMap;
 use std::mem::take;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::follow_policy::Policy;
-use super::reach::{Reach, Task};
+use super::reach::Reach;
 use crate::base::Name;
-use crate::base::source::FileId;
+use crate::base::source::Span;
 use crate::infer::domain::Value;
 use crate::infer::eval::InContext;
 use crate::infer::interp::Engine;
-use crate::infer::limits::{LAST_HOPS, MAX_TASK_STEPS};
+use crate::infer::limits::{HEAVY_STEPS, LAST_HOPS, MAX_INDIRECT_CALLERS};
 use crate::infer::redis;
-use crate::infer::state::{Mode, Observations, Run};
+use crate::infer::state::{GivenClient, Loss, Observations, Opening};
 use crate::ir::{Item, ItemId, ItemKind};
 use crate::redis::pattern::Pattern;
-use crate::trace::Trace;
-
-pub(super) struct Outcome {
-    pub trace: Arc<Trace>,
-    /// The functions that were followed to their end.
-    pub entered: Vec<ItemId>,
-    /// The outermost functions that were called, followed or not, in order.
-    pub met: Vec<ItemId>,
-    pub escapes: Vec<Pattern>,
-    is_open: bool,
-    /// How many more hops away the users of its result are, if that is a carrier.
-    result_distance: Option<u8>,
-}
+use crate::trace::{Cause, Gap, Trace};
 
 #[derive(Default)]
-pub(super) struct Explorer {
-    pub reach: Reach,
-    pub outcomes: BTreeMap<ItemId, Outcome>,
-    /// For each function, the roots that did not think it worth following.
-    pub passed_over: FxHashMap<ItemId, Vec<ItemId>>,
-    pub effective: FxHashSet<ItemId>,
-    pub stale: FxHashSet<ItemId>,
-    /// Roots to run again once the queue is empty, when more is known.
-    reruns: BTreeMap<ItemId, u8>,
-    /// Functions that some caller did not follow.
-    pub standing: FxHashSet<ItemId>,
-    pub failures: Vec<(FileId, String)>,
+pub(super) struct Outcome {
+    pub trace: Arc<Trace>,
+    /// For each access, the function that the root called to get there, unless that is its own code.
+    pub routes: Vec<Option<ItemId>>,
+    /// These four hold outermost functions, sorted. See [`Observations`].
+    pub entered: Vec<ItemId>,
+    pub effective: Vec<ItemId>,
+    pub passed_over: Vec<ItemId>,
+    pub cut_offs: Vec<ItemId>,
+    pub gaps: Vec<Gap>,
+    pub released: Vec<Pattern>,
+    pub apart: Vec<(Span, ItemId)>,
+    pub opening: Option<Opening>,
+    pub is_heavy: bool,
 }
 
-impl Explorer {
-    /// Returns the number of steps that it took.
-    pub fn explore(&mut self, engine: &mut dyn Engine, policy: &Policy, is_cancelled: &dyn Fn() -> bool) -> u64 {
-        let mut steps = 0;
-        while !is_cancelled() {
-            let Some((task, hops)) = self.next() else { break };
-            let (Task::Function(item) | Task::Binding(item, _) | Task::Class(item)) = task;
-            if catch_unwind(AssertUnwindSafe(|| self.perform(engine, policy, &task, hops))).is_err() {
-                // The runs that it interrupted are forgotten.
-                *engine.run_mut() = Run::default();
-                self.failures.push((item.file, "keylint failed while analysing it, which is a bug".to_owned()));
-            }
-            steps += take(&mut engine.run_mut().task_steps);
-        }
-        steps
-    }
+/// Where a root has put clients, and things that hold one. Each has its distance in hops from a client.
+#[derive(Default)]
+pub(super) struct Carried {
+    pub result: Option<u8>,
+    /// The client that it took many steps to make, and did nothing else with.
+    pub given: Option<GivenClient>,
+    /// The class or file, and the name in it.
+    pub stores: Vec<(ItemId, Name, u8)>,
+    /// Clients in attributes of things of unknown type.
+    pub loose: Vec<(Name, Value)>,
+}
 
-    fn perform(&mut self, engine: &mut dyn Engine, policy: &Policy, task: &Task, hops: u8) {
-        match task {
-            Task::Binding(scope, name) => self.reach.examine_binding(engine, *scope, name, hops),
-            Task::Class(class) => self.reach.examine_class(engine, *class, hops),
-            Task::Function(root) => {
-                let is_new_decorator = !self.effective.contains(root)
-                    && engine.separately(*root, Mode::Lookup, |engine| engine.has_redis_decorator(*root)).0;
-                if self.stale.remove(root) || is_new_decorator || !self.outcomes.contains_key(root) {
-                    self.run_root(engine, policy, *root, hops);
-                }
-                self.spread(engine, *root, hops);
-            }
-        }
+/// The engine must be in a run of its own for this root.
+pub(super) fn run(engine: &mut dyn Engine, reach: &Reach, root: ItemId) -> (Outcome, Carried) {
+    let program = engine.program();
+    let result = if root.is_file() { run_body(engine, reach, root) } else { engine.run_root(root) };
+    redis::finish_builders(engine);
+    if engine.run().is_abandoned() {
+        engine.cut_trace(program.item(root).span, Cause::Steps, Vec::new());
     }
+    let carried = carried(engine, reach, &result);
+    let losses = take(&mut engine.recorder().losses).into_iter();
+    let gaps = losses.map(|Loss { span, cause, keys }| Gap { span, cause, keys: patterns(engine, &keys) });
+    let gaps = gaps.filter(|gap| !gap.cause.needs_key() || !gap.keys.is_empty()).collect();
+    let released = take(&mut engine.recorder().released);
+    let released = patterns(engine, &released);
 
-    fn run_root(&mut self, engine: &mut dyn Engine, policy: &Policy, root: ItemId, hops: u8) {
-        let ((result_distance, escapes, carried), run) = engine.separately(root, Mode::Record, |engine| {
-            let result = if root.is_file() { self.run_body(engine, root) } else { engine.run_root(root) };
-            redis::finish_builders(engine);
-            let escapes = take(&mut engine.recorder().escapes);
-            let escapes: Vec<_> = escapes
-                .iter()
-                .flat_map(|key| redis::render(engine, key))
-                .map(|it| it.pattern)
-                .filter(Pattern::has_text)
-                .collect();
-            let stores = take(&mut engine.observations().notes.stores)
-                .into_iter()
-                .map(|(owner, name, value)| (Some(owner), name, value));
-            let loose =
-                take(&mut engine.observations().loose_stores).into_iter().map(|(name, value)| (None, name, value));
-            let carried: Vec<_> = stores
-                .chain(loose)
-                .filter_map(|(owner, name, value)| Some((owner, name, self.reach.distance(engine, &value)?, value)))
-                .collect();
-            // A decorator may reach Redis itself, or hand a client to what it wraps.
-            let is_decorator = matches!(result, Value::Function(_))
-                && (engine.observations().has_passed_client || !engine.recorder().trace.accesses.is_empty());
-            (self.reach.distance(engine, &result).or(is_decorator.then_some(0)), escapes, carried)
-        });
-        for (owner, name, distance, value) in carried {
-            match owner {
-                Some(owner) => {
-                    if distance == 0 {
-                        let package = engine.search().package_of(owner.file);
-                        engine.leads_mut().client_fields.insert((package, name.clone()));
-                    }
-                    self.reach.expose(engine, owner, &name, hops + distance);
-                }
-                None if distance == 0 => self.expose_loose(engine, root.file, &name, &value, hops),
-                None => {}
-            }
-        }
-        let (mut trace, is_abandoned) = (run.recorder.trace, engine.run().is_abandoned());
-        let Observations { mut entered, effective, mut passed_over, cut_offs, is_open, .. } = run.observations;
-        if is_abandoned {
-            self.failures.push((
-                root.file,
-                format!("needs more than {MAX_TASK_STEPS} steps of analysis; part of it was checked"),
-            ));
-        }
-        trace.is_partial = !cut_offs.is_empty() || is_abandoned;
-        if !is_open && !trace.accesses.is_empty() && trace.accesses.iter().all(|access| access.key.has_text()) {
-            policy.closed.borrow_mut().insert(root);
-        }
-        entered.sort();
-        entered.dedup();
-        passed_over.sort();
-        passed_over.dedup();
-        let called = entered.iter().chain(&passed_over).chain(&cut_offs).chain(&effective);
-        let mut met: Vec<_> = called.map(|&function| engine.program().outermost(function)).collect();
-        met.sort();
-        met.dedup();
-        passed_over.into_iter().for_each(|callee| self.passed_over.entry(callee).or_default().push(root));
-        for function in effective.into_iter().map(|function| engine.program().outermost(function)).collect::<Vec<_>>() {
-            self.note_effective(engine, function, hops);
-        }
-        self.standing.extend(cut_offs);
-        if !self.effective.contains(&root) && result_distance.is_none() {
-            engine.leads_mut().functions.remove(&root);
-        }
-        let trace = Arc::new(if trace.accesses.is_empty() { Trace::default() } else { trace });
-        self.outcomes.insert(root, Outcome { trace, entered, met, escapes, is_open, result_distance });
-    }
+    let outermost = |functions: Vec<ItemId>| {
+        let mut functions: Vec<_> = functions.into_iter().map(|function| program.outermost(function)).collect();
+        functions.sort();
+        functions.dedup();
+        functions
+    };
+    let Observations { entered, effective, routes, passed_over, cut_offs, apart, open, is_plainly_open, .. } =
+        take(engine.observations());
+    let [entered, effective, passed_over, cut_offs] = [entered, effective, passed_over, cut_offs].map(outermost);
+    let callees = || routes.iter().flatten().chain(&cut_offs).filter_map(|callee| engine.leads().open.get(callee));
+    let is_direct = routes
+        .iter()
+        .zip(&engine.run().recorder.trace.accesses)
+        .any(|(route, access)| route.is_none() && access.is_open);
+    let hops =
+        if is_direct { 1 } else { (callees().map(|opening| opening.hops).min().unwrap_or(0) + 1).min(LAST_HOPS) };
+    let indirection = if is_plainly_open {
+        0
+    } else {
+        callees().map(|opening| opening.indirection).filter(|&depth| depth > 0).min().unwrap_or(0) + 1
+    };
+    let opening =
+        (open != 0).then_some(Opening { inputs: open, hops, indirection: indirection.min(MAX_INDIRECT_CALLERS + 1) });
+    let is_heavy = engine.run().steps > HEAVY_STEPS && routes.iter().any(Option::is_some) || !apart.is_empty();
+    let trace = Some(take(&mut engine.recorder().trace)).filter(|trace| !trace.accesses.is_empty()).unwrap_or_default();
+    (
+        Outcome {
+            trace: Arc::new(trace),
+            routes,
+            entered,
+            effective,
+            passed_over,
+            cut_offs,
+            gaps,
+            released,
+            apart,
+            opening,
+            is_heavy,
+        },
+        carried,
+    )
+}
 
-    fn expose_loose(&mut self, engine: &mut dyn Engine, file: FileId, name: &Name, value: &Value, hops: u8) {
-        for function in self.reach.expose_loose(engine, file, name, value) {
-            self.rerun(function, hops);
-        }
-    }
+/// Runs the top-level statements that matter, and every assignment to a name that is assigned more than once.
+fn run_body(engine: &mut dyn Engine, reach: &Reach, file: ItemId) -> Value {
+    let chosen = reach.statements.get(&file.file).cloned().unwrap_or_default();
+    let mut assigned: FxHashMap<&str, usize> = FxHashMap::default();
+    engine.program().children(file).for_each(|(_, item)| *assigned.entry(&item.name).or_default() += 1);
+    let is_wanted = |(id, item): &(ItemId, &Item)| {
+        chosen.contains(&id.index) || item.kind == ItemKind::Assignment && assigned[item.name.as_str()] > 1
+    };
+    let statements: Vec<_> = engine.program().children(file).filter(is_wanted).map(|(id, _)| id).collect();
+    engine.run_statements(file, &statements);
+    Value::None
+}
 
-    /// Runs the top-level statements that matter, and every assignment to a name that is assigned more than once.
-    fn run_body(&self, engine: &mut dyn Engine, file: ItemId) -> Value {
-        let chosen = self.reach.statements.get(&file.file).cloned().unwrap_or_default();
-        let mut assigned: FxHashMap<&str, usize> = FxHashMap::default();
-        engine.program().children(file).for_each(|(_, item)| *assigned.entry(&item.name).or_default() += 1);
-        let is_wanted = |(id, item): &(ItemId, &Item)| {
-            chosen.contains(&id.index) || item.kind == ItemKind::Assignment && assigned[item.name.as_str()] > 1
-        };
-        let statements: Vec<_> = engine.program().children(file).filter(is_wanted).map(|(id, _)| id).collect();
-        engine.run_statements(file, &statements);
-        Value::None
+fn carried(engine: &mut dyn Engine, reach: &Reach, result: &Value) -> Carried {
+    let stores = take(&mut engine.observations().notes.stores).into_iter();
+    let stores =
+        stores.filter_map(|(owner, name, value)| Some((owner, name, reach.distance(engine, &value)?))).collect();
+    let mut loose = take(&mut engine.observations().loose_stores);
+    loose.retain(|(_, value)| reach.distance(engine, value) == Some(0));
+    // A decorator may reach Redis itself, or hand a client to what it wraps.
+    let is_decorator = matches!(result, Value::Function(_))
+        && (engine.observations().has_passed_client || !engine.recorder().trace.accesses.is_empty());
+    let is_costly = engine.run().steps > HEAVY_STEPS
+        && engine.recorder().trace.accesses.is_empty()
+        && engine.observations().cut_offs.is_empty();
+    Carried {
+        given: GivenClient::of(result).filter(|_| is_costly),
+        result: reach.distance(engine, result).or(is_decorator.then_some(0)),
+        stores,
+        loose,
     }
+}
 
-    fn note_effective(&mut self, engine: &mut dyn Engine, function: ItemId, hops: u8) {
-        if !self.effective.insert(function) {
-            return;
-        }
-        let (search, leads) = (engine.search(), engine.leads_mut());
-        leads.functions.insert(function);
-        leads.add_name(search, function);
-        if search.program().owner(function).is_some() {
-            leads.add_method(search, function);
-        }
-        if !self.reach.queued.contains_key(&Task::Function(function)) {
-            self.reach.push(engine, Task::Function(function), hops);
-        }
-        for caller in self.passed_over.remove(&function).unwrap_or_default() {
-            self.rerun(caller, hops);
-        }
-    }
-
-    fn rerun(&mut self, root: ItemId, hops: u8) {
-        if root.is_file() {
-            self.reach.stale_bodies.insert(root.file);
-        } else {
-            self.reruns.entry(root).or_insert(hops);
-        }
-    }
-
-    /// The next task: a queued one, else a root that passed over what has since turned out to matter, else a module body.
-    fn next(&mut self) -> Option<(Task, u8)> {
-        if let Some(next) = self.reach.queue.pop_front() {
-            return Some(next);
-        }
-        let (root, hops) = self
-            .reruns
-            .pop_first()
-            .or_else(|| Some((ItemId { file: self.reach.stale_bodies.pop_first()?, index: 0 }, 0)))?;
-        self.stale.insert(root);
-        Some((Task::Function(root), self.reach.queued.get(&Task::Function(root)).copied().unwrap_or(hops)))
-    }
-
-    /// Looks for the callers of a function if they can say more than it does alone.
-    fn spread(&mut self, engine: &mut dyn Engine, root: ItemId, hops: u8) {
-        let Some(outcome) = self.outcomes.get(&root).filter(|_| !root.is_file()) else { return };
-        // What comes after a write, such as its EXPIRE, may be in the caller even if the key is not.
-        let is_direct = outcome.trace.accesses.iter().any(|access| {
-            access.call.via.iter().all(|call| Some(*call) == access.call.script)
-                && (access.is_open || !access.effect.reads())
-        });
-        match outcome.result_distance.into_iter().chain(outcome.is_open.then_some(1)).min() {
-            Some(distance) => self.reach.expose_item(engine, root, hops + distance),
-            None if is_direct => self.reach.expose_item(engine, root, LAST_HOPS),
-            None => {}
-        }
-    }
+fn patterns(engine: &mut dyn Engine, keys: &[Value]) -> Vec<Pattern> {
+    keys.iter().flat_map(|key| redis::render(engine, key)).map(|it| it.pattern).filter(Pattern::has_text).collect()
 }

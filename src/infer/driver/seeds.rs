@@ -2,51 +2,52 @@
 
 use std::sync::LazyLock;
 
-use super::reach::Reach;
+use super::reach::{Reach, UNREACHED};
 use crate::clients;
 use crate::clients::Dialect;
-use crate::index::{ClientSigns, WordHash};
-use crate::infer::eval::InContext;
-use crate::infer::interp::Engine;
-use crate::infer::limits::MAX_HOPS;
+use crate::index::{ClientSigns, Search, WordHash};
 use crate::infer::{guess, models};
 use crate::ir::ItemId;
+use crate::project::config::Wrapper;
 
 pub(crate) static CLIENT_SIGNS: LazyLock<ClientSigns> = LazyLock::new(|| ClientSigns {
     name: regex::bytes::Regex::new(clients::NAME_EXPRESSION).expect("the expression is valid"),
     is_other_word: guess::continues_other_word,
     methods: clients::TELLING_METHODS.iter().map(|&name| (name, WordHash::of(name))).collect(),
+    ambiguous_method: clients::PIPELINE,
     is_telling_call: clients::is_telling_call,
     library_claim: clients::claim,
 });
 
 impl Reach {
     /// With `is_eager`, every function of every file is queued.
-    pub fn seed(&mut self, engine: &mut dyn Engine, is_eager: bool) {
-        let (search, program) = (engine.search(), engine.program());
-        let mut files: Vec<_> = program.files().filter(|&file| program.is_seed(file)).collect();
-        files.sort_by_key(|&file| program.project.path(file));
-        for file in files.into_iter().filter(|&file| program.module(file).is_some()) {
+    pub fn seed(&mut self, search: &Search, wrappers: &[Wrapper], is_eager: bool) {
+        let program = search.program();
+        for file in program.files().filter(|&file| program.is_seed(file) && program.module(file).is_some()) {
             let whole = ItemId::of_file(file);
-            let is_lazy = program.semantics_of(whole).is_lowered_lazily;
-            let is_command = |method: &str| Dialect::of(program.language_of(whole)).may_send(method);
-            for offset in program.signs_in(file, is_lazy.then_some(&is_command)) {
-                self.visit(engine, file, offset, 0);
+            for (word, offset) in program.signs_in(file) {
+                program.items_at(file, [offset]).into_iter().for_each(|item| self.visit(program, item, Some(word), 0));
             }
-            // The file is parsed in any case, and a trait's import lets any function use it.
-            if !is_lazy {
-                self.everything_in(engine, whole, 0);
+            if program.semantics_of(whole).is_lowered_lazily {
+                let dialect = Dialect::of(program.language_of(whole));
+                program
+                    .senders_in(file, |method| dialect.may_send(method))
+                    .into_iter()
+                    .for_each(|item| self.visit(program, item, None, 0));
+            } else {
+                // The file is parsed in any case, and a trait's import lets any function use it.
+                self.everything_in(program, whole, 0);
             }
         }
-        let wrappers = engine.wrappers().iter().filter_map(|wrapper| wrapper.path.rsplit(['.', ':']).next());
+        let wrappers = wrappers.iter().filter_map(|wrapper| wrapper.path.rsplit(['.', ':']).next());
         let frameworks = models::django_entry_words(search).iter().chain(models::FLASK_ENTRY_WORDS).copied();
         let entry_words: Vec<_> = wrappers.map(|name| (name, name)).chain(frameworks).collect();
         for file in search.sources() {
             if is_eager && program.module(file).is_some() {
-                self.everything_in(engine, ItemId::of_file(file), MAX_HOPS);
+                self.everything_in(program, ItemId::of_file(file), UNREACHED);
             }
             for (_, word) in entry_words.iter().filter(|(sign, _)| program.mentions(file, sign)) {
-                self.mention(engine, file, word, 0, None);
+                self.mention(program, file, word, 0, None);
             }
         }
     }

@@ -4,7 +4,7 @@ use super::values::MakesValues;
 use super::{Depth, Eval};
 use crate::base::Name;
 use crate::base::source::Span;
-use crate::infer::domain::{Argument, Callable, Site, Value};
+use crate::infer::domain::{Argument, Callable, Inputs, Site, Value};
 use crate::infer::state::Run;
 
 /// Shorthands for [`Eval::call`] and [`Eval::method`].
@@ -27,11 +27,20 @@ pub(crate) trait MakesCalls<'p>: MakesValues<'p> {
         self.method(receiver, &name.into(), arguments, &Site::at(span))
     }
 
+    /// Notes that the root's callers decide a key or a TTL, if they have a part in this value.
+    fn note_opening(&mut self, value: &Value) {
+        let is_plain = value.has_parameter();
+        let observations = self.observations();
+        observations.open |= value.inputs();
+        observations.is_plainly_open |= is_plain;
+    }
+
     /// Notes that the root's callers decide what is done with a client, by passing a function or a method's name.
-    fn note_lending(&mut self, value: &Value) {
-        if self.is_recording() && self.resolve(Depth::Fields, value).holds_client() {
+    fn note_lending(&mut self, value: &Value, deciding: Inputs) {
+        if deciding != 0 && self.is_recording() && self.resolve(Depth::Fields, value).holds_client() {
             let Run { stack, observations, .. } = self.run_mut();
-            observations.is_open = true;
+            observations.open |= deciding;
+            observations.is_plainly_open = true;
             observations.effective.extend(stack.functions());
         }
     }

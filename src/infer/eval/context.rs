@@ -1,18 +1,20 @@
 //! Where evaluation is, and runs within runs.
 
+use std::hash::Hash;
 use std::mem::replace;
 
 use super::Eval;
 use crate::base::Language;
-use crate::base::source::FileId;
+use crate::base::source::{FileId, Span};
 use crate::clients::Dialect;
 use crate::index::{Program, WordHash};
+use crate::infer::domain::{Value, hash};
 use crate::infer::guess;
-use crate::infer::limits::MAX_NESTED_RUNS;
-use crate::infer::state::{Frame, Mode, Observations, Recorder, Run};
+use crate::infer::state::{Frame, Loss, Mode, Observations, Recorder, Run};
 use crate::ir::ItemId;
 use crate::lang;
 use crate::lang::Semantics;
+use crate::trace::{Cause, Gap};
 
 /// Shorthands for the state.
 pub(crate) trait InContext<'p>: Eval<'p> {
@@ -63,25 +65,50 @@ pub(crate) trait InContext<'p>: Eval<'p> {
         guess::is_example(project.path(caller)) && !guess::is_example(project.path(item.file))
     }
 
+    fn tick(&mut self) -> u64 {
+        self.run_mut().tick()
+    }
+
     fn push_frame(&mut self, home: ItemId, language: Language) {
-        let started = self.heap().tick();
-        self.run_mut().stack.push(home, language, started);
+        let (started, steps) = (self.tick(), self.run().steps);
+        self.run_mut().stack.push(home, language, started, steps);
+    }
+
+    /// Notes a gap that these keys reach.
+    fn lose_track(&mut self, span: Span, cause: Cause, keys: Vec<Value>) {
+        if self.is_recording() {
+            self.recorder().losses.push(Loss { span, cause, keys });
+        }
+    }
+
+    /// The same where accesses are missing from the trace for it.
+    fn cut_trace(&mut self, span: Span, cause: Cause, keys: Vec<Value>) {
+        if self.recorder().trace.cuts.is_empty() {
+            self.recorder().trace.cuts.push(Gap::at(span, cause));
+        }
+        self.lose_track(span, cause, keys);
     }
 
     /// Does `work` in a run of its own, with names looked up from `home`, and returns that run too.
-    fn separately<T>(&mut self, home: ItemId, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> (T, Run) {
-        let (package, started) = (self.search().package_of(home.file), self.heap().tick());
-        let (nesting, task_steps) = (self.run().nesting + 1, self.run().task_steps);
-        let outer = replace(self.run_mut(), Run { mode, package, nesting, started, task_steps, ..Run::default() });
+    /// `subject` tells it from every other run.
+    fn separately<T>(
+        &mut self,
+        subject: impl Hash,
+        home: ItemId,
+        mode: Mode,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Run) {
+        let run = Run::new(hash(subject), mode, self.search().package_of(home.file));
+        let outer = replace(self.run_mut(), run);
         self.push_frame(home, self.program().language_of(home));
         let result = work(self);
-        let task_steps = self.run().task_steps;
-        (result, replace(self.run_mut(), Run { task_steps, ..outer }))
+        (result, replace(self.run_mut(), outer))
     }
 
-    /// The same, unless runs are already nested too deeply.
-    fn aside<T>(&mut self, home: ItemId, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> Option<(T, Run)> {
-        (self.run().nesting < MAX_NESTED_RUNS).then(|| self.separately(home, mode, work))
+    /// Looks something up from another place, and leaves the present run as it is.
+    fn aside<T>(&mut self, home: ItemId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let now = self.tick();
+        self.separately(now, home, Mode::Lookup, work).0
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) trait TakesPaths<'p>: InContext<'p> {
     }
 
     fn guarded<T>(&mut self, guard: Guard, presence: Presence, work: impl FnOnce(&mut Self) -> T) -> T {
-        let began = self.heap().tick();
+        let began = self.tick();
         self.recorder().guards.push(guard);
         self.recorder().regions.push((began, presence));
         let result = work(self);

@@ -10,23 +10,33 @@ use crate::base::source::Span;
 use crate::infer::domain::{
     Argument, Entry, Presence, Sequence, Symbol, TextPart, Value, hash, item_at, styled, weight,
 };
-use crate::infer::limits::{MAX_ENTRIES, MAX_TEXT_BYTES, MAX_TEXT_PARTS, MAX_UNROLLED};
+use crate::infer::limits::{ENTRIES_PER_STEP, MAX_ENTRIES, MAX_TEXT_BYTES, MAX_TEXT_PARTS, MAX_UNROLLED};
 use crate::ir::Style;
-use crate::trace::Kind;
+use crate::trace::{Cause, Kind};
 
 /// Operations on values that need the heap, and call no code.
 pub(crate) trait MakesValues<'p>: InContext<'p> {
     /// A symbol that equals no other.
     fn fresh(&mut self, name: &str) -> Symbol {
-        Symbol::new(hash(("fresh", self.heap().tick())), name)
+        Symbol::new(hash(("fresh", self.tick())), name)
     }
 
     fn unknown(&mut self) -> Value {
         self.fresh("value").into()
     }
 
-    fn sequence(&mut self, entries: Vec<Entry>) -> Rc<Sequence> {
-        Rc::new(Sequence { created: self.heap().tick(), entries: RefCell::new(entries) })
+    fn sequence(&mut self, mut entries: Vec<Entry>) -> Rc<Sequence> {
+        self.run_mut().steps += (entries.len() / ENTRIES_PER_STEP) as u64;
+        if entries.len() > MAX_ENTRIES {
+            let rest = entries.split_off(MAX_ENTRIES - 1);
+            let key = Value::any_of(rest.iter().map(|entry| entry.key.clone()));
+            entries.push(Entry {
+                key,
+                value: Value::any_of(rest.into_iter().map(|entry| entry.value)),
+                presence: Presence::Many(None),
+            });
+        }
+        Rc::new(Sequence { created: self.tick(), entries: RefCell::new(entries) })
     }
 
     fn list(&mut self, items: impl IntoIterator<Item = Value>) -> Value {
@@ -46,7 +56,7 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
 
     /// Whether something made at this time belongs to another run.
     fn is_shared(&self, created: u64) -> bool {
-        created < self.run().started
+        !self.run().has_made(created)
     }
 
     /// The part of a value that is neither none nor a failure; unknown if there is no such part.
@@ -108,7 +118,8 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
             return entries;
         }
         let turns = entries.iter().all(|entry| entry.presence == Presence::Once).then_some(entries.len() as u64);
-        vec![Entry::item(Value::any_of(entries.into_iter().map(|entry| entry.value)), Presence::Many(turns))]
+        let item = Value::any_of(entries.into_iter().map(|entry| entry.value));
+        vec![Entry::item(item.generalised(), Presence::Many(turns))]
     }
 
     /// The entries that a map's constructor makes of its arguments.
@@ -147,7 +158,9 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
         };
         let (count, bytes) = flat.iter().map(size).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
         if count > MAX_TEXT_PARTS || bytes > MAX_TEXT_BYTES {
-            return Symbol { is_wide: true, ..self.fresh("text") }.of_kind(Kind::Text).into();
+            return Symbol { is_wide: true, cut: Some(Cause::LongText), ..self.fresh("text") }
+                .of_kind(Kind::Text)
+                .into();
         }
         Value::Text(flat.into())
     }

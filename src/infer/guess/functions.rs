@@ -69,9 +69,6 @@ pub(crate) fn result_name(function: &str) -> &str {
     function.strip_prefix("get_").unwrap_or(function)
 }
 
-/// The signs that source text builds a key: a colon beside a placeholder, or at the end of a string.
-pub(crate) const KEY_SPELLINGS: &[&str] = &[":{", "}:", ":%", "%s:", ":\"", ":'"];
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,11 +80,6 @@ mod tests {
         assert_tells(may_make_data, &["to_JSON", "expires_in"], &["render"]);
         assert_tells(gives_key, &["cart_key"], &["key", "cart_keys"]);
         assert_tells(holds_key_text, &["cart_key", "cart_prefix"], &["prefix"]);
-        assert_tells(
-            |text| KEY_SPELLINGS.iter().any(|sign| text.contains(sign)),
-            &["f'a:{b}'", "'a:%s'", "'a:'"],
-            &["def f(a: int):"],
-        );
     }
 
     #[test]

@@ -13,8 +13,8 @@ mod words;
 
 pub(super) use self::encodings::{Codec, Hashing, codec_of, format_of, hashing_of, is_random};
 pub(super) use self::functions::{
-    KEY_SPELLINGS, gives_key, holds_key_text, is_common_method, is_lock, is_own_operation, is_specific,
-    leads_to_contents, makes_instance, may_make_data, may_make_key, only_reports, result_name, takes_lock,
+    gives_key, holds_key_text, is_common_method, is_lock, is_own_operation, is_specific, leads_to_contents,
+    makes_instance, may_make_data, may_make_key, only_reports, result_name, takes_lock,
 };
 pub(super) use self::keys::GUESSES;
 pub(super) use self::receivers::{

@@ -3,15 +3,15 @@
 use crate::base::words::split_last_part;
 
 pub(super) fn is_one_of(name: &str, list: &str) -> bool {
-    list.split(' ').any(|word| word == name)
+    list.split_ascii_whitespace().any(|word| word == name)
 }
 
 pub(super) fn contains_any(name: &str, list: &str) -> bool {
-    list.split(' ').any(|word| name.contains(word))
+    list.split_ascii_whitespace().any(|word| name.contains(word))
 }
 
 pub(super) fn starts_with_any(name: &str, list: &str) -> bool {
-    list.split(' ').any(|word| name.starts_with(word))
+    list.split_ascii_whitespace().any(|word| name.starts_with(word))
 }
 
 /// Whether the last part of a name is on the list, in any case.

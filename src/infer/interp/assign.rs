@@ -48,6 +48,10 @@ impl Interpreter<'_> {
                 let fits: Vec<_> = cases.iter().map(|case| self.assign(case, value, span)).collect();
                 return if fits.contains(&Some(true)) { Some(true) } else { agreed(fits) };
             }
+            Target::All(parts) => {
+                let fits: Vec<_> = parts.iter().map(|part| self.assign(part, value, span)).collect();
+                return fits.into_iter().reduce(both).flatten();
+            }
             Target::Opaque(parts) => {
                 for part in parts {
                     let unknown = Symbol { id: self.fresh("").id, ..Symbol::derived("value", [value]) };
@@ -64,7 +68,19 @@ impl Interpreter<'_> {
             let module = ItemId { index: 0, ..self.frame().home };
             self.run.observations.notes.stores.push((module, name.clone(), value.clone()));
         }
+        if self.frame().nonlocals.contains(name) {
+            self.set_outer_local(name, &value);
+        }
         self.frame_mut().locals.set(name, value);
+    }
+
+    fn set_outer_local(&mut self, name: &Name, value: &Value) {
+        let (mut outer, is_certain) = (self.frame().outer, self.presence_since(self.frame().started) == Presence::Once);
+        while let Some(frame) = self.run.stack.frames.iter_mut().find(|frame| Some(frame.started) == outer) {
+            let earlier = frame.locals.get(name).filter(|_| !is_certain).cloned().unwrap_or_default();
+            frame.locals.set(name, earlier.join(value.clone()));
+            outer = frame.outer;
+        }
     }
 
     fn unpack(&mut self, parts: &[Target], value: &Value, span: Span) -> Option<bool> {
@@ -159,7 +175,7 @@ impl Interpreter<'_> {
             None => self.field_symbol(object, name),
         };
         // Of the instances that are not in hand, only a root's own receiver is tracked: the others may be shared.
-        if object.created.is_none() && Rc::weak_count(&object.fields) == 0 {
+        if object.created.is_none() && !self.run.receiver.as_ref().is_some_and(|own| Rc::ptr_eq(own, &object.fields)) {
             return;
         }
         let mut fields = object.fields.borrow_mut();

@@ -86,9 +86,8 @@ impl Interpreter<'_> {
             return setting;
         }
         let groups = self.members(object, name);
-        let is_defined = |this: &Self, member: Option<ItemId>| {
-            member.is_some_and(|it| this.program.item(it).kind != ItemKind::Assignment)
-        };
+        let is_defined =
+            |this: &Self, member: Option<ItemId>| member.is_some_and(|it| !this.program.item(it).kind.is_data());
         if !groups.iter().any(|(member, _)| is_defined(self, *member)) {
             return self.field_symbol(object, name);
         }
@@ -105,7 +104,7 @@ impl Interpreter<'_> {
     /// A number or a none that the class of an instance in hand fixes, such as a model's `ttl = 60`.
     fn class_setting(&mut self, object: &Object, name: &Name) -> Option<Value> {
         let member = object.created.and_then(|_| self.find_member(object.class, name))?;
-        if self.program.item(member).kind != ItemKind::Assignment || self.is_stored(object, name) {
+        if !self.program.item(member).kind.is_data() || self.is_stored(object, name) {
             return None;
         }
         match self.member(self.program.parent(member), name)? {
@@ -149,7 +148,7 @@ impl Interpreter<'_> {
         for (member, classes) in self.members(class, name).iter().cloned() {
             let (Some(member), narrowed) = (member, class.narrowed(classes)) else { continue };
             found.push(match self.program.item(member).kind {
-                ItemKind::Assignment => self.class_data(&narrowed, member, name),
+                kind if kind.is_data() => self.class_data(&narrowed, member, name),
                 ItemKind::Class if self.is_enum_member(&self.any_instance(member, 0)) && !self.is_open(member) => {
                     Value::Object(self.new_instance(member, hash(member)))
                 }
@@ -200,7 +199,7 @@ impl Interpreter<'_> {
             name: label,
             id: hash((object.id, name)),
             is_named: !is_position,
-            is_input: object.is_input,
+            inputs: object.inputs,
             owner: Some(object.id),
             taint: object.taint,
             ..Symbol::default()

@@ -7,16 +7,18 @@ use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::{Argument, Callable, Client, Entry, Origin, Site, TextPart, Value, by_keyword};
 use crate::infer::eval::{Depth, InContext, MakesCalls, MakesValues, TakesPaths};
-use crate::infer::limits::MAX_OPEN_METHODS;
+use crate::infer::limits::MAX_OPEN_CALLS;
 use crate::infer::state::Flow;
 use crate::infer::{guess, models, redis};
 use crate::ir;
-use crate::ir::{Expr, ExprKind, Passing, Protocol, written_name};
+use crate::ir::{ExprKind, Passing, Protocol};
 use crate::lang::Classes;
+use crate::trace::Cause;
 
 impl Interpreter<'_> {
-    pub fn call_expr(&mut self, call: &ir::Call, span: Span, is_used: bool) -> Value {
-        let mut site = Site { name: call.name_span, whole: span, receiver: Name::default(), is_used };
+    /// `next` is the method that is called on the result, if one is.
+    pub fn call_expr(&mut self, call: &ir::Call, span: Span, is_used: bool, next: Name) -> Value {
+        let mut site = Site { name: call.name_span, is_used, is_awaited: call.is_awaited, next, ..Site::at(span) };
         if let ExprKind::Name(name) | ExprKind::Attribute(_, name) | ExprKind::Inherited(name) = &call.callee.kind {
             self.run.recorder.is_locked |= guess::takes_lock(name);
         }
@@ -32,7 +34,11 @@ impl Interpreter<'_> {
                 return self.call(&callee, arguments, &site);
             }
         };
-        let (receiver, arguments) = (self.eval(base), self.arguments(&call.arguments));
+        let receiver = match &base.kind {
+            ExprKind::Call(inner) if !inner.is_awaited => self.call_expr(inner, base.span, true, name.clone()),
+            _ => self.eval(base),
+        };
+        let arguments = self.arguments(&call.arguments);
         if let (ExprKind::Name(local), [added]) = (&base.kind, arguments.as_slice())
             && models::appends_text(self.language(), name)
             && receiver.alternatives().iter().all(|it| matches!(it, Value::Text(_)))
@@ -41,7 +47,7 @@ impl Interpreter<'_> {
             self.frame_mut().locals.set(local, longer);
             return Value::None;
         }
-        site.receiver = last_name(base);
+        site.receiver = base.receiver_name();
         self.method(&receiver, name, arguments, &site)
     }
 
@@ -72,9 +78,27 @@ impl Interpreter<'_> {
     }
 
     pub fn call(&mut self, callee: &Value, arguments: Vec<Argument>, site: &Site) -> Value {
+        self.within_limits(site, |this| this.open_call(callee, arguments, site))
+    }
+
+    fn within_limits(&mut self, site: &Site, call: impl FnOnce(&mut Self) -> Value) -> Value {
         if self.frame().flow != Flow::Normal {
             return Value::Never;
         }
+        if self.run.stack.open_calls > MAX_OPEN_CALLS {
+            self.cut_trace(site.span(), Cause::CallDepth, Vec::new());
+        }
+        if self.run.stack.open_calls > MAX_OPEN_CALLS || self.run.is_abandoned() {
+            return self.unknown();
+        }
+        self.run.step();
+        self.run.stack.open_calls += 1;
+        let result = call(self);
+        self.run.stack.open_calls -= 1;
+        result
+    }
+
+    fn open_call(&mut self, callee: &Value, arguments: Vec<Argument>, site: &Site) -> Value {
         let callee = self.callable(callee, &arguments);
         let (is_single, mut arguments) = (callee.alternatives().len() == 1, arguments);
         self.for_each(&callee, |this, callee| {
@@ -85,8 +109,13 @@ impl Interpreter<'_> {
                     Callable::Method(receiver, name, span) => {
                         this.method(receiver, name, arguments, &Site { name: *span, whole: *span, ..site.clone() })
                     }
-                    Callable::Partial(function, first, _) => {
-                        this.call(function, [first.clone(), arguments].concat(), site)
+                    // A field that is given a partial of its own earlier value seems to hold itself.
+                    Callable::Partial(_, _, made) if this.run.stack.partials.contains(made) => this.unknown(),
+                    Callable::Partial(function, first, made) => {
+                        this.run.stack.partials.push(*made);
+                        let result = this.call(function, [first.clone(), arguments].concat(), site);
+                        this.run.stack.partials.pop();
+                        result
                     }
                 },
                 Value::Class(class) => this
@@ -98,8 +127,8 @@ impl Interpreter<'_> {
                     this.method(&Value::Symbol(parent.clone()), name, arguments, site)
                 }
                 other => {
-                    if other.as_symbol().is_some_and(|symbol| symbol.is_input && symbol.owner.is_none()) {
-                        arguments.iter().for_each(|argument| this.note_lending(&argument.value));
+                    if let Some(symbol) = other.as_symbol().filter(|symbol| symbol.owner.is_none()) {
+                        arguments.iter().for_each(|argument| this.note_lending(&argument.value, symbol.inputs));
                     }
                     this.dispatch(other, &Protocol::Call.member().into(), arguments, site)
                 }
@@ -120,23 +149,13 @@ impl Interpreter<'_> {
     }
 
     pub fn method(&mut self, receiver: &Value, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
-        if self.frame().flow != Flow::Normal {
-            return Value::Never;
-        }
-        if !site.is_used {
-            self.note_change(receiver);
-        }
-
-        if self.run.stack.open_methods > MAX_OPEN_METHODS {
-            return self.unknown();
-        }
-        self.run.stack.open_methods += 1;
-        let result = self.open_method(receiver, name, arguments, site);
-        self.run.stack.open_methods -= 1;
-        result
+        self.within_limits(site, |this| this.open_method(receiver, name, arguments, site))
     }
 
     fn open_method(&mut self, receiver: &Value, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
+        if !site.is_used {
+            self.note_change(receiver);
+        }
         let is_own = receiver
             .alternatives()
             .iter()
@@ -152,6 +171,7 @@ impl Interpreter<'_> {
     }
 
     fn dispatch(&mut self, receiver: &Value, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
+        self.note_receiver(receiver, name, site);
         match receiver {
             Value::Object(object) => self.call_method(object, name, arguments, site),
             Value::Client(client) => self.client_method(client, name, arguments, site),
@@ -194,21 +214,5 @@ impl Interpreter<'_> {
             }
             None => redis::other_method(self, client, name),
         }
-    }
-}
-
-/// The last name that an expression spells out.
-pub(super) fn last_name(expr: &Expr) -> Name {
-    match &expr.kind {
-        ExprKind::Name(name) | ExprKind::Attribute(_, name) | ExprKind::Inherited(name) => written_name(name).into(),
-        ExprKind::Call(call) => last_name(&call.callee),
-        ExprKind::Unwrap(inner) => last_name(inner),
-        ExprKind::Index(_, key)
-            if let ExprKind::Template(pieces) = &key.kind
-                && let [ir::Piece::Literal(name, _)] = &pieces[..] =>
-        {
-            name.clone()
-        }
-        _ => Name::default(),
     }
 }

@@ -45,8 +45,12 @@ impl Interpreter<'_> {
     fn element(&mut self, value: &Value) -> Value {
         let Value::Symbol(symbol) = value else { return Symbol::derived("item", [value]).into() };
         let name = symbol.name.strip_suffix('s').unwrap_or("item");
-        let item =
-            Symbol { origin: Origin::Element(symbol.clone()), is_wide: symbol.is_wide, ..symbol.part("element", name) };
+        let item = Symbol {
+            origin: Origin::Element(symbol.clone()),
+            is_wide: symbol.is_wide,
+            is_parameter: symbol.is_parameter,
+            ..symbol.part("element", name)
+        };
         let item = Symbol { nature: if item.nature == Nature::Config { Nature::Finite } else { item.nature }, ..item };
         match symbol.declared.as_deref() {
             Some((declared, home)) => self.element_of(declared, *home, item),

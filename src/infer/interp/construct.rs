@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use crate::base::Name;
-use crate::infer::domain::{Argument, Object, Site, Symbol, Value, named, positional};
+use crate::infer::domain::{Argument, Object, Presence, Site, Symbol, Value, named, positional};
 use crate::infer::eval::MakesValues;
 use crate::infer::{guess, models};
 use crate::ir::{Construct, ItemId, ItemKind, Protocol};
 
 impl Interpreter<'_> {
     pub fn new_instance(&mut self, class: ItemId, id: u64) -> Rc<Object> {
-        let (created, fields) = (Some(self.heap.tick()), self.heap.new_fields());
-        Rc::new(Object { id, class, among: Some(Rc::new([class])), created, fields, is_input: false, taint: None })
+        let (created, fields) = (Some(self.run.tick()), self.heap.new_fields());
+        Rc::new(Object { id, class, among: Some(Rc::new([class])), created, fields, inputs: 0, taint: None })
     }
 
     /// Calling a class that stands for several, as `cls(...)` does, makes one instance that may be of any.
@@ -68,6 +68,17 @@ impl Interpreter<'_> {
             arguments.iter().filter_map(|it| Some((it.keyword.clone().filter(|keyword| !keyword.is_empty())?, it)));
         for (name, argument) in in_order.chain(named).collect::<Vec<_>>() {
             self.store(instance, name, &argument.value);
+        }
+        // A field that is left out keeps its default of none, unless a base fills it in from the environment.
+        if arguments.iter().all(|it| it.presence == Presence::Once)
+            && !lineage.foreign.iter().any(|base| guess::holds_settings(base))
+        {
+            for (_, item) in declared.iter().filter(|(_, item)| instance.field(&item.name).is_none()) {
+                let owner = self.find_member(instance.class, &item.name).map(|member| self.program.parent(member));
+                if let Some(Value::None) = owner.and_then(|owner| self.member(owner, &item.name)) {
+                    instance.fields.borrow_mut().push((item.name.clone(), Value::None));
+                }
+            }
         }
     }
 

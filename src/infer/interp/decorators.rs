@@ -1,7 +1,7 @@
 //! Applies the decorators that reach Redis. The others are taken to leave a function as it is.
 
 use super::Interpreter;
-use super::calls::last_name;
+
 use crate::infer::domain::{Closure, Value};
 use crate::infer::eval::{InContext, MakesCalls};
 use crate::infer::limits::MAX_CALL_DEPTH;
@@ -10,7 +10,7 @@ use crate::ir::ItemId;
 
 impl Interpreter<'_> {
     pub fn has_redis_decorator(&self, function: ItemId) -> bool {
-        self.program.has_decorator_word(function, |word| self.is_redis_decorator(word))
+        self.program.decorators_of(function).iter().any(|decorator| self.is_redis_decorator(&decorator.receiver_name()))
     }
 
     fn is_redis_decorator(&self, name: &str) -> bool {
@@ -25,7 +25,7 @@ impl Interpreter<'_> {
         self.push_frame(self.program.parent(item), closure.language);
         self.frame_mut().locals.0 = closure.captured.to_vec();
         let decorated = function.decorators.iter().rfold(bare.clone(), |inner, decorator| {
-            if !self.is_redis_decorator(&last_name(decorator)) {
+            if !self.is_redis_decorator(&decorator.receiver_name()) {
                 return inner;
             }
             let wrap = self.eval(decorator);

@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::Interpreter;
+use super::{Interpreter, Query};
 use crate::infer::domain::{
-    Argument, Closure, DeferredCall, DeferredCallee, Object, Origin, Site, Symbol, Value, named,
+    Argument, Closure, DeferredCall, DeferredCallee, Object, Origin, Site, Symbol, Value, hash, named,
 };
 use crate::infer::eval::{Depth, InContext, MakesValues};
+use crate::infer::guess;
 use crate::infer::state::{Flow, Mode, Role};
 use crate::ir::{ItemId, Protocol};
+use crate::trace::Cause;
 
 impl Interpreter<'_> {
     /// `arguments` start with the closure's receiver, if it has one.
@@ -52,32 +54,62 @@ impl Interpreter<'_> {
         };
         self.frame().role == Role::Callee
             && self.frame().function.is_some_and(|function| self.program.is_constructor(function))
-            && !self.leads.functions.contains(&callee)
+            && !self.facts.leads.functions.contains(&callee)
             && arguments.iter().all(|argument| is_inert(&argument.value))
     }
 
-    fn deferred_result(&mut self, name: &str, callee: DeferredCallee, arguments: &[Argument], site: &Site) -> Value {
+    pub fn deferred_result(
+        &mut self,
+        name: &str,
+        callee: DeferredCallee,
+        arguments: &[Argument],
+        site: &Site,
+    ) -> Value {
         let symbol = Symbol { name: name.into(), ..Symbol::derived(name, arguments.iter().map(|it| &it.value)) };
-        let (arguments, site, home) = (arguments.to_vec(), site.clone(), self.frame().home);
-        let origin =
-            Origin::Deferred(Rc::new(DeferredCall { callee, arguments, site, home, result: RefCell::default() }));
+        let origin = Origin::Deferred(self.deferred_call(callee, arguments, site));
         Symbol { id: self.fresh("").id, origin, ..symbol }.into()
     }
 
-    /// What a symbol's call returns, if it has one that was put off.
+    pub fn deferred_call(&mut self, callee: DeferredCallee, arguments: &[Argument], site: &Site) -> Rc<DeferredCall> {
+        let (arguments, site, home) = (arguments.to_vec(), site.clone(), self.frame().home);
+        Rc::new(DeferredCall { callee, arguments, site, home, created: self.tick(), result: RefCell::default() })
+    }
+
+    /// What a symbol's call returns, if it has one that was deferred.
     pub fn result_of(&mut self, symbol: &Symbol) -> Option<Value> {
         let Origin::Deferred(call) = &symbol.origin else { return None };
-        if call.result.borrow().is_none() {
+        self.result_of_call(symbol, call)
+    }
+
+    /// The same for a long call. An id is only an id, however it is found.
+    pub fn result_of_long_call(&mut self, symbol: &Symbol) -> Option<Value> {
+        let Origin::PutOff(call) = &symbol.origin else { return None };
+        let result = (!guess::is_id(&symbol.name)).then(|| self.result_of_call(symbol, call))??;
+        Some(result).filter(|found| {
+            found.alternatives().iter().any(|it| it.as_symbol().is_none_or(|it| it.is_traceable() || it.cut.is_some()))
+        })
+    }
+
+    fn result_of_call(&mut self, symbol: &Symbol, call: &DeferredCall) -> Option<Value> {
+        // The survey that put it off makes the call itself, so that it may go on to change what the call gives.
+        let is_own =
+            self.run.mode == Mode::Survey && !self.is_shared(call.created) && self.frame().flow == Flow::Normal;
+        if is_own && call.result.borrow().is_none() {
+            if self.run.is_far_out_of_steps() {
+                return None;
+            }
             call.result.replace(Some(Value::Never));
-            // A survey makes the call itself, so that it counts towards its limits on steps and recursion.
-            let result = if self.run.mode == Mode::Survey && self.frame().flow == Flow::Normal {
-                (!self.run.is_far_out_of_steps()).then(|| self.make(call))
-            } else {
-                self.aside(call.home, Mode::Survey, |this| this.make(call)).map(|(result, _)| result)
-            };
-            call.result.replace(result);
+            let result = self.make(call);
+            call.result.replace(Some(result));
         }
-        let result = call.result.borrow().clone()?;
+        let made = call.result.borrow().clone();
+        let result = made.or_else(|| {
+            let given = call
+                .arguments
+                .iter()
+                .fold(hash(call.site.whole), |sum, argument| hash((sum, argument.value.identity())));
+            self.value_of(Query::Deferred(call.created, given), call.home, Mode::Survey, |this| Some(this.make(call)))
+        })?;
         let result = if symbol.is_named { named(&symbol.name, &result) } else { result };
         Some(match symbol.declared.as_deref() {
             Some((declared, home)) => self.passed_as(result, declared, *home),
@@ -92,6 +124,15 @@ impl Interpreter<'_> {
             DeferredCallee::Function(closure) => self.follow_call(closure, arguments, site),
         };
         self.run.steps += 1;
-        self.resolve(Depth::Call, &result)
+        let result = self.resolve(Depth::Call, &result);
+        // A long call that hands on the result of another is made here, so that a chain of them shares one budget.
+        self.map_symbols(&result, |this, symbol| {
+            let Origin::PutOff(inner) = &symbol.origin else { return None };
+            (!this.is_shared(inner.created)).then(|| {
+                this.result_of_call(symbol, inner).unwrap_or_else(|| {
+                    Symbol { origin: Origin::Unknown, cut: Some(Cause::LongHelper), ..Symbol::clone(symbol) }.into()
+                })
+            })
+        })
     }
 }

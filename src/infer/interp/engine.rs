@@ -9,18 +9,25 @@ use crate::base::source::Span;
 use crate::index::Search;
 use crate::infer::domain::{Argument, Entry, Sequence, Site, Symbol, Value};
 use crate::infer::eval::{Depth, Eval};
-use crate::infer::state::{Heap, Leads, Memo, Run};
+use crate::infer::state::{Leads, Memo, Run};
 use crate::ir::{ItemId, Type};
 use crate::project::config::Wrapper;
+use crate::trace::Sighting;
 
 /// Runs roots, and answers what discovery asks about classes.
 pub(crate) trait Engine<'p>: Eval<'p> {
-    fn leads_mut(&mut self) -> &mut Leads;
+    /// Forgets the runs that a panic has interrupted.
+    fn recover(&mut self);
+    /// The steps of the runs that looked something up.
+    fn lookup_steps(&self) -> u64;
+    /// Starts to note the receivers of the calls on a line.
+    fn watch(&mut self, line: Span);
+    fn sightings(&mut self) -> Vec<Sighting>;
+
     /// Calls a function with symbols for its parameters.
     fn run_root(&mut self, function: ItemId) -> Value;
     /// Runs some of the top-level statements of a file.
     fn run_statements(&mut self, file: ItemId, statements: &[ItemId]);
-    fn has_redis_decorator(&self, function: ItemId) -> bool;
 
     fn class_value(&mut self, class: ItemId) -> Value;
     /// Any value of a declared type.
@@ -39,8 +46,21 @@ pub(crate) trait Engine<'p>: Eval<'p> {
 }
 
 impl<'p> Engine<'p> for Interpreter<'p> {
-    fn leads_mut(&mut self) -> &mut Leads {
-        &mut self.leads
+    fn recover(&mut self) {
+        self.run = Run::default();
+        self.known.queries.abandon();
+    }
+
+    fn lookup_steps(&self) -> u64 {
+        self.known.steps
+    }
+
+    fn watch(&mut self, line: Span) {
+        self.watched = Some((line, Vec::new()));
+    }
+
+    fn sightings(&mut self) -> Vec<Sighting> {
+        self.watched.take().map(|(_, seen)| seen).unwrap_or_default()
     }
 
     fn run_root(&mut self, function: ItemId) -> Value {
@@ -49,10 +69,6 @@ impl<'p> Engine<'p> for Interpreter<'p> {
 
     fn run_statements(&mut self, file: ItemId, statements: &[ItemId]) {
         Interpreter::run_statements(self, file, statements)
-    }
-
-    fn has_redis_decorator(&self, function: ItemId) -> bool {
-        Interpreter::has_redis_decorator(self, function)
     }
 
     fn class_value(&mut self, class: ItemId) -> Value {
@@ -94,11 +110,11 @@ impl<'p> Eval<'p> for Interpreter<'p> {
     }
 
     fn wrappers(&self) -> &'p [Wrapper] {
-        self.wrappers
+        self.facts.wrappers
     }
 
-    fn leads(&self) -> &Leads {
-        &self.leads
+    fn leads(&self) -> &'p Leads {
+        self.facts.leads
     }
 
     fn run(&self) -> &Run {
@@ -107,10 +123,6 @@ impl<'p> Eval<'p> for Interpreter<'p> {
 
     fn run_mut(&mut self) -> &mut Run {
         &mut self.run
-    }
-
-    fn heap(&mut self) -> &mut Heap {
-        &mut self.heap
     }
 
     fn memo(&mut self) -> &mut Memo {

@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use crate::base::Name;
-use crate::infer::domain::{Argument, Closure, Object, Origin, Presence, Site, Symbol, Value, hash};
+use crate::base::source::Span;
+use crate::infer::domain::{Argument, Closure, Object, Origin, Presence, Site, Symbol, Value, hash, input_at};
 use crate::infer::eval::{InContext, MakesCalls, TakesPaths};
 use crate::infer::state::Flow;
 use crate::ir::{Binding, Function, ItemId, ParameterKind, Protocol, written_name};
+use crate::trace::Cause;
 
 impl Interpreter<'_> {
     /// Calls a function with symbols for its parameters, then the closures in it that nothing called.
@@ -27,15 +29,21 @@ impl Interpreter<'_> {
         if !self.run.observations.entered.contains(&item) {
             result = self.call_closure(&Closure { code: Some(function), ..closure }, arguments, &site);
         }
+        self.run_uncalled_closures(site.whole);
+        result
+    }
+
+    fn run_uncalled_closures(&mut self, span: Span) {
         let mut next = 0;
-        while let Some(closure) = self.run.stack.closures.get(next).cloned().filter(|_| !self.run.is_far_out_of_steps())
-        {
+        while let Some(closure) = self.run.stack.closures.get(next).cloned() {
+            if self.run.is_far_out_of_steps() {
+                return self.cut_trace(span, Cause::Steps, Vec::new());
+            }
             if !closure.was_called.get() {
-                self.maybe(None, |this| this.call_back(&closure.into(), Vec::new(), site.whole));
+                self.maybe(None, |this| this.call_back(&closure.into(), Vec::new(), span));
             }
             next += 1;
         }
-        result
     }
 
     fn own_receiver(&mut self, item: ItemId, function: &Function, class: Option<ItemId>) -> Option<Value> {
@@ -58,13 +66,14 @@ impl Interpreter<'_> {
             }
         };
         let fields = self.heap.new_fields();
+        self.run.receiver = Some(fields.clone());
         let object = Rc::new(Object {
             id,
             class: class.unwrap_or(declaring),
             among: Some(among),
             created: None,
             fields,
-            is_input: false,
+            inputs: 0,
             taint: None,
         });
         Some(if function.binding == Binding::Class { Value::Class(object) } else { Value::Object(object) })
@@ -83,7 +92,7 @@ impl Interpreter<'_> {
             let mut symbol =
                 Symbol { is_named: true, ..Symbol::new(hash((item, position)), name.trim_start_matches('_')) };
             if self.is_recording() {
-                symbol.is_input = true;
+                (symbol.inputs, symbol.is_parameter) = (input_at(position), parameter.kind != ParameterKind::Keywords);
             } else {
                 symbol.origin =
                     Origin::Parameter(item, position, class.filter(|_| Protocol::Construct.is(&function.name)));
@@ -114,5 +123,6 @@ impl Interpreter<'_> {
             self.discard(statement);
             self.frame_mut().flow = Flow::Normal;
         }
+        self.run_uncalled_closures(program.item(file).span);
     }
 }

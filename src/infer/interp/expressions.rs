@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use super::Interpreter;
+use crate::base::Name;
 use crate::infer::domain::{Closure, Entry, Presence, Symbol, Value, agreed, flag, hash, with_fallback, with_unit_of};
 use crate::infer::eval::{InContext, MakesValues, TakesPaths};
 use crate::infer::state::{Flow, Role};
 use crate::infer::{models, redis};
 use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Operator, Target};
+use crate::trace::Cause;
 
 impl Interpreter<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Value {
@@ -26,7 +28,7 @@ impl Interpreter<'_> {
                 let base = self.eval(base);
                 with_unit_of(name, self.attribute(&base, name, expr.span))
             }
-            ExprKind::Call(call) => self.call_expr(call, expr.span, true),
+            ExprKind::Call(call) => self.call_expr(call, expr.span, true, Name::default()),
             ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
                 self.logical(*operator, left, right)
             }
@@ -98,6 +100,10 @@ impl Interpreter<'_> {
                 self.frame_mut().globals.extend(names.iter().cloned());
                 Value::None
             }
+            ExprKind::Nonlocal(names) => {
+                self.frame_mut().nonlocals.extend(names.iter().cloned());
+                Value::None
+            }
             ExprKind::Return(value) => {
                 let value = self.eval(value);
                 let frame = self.frame_mut();
@@ -107,7 +113,11 @@ impl Interpreter<'_> {
             ExprKind::Raise(error) => {
                 // Building an error is never of interest, unless it reads a key on the way.
                 if !matches!(error.kind, ExprKind::Call(_)) || self.is_recording() {
+                    let losses = self.run.recorder.losses.len();
                     self.discard(error);
+                    // An error only reports the key that it is given.
+                    let reported = self.run.recorder.losses.split_off(losses);
+                    self.run.recorder.losses.extend(reported.into_iter().filter(|loss| loss.cause != Cause::HandedKey));
                 }
                 self.leave(Flow::Raise)
             }
@@ -139,7 +149,7 @@ impl Interpreter<'_> {
     /// Evaluates an expression whose value nothing uses.
     pub fn discard(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Call(call) => drop(self.call_expr(call, expr.span, false)),
+            ExprKind::Call(call) => drop(self.call_expr(call, expr.span, false, Name::default())),
             ExprKind::Unwrap(inner) => self.discard(inner),
             ExprKind::Assign(target, value) if matches!(**target, Target::Ignore) => self.discard(value),
             _ => drop(self.eval(expr)),
@@ -204,6 +214,7 @@ impl Interpreter<'_> {
             home: frame.home,
             language: frame.language,
             captured,
+            outer: Some(frame.started),
             receiver: None,
             was_called: Rc::default(),
         }
@@ -228,8 +239,11 @@ impl Interpreter<'_> {
                 .children(item)
                 .filter(|(_, member)| member.kind == ItemKind::Function)
                 .map(|(method, _)| method);
+            let mut methods: Vec<_> = methods.collect();
+            self.program.sort_by_name(&mut methods);
             let instance = Value::Object(self.any_instance(item, hash(item)));
             let closures: Vec<_> = methods
+                .into_iter()
                 .map(|method| Closure {
                     item: Some(method),
                     home: method,

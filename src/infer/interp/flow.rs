@@ -203,7 +203,7 @@ impl Interpreter<'_> {
     /// Gives a local that grows in a loop the value that it has on any turn.
     fn widen<'n>(&mut self, name: &'n Name, item: &Value) -> Option<(&'n Name, Value)> {
         let value = self.frame().locals.get(name)?.clone();
-        let unknown = Symbol { taint: value.taint(), is_input: value.is_input(), ..self.fresh(written_name(name)) };
+        let unknown = Symbol { taint: value.taint(), inputs: value.inputs(), ..self.fresh(written_name(name)) };
         let widened = match &value {
             Value::List(_) | Value::Map(_) => return None,
             Value::Text(parts) => {
@@ -234,7 +234,5 @@ fn is_plain(condition: &Expr) -> bool {
 }
 
 fn is_only_raise(body: &Expr) -> bool {
-    let is_bare =
-        |statement: &Expr| matches!(&statement.kind, ExprKind::Raise(error) if matches!(error.kind, ExprKind::None));
-    matches!(&body.kind, ExprKind::Block(statements) if matches!(statements.as_slice(), [only] if is_bare(only)))
+    matches!(&body.kind, ExprKind::Raise(error) if matches!(error.kind, ExprKind::None | ExprKind::Name(_)))
 }

@@ -5,13 +5,17 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::base::source::Span;
-use crate::infer::domain::{Argument, CallRecord, Closure, Entry, Presence, Site, Symbol, Value, named, with_unit_of};
-use crate::infer::eval::{InContext, MakesValues, Verdict};
+use crate::infer::domain::{
+    Argument, CallRecord, Closure, DeferredCallee, Entry, Inputs, Origin, Presence, Site, Symbol, Value, keys_among,
+    named, with_unit_of,
+};
+use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues, Verdict};
 use crate::infer::guess;
 use crate::infer::limits::MAX_CALL_DEPTH;
-use crate::infer::state::{Flow, Role};
+use crate::infer::state::{Flow, Role, Run};
 use crate::ir::{Expr, ExprKind, Function, ItemId, ParameterKind, Protocol};
 use crate::lang;
+use crate::trace::Cause;
 
 impl Interpreter<'_> {
     pub fn code_of(&self, closure: &Closure) -> Option<Arc<Function>> {
@@ -28,17 +32,23 @@ impl Interpreter<'_> {
                 return self.call(&decorated, arguments, site);
             }
             self.note_call(item, &arguments);
-            match self.policy.judge(self, item, &arguments, site) {
+            let verdict = (self.facts.policy)(self, item, &arguments, site);
+            if !matches!(verdict, Verdict::Follow) {
+                self.run.observations.passed_over.push(item);
+            }
+            match verdict {
                 Verdict::Follow if let Some(result) = self.defer_call(closure, &arguments, site) => return result,
                 Verdict::Follow => {}
-                Verdict::PassOver => {
-                    self.run.observations.passed_over.push(item);
-                    return self.unfollowed(closure, &arguments, site);
-                }
-                Verdict::Summarised(result) => {
-                    let result = self.generalised(&result, 1);
-                    self.cut_off(item, closure);
-                    return self.as_returned(result, self.code_of(closure).as_deref(), closure.home);
+                Verdict::PassOver => return self.unfollowed(closure, &arguments, site, None),
+
+                Verdict::Apart(inputs) => return self.leave_apart(item, closure, &arguments, site, inputs),
+                Verdict::Gives(client) => return client,
+                Verdict::PutOff => return self.put_off(closure, &arguments, site),
+                Verdict::Repeat => {
+                    if self.leads().functions.contains(&item) && self.run.recorder.trace.cuts.is_empty() {
+                        self.cut_trace(site.span(), Cause::Steps, Vec::new());
+                    }
+                    return self.unfollowed(closure, &arguments, site, None);
                 }
             }
         }
@@ -46,26 +56,91 @@ impl Interpreter<'_> {
     }
 
     pub fn follow_call(&mut self, closure: &Closure, arguments: Vec<Argument>, site: &Site) -> Value {
-        let is_recursive =
-            closure.item.is_some() && self.run.stack.frames.iter().any(|frame| frame.function == closure.item);
-        let is_cut_off = self.run.stack.frames.len() > MAX_CALL_DEPTH
-            || (self.run.is_far_out_of_steps() && self.frame().role != Role::Base && closure.item.is_some());
-        match self.code_of(closure).filter(|_| !is_recursive && !is_cut_off) {
-            Some(function) => self.enter(closure, &function, arguments, site),
-            None => {
-                if let Some(item) = closure.item.filter(|_| is_cut_off) {
-                    self.cut_off(item, closure);
-                }
-                self.unfollowed(closure, &arguments, site)
+        let Some(function) = self.code_of(closure) else { return self.unfollowed(closure, &arguments, site, None) };
+        if self.run.stack.frames.iter().any(|frame| frame.function.is_some() && frame.function == closure.item) {
+            let keys = keys_among(&arguments);
+            if !keys.is_empty() && closure.item.is_some_and(|item| self.leads().open.contains_key(&item)) {
+                self.lose_track(
+                    site.span(),
+                    Cause::Recursion,
+                    keys.into_iter().filter(|key| !self.was_passed(key)).collect(),
+                );
             }
+            return self.unfollowed(closure, &arguments, site, None);
         }
+        if self.run.stack.frames.len() > MAX_CALL_DEPTH {
+            return self.cut_off(closure, &arguments, site, Cause::CallDepth);
+        }
+        if self.run.is_far_out_of_steps() && self.frame().role != Role::Base && closure.item.is_some() {
+            return self.cut_off(closure, &arguments, site, Cause::Steps);
+        }
+        self.enter(closure, &function, arguments, site)
     }
 
-    fn cut_off(&mut self, item: ItemId, closure: &Closure) {
-        if self.leads.functions.contains(&item) {
-            self.run.observations.cut_offs.push(item);
+    /// Whether some call on the way here was given this value.
+    fn was_passed(&self, value: &Value) -> bool {
+        self.run
+            .stack
+            .frames
+            .iter()
+            .flat_map(|frame| &frame.call)
+            .flat_map(|call| &call.arguments)
+            .any(|it| it.value.is(value))
+    }
+
+    /// Stands in for a call that a limit keeps from being followed.
+    fn cut_off(&mut self, closure: &Closure, arguments: &[Argument], site: &Site, cause: Cause) -> Value {
+        let leads = self.leads();
+        let lead = closure.item.filter(|item| leads.functions.contains(item));
+        self.run.observations.passed_over.extend(closure.item);
+        if lead.is_some_and(|lead| leads.is_closed(lead)) {
+            self.cut_trace(site.span(), cause, Vec::new());
+        } else if lead.is_some() || arguments.iter().any(|argument| argument.value.holds_client()) {
+            self.cut_trace(site.span(), cause, keys_among(arguments));
+            // The search for callers must go on, or the key that they pass would never meet this gap.
+            arguments.iter().for_each(|argument| self.note_opening(&argument.value));
+            self.run.observations.effective.extend(self.run.stack.functions());
         }
-        // An instance whose method was not followed may have any of its fields changed.
+        self.run.observations.cut_offs.extend(lead);
+        self.unsettle_receiver(closure);
+        self.unfollowed(closure, arguments, site, Some(Cause::LongHelper))
+    }
+
+    /// Stands in for a call whose function is checked as a root of its own.
+    fn leave_apart(
+        &mut self,
+        item: ItemId,
+        closure: &Closure,
+        arguments: &[Argument],
+        site: &Site,
+        inputs: Inputs,
+    ) -> Value {
+        let Run { stack, observations, .. } = &mut self.run;
+        observations.apart.push((site.span(), item));
+        observations.cut_offs.push(item);
+        observations.open |= inputs;
+        let is_plain = self.facts.leads.open.get(&item).is_some_and(|opening| opening.indirection == 0);
+        observations.is_plainly_open |=
+            is_plain && arguments.iter().any(|it| it.value.inputs() & inputs != 0 && it.value.has_parameter());
+        if inputs != 0 {
+            observations.effective.extend(stack.functions());
+        }
+        self.unsettle_receiver(closure);
+        if !site.is_used || !self.leads().givers.contains(&item) {
+            return self.put_off(closure, arguments, site);
+        }
+        self.deferred_result(&self.program.item(item).name, DeferredCallee::Function(closure.clone()), arguments, site)
+    }
+
+    /// Stands in for a call that is made only if its result ends up in a key or a TTL.
+    fn put_off(&mut self, closure: &Closure, arguments: &[Argument], site: &Site) -> Value {
+        let origin = Origin::PutOff(self.deferred_call(DeferredCallee::Function(closure.clone()), arguments, site));
+        let result = self.result_unseen(closure, arguments, site);
+        self.with_declared_type(Symbol { origin, ..result }, closure, site)
+    }
+
+    /// An instance whose method was not followed may have any of its fields changed.
+    fn unsettle_receiver(&mut self, closure: &Closure) {
         if let Some(Value::Object(object)) = &closure.receiver
             && object.created.is_some_and(|created| !self.is_shared(created))
         {
@@ -76,7 +151,13 @@ impl Interpreter<'_> {
         }
     }
 
-    fn unfollowed(&mut self, closure: &Closure, arguments: &[Argument], site: &Site) -> Value {
+    fn unfollowed(&mut self, closure: &Closure, arguments: &[Argument], site: &Site, cut: Option<Cause>) -> Value {
+        let result = self.result_unseen(closure, arguments, site);
+        self.with_declared_type(Symbol { cut, ..result }, closure, site)
+    }
+
+    /// Gives a call that is not followed the effects that it may have on its arguments, and makes up its result.
+    fn result_unseen(&mut self, closure: &Closure, arguments: &[Argument], site: &Site) -> Symbol {
         let name = closure.item.map(|item| self.program.item(item).name.clone()).unwrap_or_default();
         for argument in arguments {
             if !site.is_used && !guess::is_common_method(&name) {
@@ -89,12 +170,12 @@ impl Interpreter<'_> {
                 self.add(sequence, entry);
             }
         }
-        let result = Value::from(Symbol::derived(&name, arguments.iter().map(|argument| &argument.value)));
-        // It is not worth parsing just for its annotation.
-        let function = (site.is_used && !lang::semantics(closure.language).is_lowered_lazily)
-            .then(|| self.code_of(closure))
-            .flatten();
-        self.as_returned(result, function.as_deref(), closure.home)
+        Symbol::derived(&name, arguments.iter().map(|argument| &argument.value))
+    }
+
+    fn with_declared_type(&mut self, result: Symbol, closure: &Closure, site: &Site) -> Value {
+        let function = site.is_used.then(|| self.code_of(closure)).flatten();
+        self.as_returned(result.into(), function.as_deref(), closure.home)
     }
 
     fn as_returned(&mut self, result: Value, function: Option<&Function>, home: ItemId) -> Value {
@@ -107,11 +188,12 @@ impl Interpreter<'_> {
     }
 
     fn enter(&mut self, closure: &Closure, function: &Function, arguments: Vec<Argument>, site: &Site) -> Value {
-        let (guards, cut_offs, steps) =
-            (self.run.recorder.guards.len(), self.run.observations.cut_offs.len(), self.run.steps);
+        let guards = self.run.recorder.guards.len();
+        let outer = self.run.stack.frames.iter().find(|frame| Some(frame.started) == closure.outer);
+        let mut locals = outer.map_or(&closure.captured[..], |frame| &frame.locals.0).to_vec();
+        locals.reserve(function.parameters.len() + 4);
         self.push_frame(closure.home, closure.language);
-        self.frame_mut().locals.0.reserve(closure.captured.len() + function.parameters.len() + 4);
-        self.frame_mut().locals.0.extend_from_slice(&closure.captured);
+        (self.frame_mut().locals.0, self.frame_mut().outer) = (locals, closure.outer);
         let values = self.match_arguments(function, &arguments);
         for (parameter, value) in function.parameters.iter().zip(values) {
             let value = match &parameter.annotation {
@@ -132,9 +214,7 @@ impl Interpreter<'_> {
         let last = if function.returns_body { self.eval(&function.body) } else { self.run_statement(&function.body) };
         self.run.recorder.guards.truncate(guards);
         let Some(frame) = self.run.stack.frames.pop() else { return Value::Never };
-        if self.run.observations.cut_offs.len() == cut_offs {
-            self.run.observations.entered.extend(closure.item);
-        }
+        self.run.observations.entered.extend(closure.item);
         let result = match (frame.yielded, frame.returned.join(last)) {
             (Some(yielded), _) => Value::List(yielded),
             (None, Value::Never) if lang::semantics(closure.language).are_errors_values => Value::Failure,
@@ -147,9 +227,7 @@ impl Interpreter<'_> {
         if let (Some(Value::Object(object)), true) = (&frame.receiver, Protocol::Text.is(&function.name)) {
             self.note_rendering(object.id, &result);
         }
-        if let Some(item) = closure.item {
-            self.policy.remember(self, item, self.run.steps - steps, &result);
-        }
+
         result
     }
 
@@ -165,37 +243,6 @@ impl Interpreter<'_> {
             }
             _ => self.discard(body),
         }
-        Value::None
-    }
-
-    /// What a result has in common with those of other calls: its classes and its clients.
-    fn generalised(&mut self, result: &Value, depth: u8) -> Value {
-        let unknown = self.fresh("value");
-        let kinds = result.alternatives().iter().map(|value| match value {
-            Value::Object(object) => self.instance_for(&unknown, object.class),
-            Value::Client(_) | Value::Script(..) | Value::Class(_) | Value::Function(_) => value.clone(),
-            Value::List(items) if depth > 0 => {
-                let entries = items
-                    .snapshot()
-                    .into_iter()
-                    .map(|entry| Entry { value: self.generalised(&entry.value, depth - 1), ..entry });
-                let entries: Vec<_> = entries.collect();
-                if entries.iter().all(|entry| entry.value.as_symbol().is_some())
-                    && (entries.len() < 2 || !items.is_exact())
-                {
-                    unknown.clone().into()
-                } else {
-                    Value::List(self.sequence(entries))
-                }
-            }
-            Value::Symbol(symbol) => {
-                Symbol { format: symbol.format, is_wide: symbol.is_wide, unit: symbol.unit, ..unknown.clone() }.into()
-            }
-            _ => unknown.clone().into(),
-        });
-        match Value::any_of(kinds.collect::<Vec<_>>()) {
-            Value::Never => unknown.into(),
-            general => general,
-        }
+        if self.frame().flow == Flow::Normal { Value::None } else { Value::Never }
     }
 }

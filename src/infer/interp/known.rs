@@ -1,38 +1,42 @@
 //! What has been worked out about names, classes and fields, kept so that it is worked out once.
 
-use std::hash::Hash;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::Interpreter;
+use super::queries::{Asked, Queries};
 use crate::base::Name;
-use crate::index::{PackageId, WordHash};
-use crate::infer::domain::Value;
-use crate::infer::state::Notes;
+use crate::base::source::FileId;
+use crate::index::WordHash;
+use crate::infer::domain::{Symbol, Value, hash};
+use crate::infer::eval::InContext;
+use crate::infer::state::{Mode, Notes};
 use crate::ir::ItemId;
 use crate::redis::pattern::Nature;
+use crate::trace::Cause;
 
 #[derive(Default)]
 pub(crate) struct Known {
-    /// What each scope binds to each name. None also while that is being found.
-    pub members: FxHashMap<(ItemId, WordHash), Option<Value>>,
+    pub queries: Queries<Query, Answer>,
     pub classes: KnownClasses,
-    pub sources: KnownSources,
-    /// The names whose definitions have been added to the leads' methods.
-    pub searched_methods: FxHashSet<(PackageId, Name)>,
+    /// The methods of each name that may make a key, as a file sees them.
+    pub key_methods: FxHashMap<(FileId, Name), Rc<[ItemId]>>,
     /// The only class that stores a field of each name, if there is just one.
-    pub field_owners: FxHashMap<(PackageId, Name), Option<ItemId>>,
+    pub field_owners: FxHashMap<(FileId, Name), Option<ItemId>>,
+    /// The steps of all runs so far.
+    pub steps: u64,
 }
 
+/// What follows from the lineages, without running any code.
 #[derive(Default)]
 pub(crate) struct KnownClasses {
-    pub lineages: FxHashMap<ItemId, Rc<Lineage>>,
-    pub families: FxHashMap<ItemId, Rc<[ItemId]>>,
     pub members: FxHashMap<(ItemId, WordHash), Option<ItemId>>,
     /// What the symbol of each field is called, and whether it is a setting.
     pub labels: FxHashMap<(ItemId, WordHash), (Name, Nature)>,
     /// By the hash of the classes.
     pub groups: FxHashMap<(u64, WordHash), Rc<[Group]>>,
+    pub storers: FxHashMap<(ItemId, Name), Rc<[ItemId]>>,
 }
 
 /// A member, or the lack of one, and the classes that share it.
@@ -52,31 +56,71 @@ impl Lineage {
     }
 }
 
-/// Where the values of fields and parameters come from.
-#[derive(Default)]
-pub(crate) struct KnownSources {
-    /// By function and by the class of its receiver. None while the survey is under way.
-    pub notes: FxHashMap<(ItemId, Option<ItemId>), Option<Rc<Notes>>>,
-    pub storers: FxHashMap<(ItemId, Name), Rc<[ItemId]>>,
-    pub answers: FxHashMap<Question, Answer>,
-    /// How often a search has met a cycle or a limit. What is found meanwhile may lack something.
-    pub interruptions: u64,
-    /// How many symbols are being followed.
-    pub hops: usize,
-    /// Steps spent on the value that a root is waiting for.
-    pub steps: u64,
-}
-
+/// A question that is answered by running code.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Question {
+pub(crate) enum Query {
+    /// What a scope binds to a name.
+    Member(ItemId, WordHash),
+    /// What the functions of a file assign to one of its names.
+    Global(ItemId, WordHash),
+    Lineage(ItemId),
+    Family(ItemId),
+    /// What a function or statement stores and passes, given the class of its receiver.
+    Survey(ItemId, Option<ItemId>),
     /// What a class stores in a field.
-    Field(ItemId, Name),
+    Field(ItemId, WordHash),
     /// What the symbols of one origin stand for.
     Origin(u64),
+    /// What a call that was put off gives: when that was, and what the call was given.
+    Deferred(u64, u64),
 }
 
-#[derive(Default)]
-pub(crate) struct Answer {
-    pub value: Value,
-    pub is_complete: bool,
+#[derive(Clone)]
+pub(crate) enum Answer {
+    Value(Option<Value>),
+    Lineage(Rc<Lineage>),
+    Family(Rc<[ItemId]>),
+    Notes(Rc<Notes>),
+    /// The query is waiting for itself.
+    Circular,
+    TooDeep,
+}
+
+impl Interpreter<'_> {
+    /// The answer to a query, which `find` works out in a run of its own if it is not known.
+    pub fn answer(&mut self, query: Query, home: ItemId, mode: Mode, find: impl FnOnce(&mut Self) -> Answer) -> Answer {
+        match self.known.queries.ask(&query) {
+            Asked::Known(answer) => answer,
+            Asked::Circular => Answer::Circular,
+            Asked::TooDeep => Answer::TooDeep,
+            Asked::Opened => {
+                let (answer, run) = self.separately(query, home, mode, find);
+                self.known.steps += run.steps;
+                self.known.queries.close(answer.clone());
+                answer
+            }
+        }
+    }
+
+    /// The same for a value. None if there is none, or if it is being looked for already.
+    pub fn value_of(
+        &mut self,
+        query: Query,
+        home: ItemId,
+        mode: Mode,
+        find: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
+        let id = hash(&query);
+        match self.answer(query, home, mode, |this| Answer::Value(find(this))) {
+            Answer::Value(value) => value,
+            Answer::TooDeep => Some(Symbol { cut: Some(Cause::Nesting), ..Symbol::new(id, "value") }.into()),
+            _ => None,
+        }
+    }
+
+    /// What `find` gives, and whether that rests only on complete answers, so that it can be kept.
+    pub fn with_certainty<T>(&mut self, find: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let doubts = self.known.queries.doubts;
+        (find(self), self.known.queries.doubts == doubts)
+    }
 }

@@ -44,7 +44,12 @@ impl Interpreter<'_> {
             values.push(match (given, spread) {
                 (Some(given), _) if given.presence == Presence::Once => given.value.clone(),
                 (None, Some(spread)) => {
-                    let unknown = Symbol { is_input: spread.value.is_input(), is_named: true, ..self.fresh(name) };
+                    let unknown = Symbol {
+                        inputs: spread.value.inputs(),
+                        is_parameter: spread.value.has_parameter(),
+                        is_named: true,
+                        ..self.fresh(name)
+                    };
                     self.optional(unknown, parameter)
                 }
                 _ => {

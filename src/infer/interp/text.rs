@@ -6,7 +6,7 @@ use crate::base::words;
 use crate::infer::domain::{MEMBER_VALUE, Object, Symbol, TextPart, Value, name_of};
 use crate::infer::eval::{MakesCalls, MakesValues, TakesPaths};
 use crate::infer::guess;
-use crate::infer::limits::MAX_TEXT_METHOD_DEPTH;
+
 use crate::ir::Piece;
 use crate::redis::pattern::Nature;
 
@@ -33,10 +33,8 @@ impl Interpreter<'_> {
             let method =
                 this.program.semantics_of(object.class).text_methods.iter().find(|name| this.has_method(object, name));
             let text = match method {
-                Some(name) if this.run.stack.frames.len() < MAX_TEXT_METHOD_DEPTH => {
-                    this.invoke(value, name, Vec::new(), Span::default())
-                }
-                _ => {
+                Some(name) => this.invoke(value, name, Vec::new(), Span::default()),
+                None => {
                     object.field(MEMBER_VALUE).or_else(|| object.field("0")).unwrap_or_else(|| this.opaque_text(object))
                 }
             };
@@ -64,6 +62,6 @@ impl Interpreter<'_> {
         let name = words::name_parts(&self.program.item(object.class).name).join("_");
         let is_enum = self.classes_of(object).iter().all(|&class| self.is_enum_member(&self.any_instance(class, 0)));
         let nature = if is_enum { Nature::Finite } else { Nature::Varying };
-        Symbol { nature, is_input: object.is_input, taint: object.taint, ..Symbol::new(object.id, &name) }.into()
+        Symbol { nature, inputs: object.inputs, taint: object.taint, ..Symbol::new(object.id, &name) }.into()
     }
 }

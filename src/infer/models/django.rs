@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use crate::base::Name;
 use crate::base::source::{FileId, Span};
 use crate::clients::Library;
 use crate::index::Search;
 use crate::infer::domain::{CacheSettings, Client, Symbol, Value, setting};
 use crate::infer::eval::{Eval, InContext};
 use crate::infer::guess;
-use crate::infer::state::Mode;
+
 use crate::ir::ItemId;
 use crate::project::folder_of;
 use crate::redis::pattern::Nature;
@@ -38,18 +37,13 @@ pub(super) fn django_name(eval: &mut dyn Eval, path: &str) -> Option<Value> {
 /// The cache of this alias, if the project's `CACHES` gives it a Redis backend.
 pub(super) fn django_cache(eval: &mut dyn Eval, alias: Option<&str>) -> Option<Value> {
     let alias = alias.unwrap_or(DEFAULT_ALIAS);
-    let key = (Library::DjangoCache, Name::from(alias));
-    if let Some(known) = eval.memo().caches.get(&key) {
-        return known.clone();
-    }
-    eval.memo().caches.insert(key.clone(), None);
-    let program = eval.program();
-    let cache = cache_settings_files(eval.search()).filter(|&file| program.module(file).is_some()).find_map(|file| {
-        let scope = ItemId::of_file(file);
-        eval.aside(scope, Mode::Lookup, |eval| read_django_settings(eval, scope, alias))?.0
-    });
-    eval.memo().caches.insert(key, cache.clone());
-    cache
+    let search = eval.search();
+    let find = || cache_settings_files(search).filter(|&file| search.program().module(file).is_some()).collect();
+    let files = eval.memo().django_cache_files.get_or_insert_with(find).clone();
+    files
+        .iter()
+        .map(|&file| ItemId::of_file(file))
+        .find_map(|scope| eval.aside(scope, |eval| read_django_settings(eval, scope, alias)))
 }
 
 /// A setting that names a key or holds a client, as the project's settings modules give it.

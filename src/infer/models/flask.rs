@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::formatting::percent_format;
-use crate::base::Name;
 use crate::base::source::{FileId, Span};
 use crate::clients::Library;
 use crate::index::Program;
 use crate::infer::domain::{Argument, CacheSettings, Callable, Client, Site, Symbol, Value, by_keyword_or_position};
 use crate::infer::eval::{Eval, InContext, MakesValues};
 use crate::infer::{guess, redis};
+use crate::ir::{Expr, ExprKind};
 use crate::redis::pattern::Nature;
 
 const DEFAULT_TIMEOUT_SECONDS: i64 = 300;
@@ -33,17 +33,25 @@ pub(super) fn flask_cache(eval: &mut dyn Eval, constructor: &str) -> Option<Valu
         let mut files = search.sources().filter(|&file| program.is_seed(file) && program.mentions(file, TYPE_SETTING));
         files.find_map(|file| read_flask_settings(program, file))
     };
-    eval.memo().caches.entry((Library::FlaskCaching, Name::default())).or_insert_with(find).clone()
+    eval.memo().flask_cache.get_or_insert_with(find).clone()
 }
 
 fn read_flask_settings(program: &Program, file: FileId) -> Option<Value> {
-    program.written_settings(file, TYPE_SETTING).into_iter().flatten().find(|kind| guess::mentions_redis(kind))?;
-    let first = |name: &str| program.written_settings(file, name).first().copied();
-    let unknown = |name: &str| Value::from(Symbol { nature: Nature::Config, ..Symbol::new(0, name) });
-    let prefix = first("CACHE_KEY_PREFIX").unwrap_or(Some(DEFAULT_PREFIX));
-    let prefix = prefix.map_or(unknown("prefix"), |text| Value::text(text, Span::default()));
-    let timeout = first("CACHE_DEFAULT_TIMEOUT").map_or(Some(DEFAULT_TIMEOUT_SECONDS), |written| written?.parse().ok());
-    let timeout = timeout.map_or(unknown("timeout"), Value::int);
+    program
+        .written_settings(file, TYPE_SETTING)
+        .into_iter()
+        .filter_map(Expr::as_text)
+        .find(|kind| guess::mentions_redis(kind))?;
+    let setting = |name: &str, label: &str, default: Value| {
+        let Some(&written) = program.written_settings(file, name).first() else { return default };
+        match (&written.kind, written.as_text()) {
+            (ExprKind::Int(number), _) => Value::int(*number),
+            (_, Some(text)) => Value::text(&text, Span::default()),
+            _ => Symbol { nature: Nature::Config, ..Symbol::new(0, label) }.into(),
+        }
+    };
+    let prefix = setting("CACHE_KEY_PREFIX", "prefix", Value::text(DEFAULT_PREFIX, Span::default()));
+    let timeout = setting("CACHE_DEFAULT_TIMEOUT", "timeout", Value::int(DEFAULT_TIMEOUT_SECONDS));
     Some(Client::of_cache(
         Library::FlaskCaching,
         CacheSettings { prefix: vec![prefix], timeout, zero_is_forever: true },

@@ -14,14 +14,14 @@ use super::time::{duration_in_unit, duration_of_parts, read_clock};
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::{
-    Argument, Callable, Origin, Site, Symbol, Value, agreed, arithmetic, by_keyword, flag, may_be_key, positional,
-    setting, unit_of, with_unit_of,
+    Argument, Callable, Origin, Site, Symbol, Value, agreed, arithmetic, by_keyword, flag, positional, setting,
+    unit_of, with_unit_of,
 };
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues, TakesPaths};
 use crate::infer::{guess, redis};
 use crate::ir::Operator;
 use crate::redis::pattern::Nature;
-use crate::trace::{Kind, Unit};
+use crate::trace::{Cause, Kind, Unit};
 
 pub(crate) fn call_foreign(eval: &mut dyn Eval, path: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
     let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
@@ -70,21 +70,19 @@ pub(super) fn run_elsewhere(eval: &mut dyn Eval, runner: &str, arguments: &[Argu
 
 /// Unknown code may call the functions that it is given, and may do anything to the keys.
 pub(super) fn hand_over(eval: &mut dyn Eval, callee: &str, arguments: &[Argument], span: Span) -> Value {
-    eval.observations().has_passed_client |= arguments.iter().any(|argument| argument.value.holds_client());
+    let has_client = arguments.iter().any(|argument| argument.value.holds_client());
+    eval.observations().has_passed_client |= has_client;
+    let keys: Vec<_> =
+        arguments.iter().map(|argument| &argument.value).filter(|value| value.may_be_key()).cloned().collect();
+    if !guess::only_reports(callee) && (has_client || !keys.is_empty()) {
+        eval.lose_track(span, if has_client { Cause::HandedClient } else { Cause::HandedKey }, keys);
+    }
 
     let mut results = Value::Never;
-    for (position, argument) in arguments.iter().enumerate() {
-        match &argument.value {
-            Value::Function(_) => {
-                // As in `to_thread(client.get, key)`, what follows a function is often meant for it.
-                let rest = positional(&arguments[position + 1..]).cloned().collect();
-                results = results.join(eval.maybe(None, |eval| eval.call_back(&argument.value, rest, span)));
-            }
-            Value::Text(parts) if !guess::only_reports(callee) && may_be_key(parts) => {
-                eval.recorder().escapes.push(argument.value.clone());
-            }
-            _ => {}
-        }
+    for (position, argument) in arguments.iter().enumerate().filter(|(_, it)| matches!(it.value, Value::Function(_))) {
+        // As in `to_thread(client.get, key)`, what follows a function is often meant for it.
+        let rest = positional(&arguments[position + 1..]).cloned().collect();
+        results = results.join(eval.maybe(None, |eval| eval.call_back(&argument.value, rest, span)));
     }
     results
 }

@@ -47,9 +47,7 @@ pub(super) fn reflect(eval: &mut dyn Eval, base: &Value, name: &Value, default: 
     let found = eval.for_each(name, |eval, name| match name.as_literal() {
         Some(name) => eval.attribute(base, &name, span),
         None => {
-            if name.is_input() {
-                eval.note_lending(base);
-            }
+            eval.note_lending(base, name.inputs());
             Symbol::derived("value", [base, name]).into()
         }
     });

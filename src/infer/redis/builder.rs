@@ -12,9 +12,10 @@ use crate::base::source::Span;
 use crate::clients::{BuilderMethod, Library};
 use crate::infer::domain::{Argument, Builder, CallRecord, Client, Place, Site, Value};
 use crate::infer::eval::{Depth, Eval, InContext, MakesValues, TakesPaths};
-use crate::infer::limits::{MAX_BUILT_COMMAND_BYTES, MAX_COMMAND_WORDS};
+use crate::infer::limits::MAX_COMMAND_WORDS;
 use crate::redis::commands;
 use crate::redis::commands::Slot;
+use crate::trace::Cause;
 
 pub(super) fn start_command(eval: &mut dyn Eval, client: Rc<Client>, words: &[Argument], site: &Site) -> Rc<Builder> {
     start_builder(eval, client, None, words.iter().map(|word| (word.clone(), false)).collect(), site)
@@ -27,7 +28,7 @@ pub(super) fn start_builder(
     given: Vec<(Argument, bool)>,
     site: &Site,
 ) -> Rc<Builder> {
-    let (created, place) = (eval.heap().tick(), place_of(eval, site, None));
+    let (created, place) = (eval.tick(), place_of(eval, site, None));
     let began_empty = given.is_empty();
     let builder = Rc::new(Builder {
         client,
@@ -83,7 +84,11 @@ pub(super) fn finish(eval: &mut dyn Eval, builder: &Builder, client: Option<&Rc<
         let end = Span { end: last.end + 1, ..last };
         let is_near = last.file == builder.place.site.file
             && last.start >= builder.place.site.start
-            && last.end - builder.place.site.start < MAX_BUILT_COMMAND_BYTES;
+            && builder
+                .place
+                .functions
+                .last()
+                .is_some_and(|&function| eval.program().item(function).span.contains(last));
         let site = if is_near { builder.place.site.to(end) } else { builder.place.site };
         // A helper that starts every command is told the name by its caller, so the command is there.
         let is_given = |call: &&Rc<CallRecord>| {
@@ -126,7 +131,11 @@ pub(super) fn send_words(eval: &mut dyn Eval, client: &Rc<Client>, words: &[Argu
             .map(|it| it.name.clone())
             .filter(|it| !it.contains(char::is_lowercase) && commands::find(it).is_some());
         let Some(name) = name.as_literal().or(constant) else {
-            eval.recorder().escapes.extend(rest.first().map(|key| key.value.clone()));
+            eval.lose_track(
+                place.site,
+                Cause::UnknownCommand,
+                rest.iter().take(1).map(|key| key.value.clone()).collect(),
+            );
             return eval.unknown();
         };
         let mut parts = name.split_whitespace();

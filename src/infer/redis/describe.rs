@@ -4,15 +4,16 @@ use super::render::render;
 use super::slots::Bound;
 use crate::base::Name;
 use crate::infer::domain::{
-    Argument, Client, Place, Presence, TextPart, Value, agreed, is_deadline, kind_of, may_be_key, text_bytes, unit_of,
+    Argument, Client, Place, Presence, TextPart, Value, agreed, is_composed, is_deadline, kind_of, may_be_key,
+    text_bytes, unit_of,
 };
-use crate::infer::eval::{Depth, Eval, InContext};
+use crate::infer::eval::{Depth, Eval, InContext, MakesCalls};
 use crate::infer::guess;
 use crate::infer::limits::MAX_LITERAL_BYTES;
 use crate::ir::Style;
 use crate::redis::commands::{Command, Flags, TtlForm};
 use crate::redis::pattern::Nature;
-use crate::trace::{Call, Datum, Field, GivenTtl, Kind, Ttl, Unit};
+use crate::trace::{Call, Cause, Datum, Field, GivenTtl, Kind, Ttl, Unit};
 
 pub(super) fn describe(
     eval: &mut dyn Eval,
@@ -39,7 +40,7 @@ pub(super) fn describe(
     let mut flags = bound.flags.difference(Flags::WHOLE);
     flags.set(Flags::WHOLE, bound.takes_whole_range(command));
     flags.set(Flags::NX, flags.contains(Flags::NX) || command.name.ends_with("NX"));
-    eval.observations().is_open |= bound.ttl.as_ref().is_some_and(|(ttl, _)| ttl.value.is_input());
+    bound.ttl.iter().for_each(|(ttl, _)| eval.note_opening(&ttl.value));
     Call {
         order: 0,
         command,
@@ -72,9 +73,13 @@ pub(super) fn describe(
 
 fn stored_datum(eval: &mut dyn Eval, argument: &Argument, command: &Command) -> Datum {
     // A key that is kept in another key is usually cleaned up through that one.
-    let is_key = |value: &Value| matches!(value, Value::Text(parts) if may_be_key(parts) && parts.len() > 1);
+    let is_key = |value: &Value| matches!(value, Value::Text(parts) if may_be_key(parts) && is_composed(parts));
     let value = eval.resolve(Depth::Fields, &argument.value);
-    eval.recorder().escapes.extend(value.alternatives().iter().filter(|it| is_key(it)).cloned());
+    eval.lose_track(
+        argument.span,
+        Cause::StoredKey,
+        value.alternatives().iter().filter(|it| is_key(it)).cloned().collect(),
+    );
     let datum = datum_of(eval, &argument.value);
     match command.is_counter() {
         true => Datum {

@@ -91,10 +91,7 @@ fn command_method(
 
 /// What a command gives when it is called on a pipeline.
 fn queued(eval: &dyn Eval, client: &Rc<Client>, reply: Value, command: &Command, site: &Site) -> Value {
-    let is_chained = || {
-        let next = eval.program().chained_method(site.whole);
-        next.is_some_and(|next| next == clients::RUN_PIPELINE || eval.dialect().may_send(next))
-    };
+    let is_chained = || site.next == clients::RUN_PIPELINE || eval.dialect().may_send(&site.next);
     let gives_reply = match client.library.spec().queued {
         _ if command.effect == Effect::Glob => true,
         Queued::Promise => !is_chained(),

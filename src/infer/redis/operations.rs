@@ -98,7 +98,7 @@ fn take_lock(eval: &mut dyn Eval, client: &Rc<Client>, arguments: &[Argument], s
     }
     let place = place_of(eval, site, None);
     send(eval, client, commands::find("SET")?, "lock".into(), bound, &place);
-    eval.recorder().escapes.push(key.value.clone());
+    eval.recorder().released.push(key.value.clone());
     eval.recorder().is_locked = true;
     Some(eval.unknown())
 }

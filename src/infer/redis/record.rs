@@ -6,13 +6,13 @@ use super::render::{Rendering, render};
 use super::slots::Bound;
 use crate::base::source::Span;
 use crate::infer::domain::{Place, Presence, TextPart, Value, hash};
-use crate::infer::eval::{Depth, Eval, InContext};
+use crate::infer::eval::{Depth, Eval, InContext, MakesCalls};
 use crate::infer::guess;
 use crate::infer::limits::MAX_SUPPLY_DEPTH;
 use crate::project::comments::Directive;
 use crate::redis::commands::{Effect, Flags};
 use crate::redis::pattern::{Hole, Part, Pattern};
-use crate::trace::{Access, Call};
+use crate::trace::{Access, Call, Cause};
 
 pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: &Place) {
     let named = named_key(eval, place);
@@ -20,7 +20,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
     for (key, effect) in &bound.keys {
         let mut renderings = render(eval, &key.value);
         if let Some((pattern, span)) = named.as_ref().filter(|_| found.is_empty()) {
-            renderings = vec![Rendering { pattern: pattern.clone(), sources: vec![*span] }];
+            renderings = vec![Rendering { pattern: pattern.clone(), sources: vec![*span], cut: None }];
         }
         let is_certain = renderings.len() == 1;
         for (position, mut rendering) in renderings.into_iter().enumerate() {
@@ -38,12 +38,23 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
     eval.recorder().is_locked |=
         call.flags.contains(Flags::NX) && call.command.name.starts_with("SET") || call.command.name == "WATCH";
     eval.observations().effective.extend(&place.functions);
-    for (key, effect, is_certain, Rendering { pattern, sources }) in found {
-        let is_open = key.value.is_input();
+    let (program, root) = (eval.program(), eval.run().stack.base());
+    let route =
+        place.functions.iter().map(|&function| program.outermost(function)).find(|&function| Some(function) != root);
+    for (key, effect, is_certain, Rendering { pattern, sources, cut }) in found {
+        // A long function that gives only an id hides nothing.
+        if let Some(cause) = cut.filter(|&cause| {
+            !pattern.has_text() || !matches!(cause, Cause::LongHelper | Cause::Sources | Cause::Nesting)
+        }) {
+            eval.lose_track(call.site, cause, Vec::new());
+        }
+        eval.observations().routes.push(route);
+        let inputs = key.value.inputs();
         // An id says no more in the caller than it does here; a whole key, or the rest of one, does.
         let may_be_text = |hole: &Hole| guess::is_vague(&hole.name) || guess::may_make_key(&hole.name) || hole.is_wide;
-        eval.observations().is_open |=
-            is_open && (!pattern.has_text() || pattern.holes().any(|hole| !hole.is_held && may_be_text(hole)));
+        if !pattern.has_text() || pattern.holes().any(|hole| !hole.is_held && may_be_text(hole)) {
+            eval.note_opening(&key.value);
+        }
         let anchor = if call.script.is_some() { None } else { supplier(eval, place, &sources) };
         let access = Access {
             key: pattern,
@@ -51,7 +62,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
             anchor: anchor.unwrap_or(call.site),
             sources,
             key_span: key.span,
-            is_open,
+            is_open: inputs != 0,
             reply: key.value.taint().map(|taint| taint.call),
             is_certain,
             is_dormant: false,

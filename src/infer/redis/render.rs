@@ -5,34 +5,41 @@ use crate::base::source::Span;
 use crate::infer::domain::{Symbol, TextPart, Value, external_symbol, kind_of, origin_key};
 use crate::infer::eval::{Depth, Eval, InContext};
 use crate::infer::guess;
-use crate::infer::limits::{MAX_KEY_BYTES, MAX_KEY_DEPTH, MAX_KEY_PARTS, MAX_PATTERNS, MAX_TASK_STEPS};
+use crate::infer::limits::{MAX_ALTERNATIVES, MAX_KEY_BYTES, MAX_KEY_DEPTH, MAX_KEY_PARTS, MAX_PATTERNS};
 use crate::ir::Style;
 use crate::redis::pattern::{Hole, Nature, Pattern};
-use crate::trace::Kind;
+use crate::trace::{Cause, Kind};
 
 #[derive(Clone, Default)]
 pub(crate) struct Rendering {
     pub pattern: Pattern,
     /// Where its fixed text is written.
     pub sources: Vec<Span>,
+    /// The limit that made a placeholder of some part.
+    pub cut: Option<Cause>,
 }
 
 impl Rendering {
-    fn of_hole(hole: Hole) -> Self {
-        let mut rendering = Rendering::default();
+    fn of_hole(hole: Hole, cut: Option<Cause>) -> Self {
+        let mut rendering = Rendering { cut, ..Rendering::default() };
         rendering.pattern.push_hole(hole);
         rendering
     }
 
     fn of_text(text: &str, span: Span) -> Self {
         let is_telling = span.end > 0 && text.chars().any(char::is_alphanumeric);
-        Rendering { pattern: Pattern::literal(text), sources: is_telling.then_some(span).into_iter().collect() }
+        Rendering {
+            pattern: Pattern::literal(text),
+            sources: is_telling.then_some(span).into_iter().collect(),
+            cut: None,
+        }
     }
 
     fn then(&self, next: &Rendering) -> Rendering {
         let mut both = self.clone();
         next.pattern.parts().iter().for_each(|part| both.pattern.push(part));
         both.sources.extend(&next.sources);
+        both.cut = both.cut.or(next.cut);
         both
     }
 }
@@ -40,9 +47,13 @@ impl Rendering {
 /// The patterns that a value can have as a whole key or field name. There is always one.
 pub(crate) fn render(eval: &mut dyn Eval, value: &Value) -> Vec<Rendering> {
     let mut renderings = alternatives_of(eval, value, Style::default(), &Name::default(), 0);
+    let found = renderings.len();
     renderings.retain(|rendering| rendering.pattern.fixed_bytes() <= MAX_KEY_BYTES);
     if renderings.is_empty() {
-        renderings.push(Rendering::of_hole(hole(&Symbol::derived("key", [value]), Style::default(), "")));
+        renderings.push(Rendering::of_hole(
+            hole(&Symbol::derived("key", [value]), Style::default(), ""),
+            (found > 0).then_some(Cause::LongText),
+        ));
     }
     renderings
 }
@@ -62,7 +73,7 @@ fn alternatives_of(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name
 }
 
 fn unfold(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: usize) -> Vec<Rendering> {
-    let resolved = if eval.recorder().unfolding.len() <= MAX_KEY_DEPTH && eval.run().task_steps < MAX_TASK_STEPS {
+    let resolved = if eval.recorder().unfolding.len() <= MAX_KEY_DEPTH && !eval.run().is_abandoned() {
         eval.resolve(Depth::Callers, value)
     } else {
         value.clone()
@@ -120,7 +131,7 @@ fn render_one(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, dep
     {
         Some(default) if depth > 0 => alternatives_of(eval, default, style, name, depth + 1),
         Some(default) if default.truth() == Some(true) => alternatives_of(eval, default, style, name, depth + 1),
-        _ => vec![Rendering::of_hole(hole)],
+        _ => vec![Rendering::of_hole(hole, symbol.cut)],
     }
 }
 
@@ -129,21 +140,30 @@ fn render_parts(eval: &mut dyn Eval, parts: &[TextPart], depth: usize) -> Vec<Re
     for part in parts {
         let next = match part {
             TextPart::Literal(text, span) => vec![Rendering::of_text(text, *span)],
-            TextPart::Value(value, ..)
-                if is_unfolded(eval, value) || renderings[0].pattern.parts().len() > MAX_KEY_PARTS =>
-            {
-                return Vec::new();
+            TextPart::Value(value, ..) if is_unfolded(eval, value) => return Vec::new(),
+            TextPart::Value(value, ..) if renderings[0].pattern.parts().len() > MAX_KEY_PARTS => {
+                return vec![Rendering::of_hole(
+                    hole(&Symbol::derived("key", [value]), Style::default(), ""),
+                    Some(Cause::LongText),
+                )];
             }
             TextPart::Value(..) if eval.run().is_abandoned() => return Vec::new(),
             TextPart::Value(value, style, name) => {
                 let found =
                     alternatives_of(eval, value, *style, name, depth + usize::from(parts.len() > 1 || depth > 0));
-                if found.is_empty() || found.len() * renderings.len() > MAX_PATTERNS {
+                // Each prefix is a key of its own. Later on, many values are one placeholder, and lose little.
+                let is_prefix = renderings.len() == 1 && renderings[0].pattern.parts().is_empty() && depth == 0;
+                let most = if is_prefix { MAX_ALTERNATIVES } else { MAX_PATTERNS.max(renderings.len()) };
+                if found.is_empty() || found.len() * renderings.len() > most {
+                    let is_loss = found.iter().any(|it| is_prefix || it.pattern.texts().any(|text| text.contains(':')));
                     let is_finite = !found.is_empty() && found.iter().all(|it| !it.pattern.is_family());
                     let nature = if is_finite { Nature::Finite } else { Nature::Varying };
                     let symbol =
                         Symbol { nature, is_wide: !found.is_empty(), ..Symbol::new(value.identity(), "value") };
-                    vec![Rendering::of_hole(hole(value.as_symbol().map_or(&symbol, |it| it), *style, name))]
+                    vec![Rendering::of_hole(
+                        hole(value.as_symbol().map_or(&symbol, |it| it), *style, name),
+                        is_loss.then_some(Cause::Alternatives),
+                    )]
                 } else {
                     found
                 }

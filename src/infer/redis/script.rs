@@ -96,6 +96,7 @@ fn lower_script(eval: &mut dyn Eval, parts: &[TextPart]) -> Option<Closure> {
         home,
         language: Script::LANGUAGE,
         captured: holes.into(),
+        outer: None,
         receiver: None,
         was_called,
     })

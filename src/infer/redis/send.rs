@@ -13,7 +13,7 @@ use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::guess;
 use crate::infer::limits::MAX_ACCESSES;
 use crate::redis::commands::{Command, Effect};
-use crate::trace::{Call, Syntax, Taint};
+use crate::trace::{Call, Cause, Syntax, Taint};
 
 pub(super) fn place_of(eval: &dyn Eval, site: &Site, arguments: Option<&[Argument]>) -> Place {
     let is_plain = |arguments: &&[Argument]| {
@@ -51,13 +51,21 @@ pub(super) fn send(
     let order = eval.recorder().calls;
     // Iterators such as `scan_iter` give keys; one page of a scan comes with its cursor.
     let has_cursor = eval.dialect().gives_cursor(&spelling);
-    if eval.is_recording() && eval.recorder().trace.accesses.len() < MAX_ACCESSES {
+    if eval.recorder().trace.accesses.len() >= MAX_ACCESSES {
+        eval.cut_trace(place.site, Cause::Commands, bound.keys.iter().map(|(key, _)| key.value.clone()).collect());
+    } else if eval.is_recording() {
         eval.recorder().calls += 1;
         let scripts = bound.script.as_ref().and_then(|script| scripts_in(eval, script, 0));
         let call = describe(eval, client, command, spelling, &bound, place, scripts.is_some());
         record(eval, Call { order, ..call }, &bound, place);
         if let Some(scripts) = scripts {
             run_scripts(eval, scripts, client, &bound, place.site);
+        } else if command.effect == Effect::Script {
+            eval.lose_track(
+                place.site,
+                Cause::UnreadScript,
+                bound.keys.iter().map(|(key, _)| key.value.clone()).collect(),
+            );
         }
     }
     match (command.effect, bound.keys.first()) {

@@ -1,13 +1,16 @@
 //! Finds the class of an unknown value from the name of a member that only one of the project's classes has.
 
+use std::rc::Rc;
+
 use crate::base::Name;
-use crate::base::source::Span;
+use crate::base::source::{FileId, Span};
+use crate::index::Usage;
 use crate::infer::domain::{Argument, Site, Symbol, Value};
 use crate::infer::eval::InContext;
 use crate::infer::guess;
 use crate::infer::interp::Interpreter;
 use crate::ir::{Binding, ItemId};
-use crate::lang::{Classes, Usage};
+use crate::lang::Classes;
 use crate::trace::Kind;
 
 impl Interpreter<'_> {
@@ -20,18 +23,12 @@ impl Interpreter<'_> {
             return None;
         }
         let file = self.frame().home.file;
-        let key = (self.search.package_of(file), name.clone());
-        if makes_key && self.known.searched_methods.insert(key.clone()) {
-            let program = self.program;
-            let mut files = self.search.files_with(file, &[name]);
-            files.retain(|&other| is_cheap || program.is_seed(other) || other == file);
-            for method in files.into_iter().flat_map(|other| program.items_with(other, name, Usage::Definition)) {
-                if program.item(method).name == *name && program.owner(method).is_some() && program.may_format(method) {
-                    self.leads.add_method(self.search, method);
-                }
-            }
+        let mut known =
+            self.facts.leads.methods.get(&(self.search.package_of(file), name.clone())).cloned().unwrap_or_default();
+        if makes_key {
+            known.extend(self.key_methods(file, name).iter());
         }
-        let known = self.leads.methods.get(&key)?.clone();
+        self.program.sort_by_name(&mut known);
         let classes: Vec<_> =
             known.iter().map(|&method| (method, self.extended(self.program.parent(method)))).collect();
         let is_base_of_all = |this: &mut Self, base: Option<ItemId>| {
@@ -41,6 +38,25 @@ impl Interpreter<'_> {
             })
         };
         classes.iter().find(|(_, class)| is_base_of_all(self, *class)).map(|(method, _)| *method)
+    }
+
+    /// The methods of a name that may make a key.
+    fn key_methods(&mut self, file: FileId, name: &Name) -> Rc<[ItemId]> {
+        let (program, search, is_lazy) = (self.program, self.search, self.semantics().is_lowered_lazily);
+        let find = || {
+            let files = search
+                .files_with(file, &[name])
+                .into_iter()
+                .filter(|&other| !is_lazy || program.is_seed(other) || other == file);
+            let formats = |method: ItemId| is_lazy || program.traits_of(method).formats_text;
+            let defined = files.flat_map(|other| program.items_with(other, name, Usage::Definition));
+            defined
+                .filter(|&method| {
+                    program.item(method).name == *name && program.owner(method).is_some() && formats(method)
+                })
+                .collect()
+        };
+        self.known.key_methods.entry((file, name.clone())).or_insert_with(find).clone()
     }
 
     pub fn by_method_name(
@@ -62,7 +78,7 @@ impl Interpreter<'_> {
     /// The one class, in the files that mention Redis, that stores a field of this name.
     pub fn class_with_field(&mut self, name: &Name) -> Option<ItemId> {
         let file = self.frame().home.file;
-        let key = (self.search.package_of(file), name.clone());
+        let key = (file, name.clone());
         if let Some(&known) = self.known.field_owners.get(&key) {
             return known;
         }

@@ -1,47 +1,38 @@
 //! Finds what a parameter can hold, by running the code that calls its function.
 
-use crate::infer::domain::{Symbol, Value, hash};
+use super::surveys::too_many_sources;
+use crate::index::Usage;
+use crate::infer::domain::{Argument, Value};
 use crate::infer::eval::{Depth, InContext};
 use crate::infer::interp::Interpreter;
-use crate::infer::limits::{MAX_SEARCH_STEPS, MAX_SOURCES};
-use crate::infer::state::Mode;
+use crate::infer::limits::{MAX_CALLERS, MAX_CONSTRUCTIONS};
 use crate::ir::{Binding, ItemId};
-use crate::lang::Usage;
 
 impl Interpreter<'_> {
-    /// Everything that the project passes for a parameter; nothing if it has no caller, or too many.
+    /// Everything that the project passes for a parameter; nothing if it has no caller.
     pub fn passed_for(&mut self, function: ItemId, position: usize, class: Option<ItemId>) -> Value {
         let Some(code) = self.program.function(function).cloned() else { return Value::Never };
-        let callers = self.callers(function, class);
-        if callers.len() > MAX_SOURCES {
-            return Value::Never;
-        }
+        let Some(mut callers) = self.callers(function, class) else { return too_many_sources((function, position)) };
+        callers.retain(|&caller| caller != function && self.is_runnable(caller));
+        self.program.sort_by_name(&mut callers);
         let mut passed = Vec::new();
-        for caller in callers.into_iter().filter(|&caller| caller != function) {
-            if self.known.sources.steps > MAX_SEARCH_STEPS {
-                passed.push(Symbol::new(hash((function, position)), "value").into());
-                break;
-            }
-            if !self.is_runnable(caller) {
-                continue;
-            }
+        for caller in callers {
             for (_, arguments) in self.survey(caller, None).calls.iter().filter(|(callee, _)| *callee == function) {
-                let is_of = |class: ItemId| matches!(arguments.first().map(|it| &it.value), Some(Value::Object(made)) if made.among.as_ref().is_some_and(|among| among.contains(&class)));
-                if class.is_none_or(is_of) {
-                    let values = self.aside(function, Mode::Lookup, |this| this.match_arguments(&code, arguments));
-                    passed
-                        .extend(values.and_then(|(values, _)| Some(self.resolve(Depth::Call, values.get(position)?))));
+                if class.is_none_or(|class| constructs(arguments, class)) {
+                    let values = self.aside(function, |this| this.match_arguments(&code, arguments));
+                    passed.extend(values.get(position).map(|value| self.resolve(Depth::Call, value)));
                 }
             }
         }
         Value::any_of(passed)
     }
 
-    fn callers(&mut self, function: ItemId, class: Option<ItemId>) -> Vec<ItemId> {
+    /// None if there are too many.
+    fn callers(&mut self, function: ItemId, class: Option<ItemId>) -> Option<Vec<ItemId>> {
         let program = self.program;
         let name = &program.item(function).name;
         let Some(owner) = class.or_else(|| program.owner(function)) else {
-            return self.users(function, name, Usage::Call);
+            return self.users(function, name, Usage::Call, MAX_CALLERS);
         };
         // A constructor, or a function that a declared type qualifies, is called by the name of its class.
         let usage = match program.is_constructor(function) {
@@ -49,15 +40,23 @@ impl Interpreter<'_> {
             false if program.binding_of(function) == Binding::Static && !self.is_open(function) => {
                 Usage::Qualifier(name)
             }
-            false => return self.users(function, name, Usage::Call),
+            false => return self.users(function, name, Usage::Call, MAX_CALLERS),
         };
-        let mut callers = self.users(owner, &program.item(owner).name, usage);
+        let mut callers = self.users(owner, &program.item(owner).name, usage, MAX_CONSTRUCTIONS)?;
         let class = self.extended(owner).unwrap_or(owner);
         for &block in &self.lineage(class).classes {
             callers.extend(
-                program.children(block).map(|(method, _)| method).filter(|&method| program.calls_own(method, name)),
+                program
+                    .children(block)
+                    .map(|(method, _)| method)
+                    .filter(|&method| program.uses_own_class(method, usage)),
             );
         }
-        callers
+        Some(callers)
     }
+}
+
+fn constructs(arguments: &[Argument], class: ItemId) -> bool {
+    let Some(Value::Object(made)) = arguments.first().map(|receiver| &receiver.value) else { return false };
+    made.among.as_ref().is_some_and(|among| among.contains(&class))
 }

@@ -2,32 +2,39 @@
 
 use std::rc::Rc;
 
+use super::surveys::too_many_sources;
 use crate::base::Name;
+use crate::index::{Usage, WordHash};
 use crate::infer::domain::{Object, Symbol, Value, hash};
 use crate::infer::eval::Depth;
-use crate::infer::interp::{Interpreter, Question};
-use crate::infer::limits::MAX_SOURCES;
+use crate::infer::interp::{Interpreter, Query};
+use crate::infer::limits::MAX_CONSTRUCTIONS;
 use crate::infer::redis;
+use crate::infer::state::Mode;
 use crate::ir::{ItemId, ItemKind, Protocol};
-use crate::lang::Usage;
 
 impl Interpreter<'_> {
     /// The methods of a class and its bases that look as if they assign a field.
     fn storers(&mut self, class: ItemId, field: &Name) -> Rc<[ItemId]> {
         let key = (class, field.clone());
-        if let Some(known) = self.known.sources.storers.get(&key) {
+        if let Some(known) = self.known.classes.storers.get(&key) {
             return known.clone();
         }
+        let (lineage, is_certain) = self.with_certainty(|this| this.lineage(class));
         let mut found = Vec::new();
-        for &owner in &self.lineage(class).classes {
+        for &owner in &lineage.classes {
             for item in self.program.usages_in(owner, field, Usage::Store) {
                 let method = self.program.enclosing(item).find(|&it| self.program.parent(it) == owner);
                 found.extend(method.filter(|&it| self.program.item(it).kind == ItemKind::Function));
             }
         }
+        self.program.sort_by_name(&mut found);
         found.dedup();
         let found: Rc<[_]> = found.into();
-        self.known.sources.storers.entry(key).or_insert(found).clone()
+        if is_certain {
+            self.known.classes.storers.insert(key, found.clone());
+        }
+        found
     }
 
     pub fn is_stored(&mut self, object: &Object, field: &Name) -> bool {
@@ -40,8 +47,9 @@ impl Interpreter<'_> {
 
     /// Everything that is stored in a field of a class. Parameters in it are still symbols.
     pub fn field_value(&mut self, class: ItemId, field: &Name) -> Value {
-        let question = Question::Field(class, field.clone());
-        self.recall(&question).unwrap_or_else(|| self.answer(question, |this| this.find_field_value(class, field)))
+        let query = Query::Field(class, WordHash::of(field));
+        self.value_of(query, self.program.parent(class), Mode::Lookup, |this| Some(this.find_field_value(class, field)))
+            .unwrap_or_default()
     }
 
     fn find_field_value(&mut self, class: ItemId, field: &Name) -> Value {
@@ -77,7 +85,7 @@ impl Interpreter<'_> {
         let Some(member) = self.find_member(class, field) else { return value };
 
         if constructor.is_none() && self.program.is_annotated(member) {
-            let makers = self.users(class, &self.program.item(class).name, Usage::Construction { is_positional: true });
+            let makers = self.users(class, &self.program.item(class).name, Usage::Call, MAX_CONSTRUCTIONS);
             value = self.stored_by_any(makers, class, field).join(value);
         }
         let declared = self.member(self.program.parent(member), field).unwrap_or_default();
@@ -87,14 +95,24 @@ impl Interpreter<'_> {
         if is_bare { value.filter(|it| it.as_symbol().is_none()) } else { value.join(declared) }
     }
 
+    /// The symbol of a field, with the type that its classes declare.
+    pub fn as_declared_field(&mut self, symbol: &Symbol, classes: &[ItemId], field: &Name) -> Option<Value> {
+        let program = self.program;
+        let declaration = |&class: &ItemId| {
+            Some((class, &program.class_code(class)?.fields.iter().find(|(name, _)| name == field)?.1))
+        };
+        let (class, declared) = classes.iter().find_map(declaration).filter(|_| symbol.declared.is_none())?;
+        Some(self.typed_lazily(declared, class, symbol))
+    }
+
     fn declared_field(&mut self, class: ItemId, field: &Name) -> Value {
-        let is_positional = field.starts_with(char::is_numeric);
-        let mut makers = self.users(class, &self.program.item(class).name, Usage::Construction { is_positional });
+        let mut makers = self.users(class, &self.program.item(class).name, Usage::Call, MAX_CONSTRUCTIONS);
         let lineage = self.lineage(class);
         let methods = lineage.classes.iter().flat_map(|&block| self.program.children(block)).map(|(method, _)| method);
 
-        makers.extend(methods.filter(|&method| self.program.builds_own(method, is_positional)));
-        makers.extend(self.storers(class, field).iter());
+        let own: Vec<_> = methods.filter(|&method| self.program.uses_own_class(method, Usage::Call)).collect();
+        let storers = self.storers(class, field);
+        makers.iter_mut().for_each(|makers| makers.extend(own.iter().chain(&*storers)));
         let stored = self.stored_by_any(makers, class, field);
         let declared =
             self.program.class_code(class).and_then(|code| code.fields.iter().find(|(name, _)| name == field));
@@ -106,11 +124,11 @@ impl Interpreter<'_> {
         }
     }
 
-    fn stored_by_any(&mut self, items: Vec<ItemId>, class: ItemId, field: &Name) -> Value {
-        if items.len() > MAX_SOURCES {
-            return Value::Never;
-        }
-        let runnable: Vec<_> = items.into_iter().filter(|&item| self.is_runnable(item)).collect();
-        Value::any_of(runnable.into_iter().map(|item| self.stored_by(item, None, class, field)).collect::<Vec<_>>())
+    fn stored_by_any(&mut self, items: Option<Vec<ItemId>>, class: ItemId, field: &Name) -> Value {
+        let Some(mut items) = items else { return too_many_sources((class, field)) };
+        items.retain(|&item| self.is_runnable(item));
+        self.program.sort_by_name(&mut items);
+        let stored: Vec<_> = items.into_iter().map(|item| self.stored_by(item, None, class, field)).collect();
+        Value::any_of(stored).generalised()
     }
 }

@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use crate::base::source::Span;
 use crate::clients;
+use crate::index::Usage;
 use crate::infer::domain::{Value, hash};
 use crate::infer::eval::InContext;
-use crate::infer::interp::{Interpreter, Lineage};
+use crate::infer::interp::{Answer, Interpreter, Lineage, Query};
 use crate::infer::limits::{MAX_FAMILY, MAX_FILES_WITH_SUBCLASSES};
 use crate::infer::redis;
 use crate::infer::state::Mode;
 use crate::ir::{ItemId, ItemKind, Type};
-use crate::lang::{Classes, Usage};
+use crate::lang::Classes;
 
 impl<'p> Interpreter<'p> {
     /// Whether a class is open, as opposed to declared. See [`Classes`].
@@ -21,10 +22,15 @@ impl<'p> Interpreter<'p> {
     }
 
     pub fn lineage(&mut self, class: ItemId) -> Rc<Lineage> {
-        if let Some(known) = self.known.classes.lineages.get(&class) {
-            return known.clone();
+        match self.answer(Query::Lineage(class), self.program.parent(class), Mode::Lookup, |this| {
+            Answer::Lineage(Rc::new(this.find_lineage(class)))
+        }) {
+            Answer::Lineage(lineage) => lineage,
+            _ => Rc::new(Lineage { classes: vec![class], foreign: Vec::new() }),
         }
-        self.known.classes.lineages.insert(class, Rc::new(Lineage { classes: vec![class], foreign: Vec::new() }));
+    }
+
+    fn find_lineage(&mut self, class: ItemId) -> Lineage {
         let mut lineage = Lineage { classes: vec![class], foreign: Vec::new() };
         lineage.classes.extend(self.extensions(class));
         for base in lineage.classes.clone().into_iter().flat_map(|own| self.bases(own)).collect::<Vec<_>>() {
@@ -40,8 +46,7 @@ impl<'p> Interpreter<'p> {
                 _ => {}
             }
         }
-        let lineage = Rc::new(lineage);
-        self.known.classes.lineages.insert(class, lineage.clone());
+
         lineage
     }
 
@@ -51,13 +56,16 @@ impl<'p> Interpreter<'p> {
         };
         let evaluate =
             |this: &mut Self| code.bases.iter().flat_map(|base| this.eval(base).alternatives().to_vec()).collect();
-        self.aside(self.program.parent(class), Mode::Lookup, evaluate).map(|(bases, _)| bases).unwrap_or_default()
+        self.aside(self.program.parent(class), evaluate)
     }
 
     /// The extensions whose header names a type or trait.
     fn blocks_naming(&mut self, class: ItemId) -> Vec<ItemId> {
-        let items = self.search.users_of(class.file, &self.program.item(class).name, Usage::Base);
-        items.into_iter().filter(|&item| self.program.item(item).kind == ItemKind::Extension).collect()
+        let items = self.search.users_of(class.file, &self.program.item(class).name, Usage::Header);
+        let mut blocks: Vec<_> =
+            items.into_iter().filter(|&item| self.program.item(item).kind == ItemKind::Extension).collect();
+        self.program.sort_by_name(&mut blocks);
+        blocks
     }
 
     fn extensions(&mut self, class: ItemId) -> Vec<ItemId> {
@@ -119,18 +127,13 @@ impl<'p> Interpreter<'p> {
             blocks.into_iter().filter_map(|block| self.extended(block)).collect()
         } else {
             // A class that much of the project mentions is searched for only where that is cheap or telling.
-            let is_popular = self.search.spread_of(class.file, name) > MAX_FILES_WITH_SUBCLASSES;
+            let is_popular = self.search.is_widespread(class.file, name, MAX_FILES_WITH_SUBCLASSES);
             let files = match is_popular {
                 true if !self.program.is_seed(class.file) && !self.reaches_redis(name) => vec![class.file],
-                _ => self
-                    .search
-                    .files_with(class.file, &[name])
-                    .into_iter()
-                    .filter(|&file| !is_popular || file == class.file || self.program.is_seed(file))
-                    .collect(),
+                _ => self.search.files_with(class.file, &[name]),
             };
             let items: Vec<_> =
-                files.into_iter().flat_map(|file| self.program.items_with(file, name, Usage::Base)).collect();
+                files.into_iter().flat_map(|file| self.program.items_with(file, name, Usage::Header)).collect();
             items.into_iter().filter(|&item| self.program.item(item).kind == ItemKind::Class).collect()
         };
         let mut found: Vec<_> = candidates
@@ -138,14 +141,21 @@ impl<'p> Interpreter<'p> {
             .filter(|&other| other != class && self.lineage(other).classes.contains(&class))
             .collect();
         found.extend(self.adapters(class));
+        self.program.sort_by_name(&mut found);
         found
     }
 
     /// The classes that an instance of a class can be of.
     pub fn family(&mut self, class: ItemId) -> Rc<[ItemId]> {
-        if let Some(known) = self.known.classes.families.get(&class) {
-            return known.clone();
+        match self.answer(Query::Family(class), self.program.parent(class), Mode::Lookup, |this| {
+            Answer::Family(this.find_family(class))
+        }) {
+            Answer::Family(family) => family,
+            _ => Rc::new([class]),
         }
+    }
+
+    fn find_family(&mut self, class: ItemId) -> Rc<[ItemId]> {
         let mut family = vec![class];
         let mut next = 0;
         while let Some(&member) = family.get(next).filter(|_| family.len() <= MAX_FAMILY) {
@@ -162,7 +172,7 @@ impl<'p> Interpreter<'p> {
             // A trait or an enum has no instances of its own.
             family.remove(0);
         }
-        self.known.classes.families.entry(class).or_insert(family.into()).clone()
+        family.into()
     }
 
     /// The client that a class derives from.

@@ -18,9 +18,11 @@ impl Interpreter<'_> {
         if let Some(&known) = self.known.classes.members.get(&key) {
             return known;
         }
-        let lineage = self.lineage(class);
+        let (lineage, is_certain) = self.with_certainty(|this| this.lineage(class));
         let found = lineage.classes.iter().find_map(|&owner| self.program.own_member(owner, name));
-        self.known.classes.members.insert(key, found);
+        if is_certain {
+            self.known.classes.members.insert(key, found);
+        }
         found
     }
 
@@ -32,15 +34,19 @@ impl Interpreter<'_> {
             return known.clone();
         }
         let mut groups: Vec<(Option<ItemId>, Vec<ItemId>)> = Vec::new();
-        for &class in classes.iter() {
-            let member = self.find_member(class, name);
+        let (found, is_certain) =
+            self.with_certainty(|this| classes.iter().map(|&class| this.find_member(class, name)).collect::<Vec<_>>());
+        for (&class, member) in classes.iter().zip(found) {
             match groups.iter_mut().find(|(known, _)| *known == member) {
                 Some((_, classes)) => classes.push(class),
                 None => groups.push((member, vec![class])),
             }
         }
-        let groups = groups.into_iter().map(|(member, classes)| (member, classes.into())).collect();
-        self.known.classes.groups.entry(key).or_insert(groups).clone()
+        let groups: Rc<[_]> = groups.into_iter().map(|(member, classes)| (member, classes.into())).collect();
+        if is_certain {
+            self.known.classes.groups.insert(key, groups.clone());
+        }
+        groups
     }
 
     pub fn has_method(&mut self, object: &Object, name: &str) -> bool {

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use crate::base::Name;
 use crate::base::source::Span;
-use crate::index::WordHash;
-use crate::infer::domain::{Closure, Symbol, Value, hash};
+use crate::index::{Usage, WordHash};
+use crate::infer::domain::{Closure, Origin, Symbol, Value, hash};
 use crate::infer::eval::{InContext, MakesValues};
-use crate::infer::interp::Interpreter;
+use crate::infer::interp::{Interpreter, Query};
 use crate::infer::state::Mode;
 use crate::ir::{ExprKind, ItemId, ItemKind, SHADOW_MARK, Target, written_name};
 use crate::lang::Modules;
@@ -41,18 +41,14 @@ impl Interpreter<'_> {
 
     /// What a file, class or function binds to a name.
     pub fn member(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
-        let key = (scope, WordHash::of(name));
-        if let Some(known) = self.known.members.get(&key) {
-            return known.clone();
-        }
-
-        self.known.members.insert(key, None);
-        let Some((value, _)) = self.aside(scope, Mode::Lookup, |this| this.find_member_value(scope, name)) else {
-            self.known.members.remove(&key);
-            return None;
-        };
-        self.known.members.insert(key, value.clone());
-        value
+        let value = self.value_of(Query::Member(scope, WordHash::of(name)), scope, Mode::Lookup, |this| {
+            this.find_member_value(scope, name)
+        })?;
+        Some(if self.is_recording() {
+            self.map_symbols(&value, |this, symbol| this.global_stores(symbol))
+        } else {
+            value
+        })
     }
 
     fn find_member_value(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
@@ -80,7 +76,8 @@ impl Interpreter<'_> {
                 }
                 ItemKind::Statement
                     if matches!(value, Some(Value::List(_) | Value::Map(_)))
-                        && self.program.starts_with_word(child, name) =>
+                        && is_named_in(item.span)
+                        && self.program.may_change(child, name) =>
                 {
                     self.frame_mut().locals.set(name, value.clone()?);
                     self.discard(self.program.statement(child)?);
@@ -125,13 +122,14 @@ impl Interpreter<'_> {
         if self.program.semantics_of(scope).modules != Modules::Objects {
             return value;
         }
+        let unknown = || Symbol { is_named: true, ..Symbol::new(hash((scope, name)), name) };
         if scope.is_file()
-            && self.program.may_rebind_globals(scope)
+            && !self.program.items_with(scope.file, name, Usage::Global).is_empty()
             && !matches!(value, Value::Function(_) | Value::Class(_) | Value::Module(..) | Value::External(_))
         {
-            value = value.join(self.global_stores(scope, name));
+            value = value.join(Symbol { origin: Origin::Global(scope, name.clone()), ..unknown() }.into());
         }
-        let unknown = || Symbol { is_named: true, ..Symbol::new(hash((scope, name)), name) };
+
         match value {
             Value::Bool(_) => unknown().of_kind(Kind::Flag).into(),
             Value::None if scope.is_file() => value.join(unknown().into()),
@@ -155,6 +153,7 @@ impl Interpreter<'_> {
             home: item,
             language,
             captured: Rc::new([]),
+            outer: None,
             receiver,
             was_called: Rc::default(),
         }

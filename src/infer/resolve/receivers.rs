@@ -5,12 +5,12 @@ use std::rc::Rc;
 use crate::base::Name;
 use crate::clients;
 use crate::clients::Library;
+use crate::index::Usage;
 use crate::infer::domain::{Argument, Client, Origin, Site, Symbol, Value, by_keyword};
 use crate::infer::eval::{Depth, InContext, MakesValues};
 use crate::infer::interp::Interpreter;
 use crate::infer::{guess, redis};
 use crate::ir::Protocol;
-use crate::lang::Usage;
 
 impl Interpreter<'_> {
     /// A receiver, known as well as this method needs. Of several clients, one stands for all.
@@ -117,13 +117,13 @@ impl Interpreter<'_> {
         let Origin::Attribute(parent, name) = &symbol.origin else { return None };
         let file = self.frame().home.file;
         if !self.is_recording()
-            || !self.leads.client_fields.contains(&(self.search.package_of(file), name.clone()))
+            || !self.facts.leads.client_fields.contains(&(self.search.package_of(file), name.clone()))
             || parent.foreign_path().is_some()
         {
             return None;
         }
         let class = self.class_with_field(name)?;
-        let stores = self.search.users_of(file, name, Usage::PlainStore);
+        let stores = self.search.users_of(file, name, Usage::Store);
         let is_alone = stores.iter().all(|&store| self.program.owner(store) == Some(class));
         Some(self.field_value(class, name).filter(|it| matches!(it, Value::Client(_))))
             .filter(|it| is_alone && !matches!(it, Value::Never))
@@ -140,7 +140,7 @@ impl Interpreter<'_> {
 
         // In-process caches have a `get` too.
         let may_be_cache = method == "get" && symbol.foreign_path().is_some_and(|path| guess::is_cache(&path));
-        program.is_awaited(site.whole)
+        site.is_awaited
             && !may_be_cache
             && program.is_seed(file)
             && traits.iter().any(|name| program.mentions(file, name))
@@ -150,11 +150,11 @@ impl Interpreter<'_> {
     }
 
     pub fn loose_client(&mut self, name: &Name) -> Option<Value> {
-        if self.leads.loose_clients.is_empty() {
+        if self.facts.loose_clients.is_empty() {
             return None;
         }
         let unit = self.search.package_of(self.frame().home.file);
-        self.leads.loose_clients.get(&(unit, name.clone())).cloned()
+        self.facts.loose_clients.get(&(unit, name.clone())).cloned()
     }
 }
 

@@ -4,7 +4,6 @@ use crate::base::source::FileId;
 use crate::base::words;
 use crate::infer::interp::Interpreter;
 use crate::ir::{ItemId, ItemKind};
-use crate::lang;
 
 impl<'p> Interpreter<'p> {
     /// The classes that fit a port, in the files that mention Redis.
@@ -20,7 +19,7 @@ impl<'p> Interpreter<'p> {
 
     /// The *ports* with this method that a class fits: the structural types by which its users may know it.
     pub fn ports(&mut self, class: ItemId, method: &str) -> Vec<ItemId> {
-        let mark = lang::frontend(self.program.language_of(class)).structural_mark();
+        let mark = self.program.semantics_of(class).structural_base;
         let Some(mark) = mark.filter(|_| self.program.is_seed(class.file)) else { return Vec::new() };
         let files = self.search.files_with(class.file, &[mark, method]).into_iter();
         let ports = files.flat_map(|file| self.classes_in(file)).filter(|&other| self.program.is_structural(other));

@@ -7,8 +7,8 @@ use crate::base::source::Span;
 use crate::infer::domain::{Origin, Symbol, TextPart, Value, agreed, hash, origin_key};
 use crate::infer::eval::{Depth, InContext, MakesValues};
 use crate::infer::guess;
-use crate::infer::interp::{Answer, Interpreter, Question};
-use crate::infer::limits::{CLASSES_SAMPLED, FIELDS_IN_A_ROW, MAX_SEARCH_STEPS, MAX_VALUE_HOPS};
+use crate::infer::interp::{Interpreter, Query};
+use crate::infer::limits::FIELDS_IN_A_ROW;
 use crate::infer::state::Mode;
 use crate::ir::ItemId;
 use crate::redis::pattern::Nature;
@@ -20,6 +20,8 @@ impl Interpreter<'_> {
             Depth::Call => self.map_symbols(value, |this, symbol| this.result_of(symbol)),
             Depth::Fields => self.through_fields(value, FIELDS_IN_A_ROW),
             Depth::Class => self.as_declared_class(value),
+            // A survey only notes what it meets. Were it to look for callers, each search would start others.
+            Depth::Callers | Depth::Number if self.run.mode == Mode::Survey => self.as_declared_class(value),
             Depth::Callers => self.through_callers(value),
             Depth::Number => self.as_number(value),
         }
@@ -28,16 +30,21 @@ impl Interpreter<'_> {
     fn through_fields(&mut self, value: &Value, fields: usize) -> Value {
         self.map_symbols(value, |this, symbol| {
             let Origin::Field(classes, name) = &symbol.origin else {
-                let result = this.result_of(symbol)?;
+                let result = this.result_of(symbol).or_else(|| this.global_stores(symbol))?;
                 return Some(if fields > 1 { this.through_fields(&result, fields - 1) } else { result });
             };
             if !this.is_near(classes) {
                 return None;
             }
+            // A survey makes do with a declared type. Were it to survey each construction, they would all wait for each other.
+            if this.run.mode == Mode::Survey && !classes.iter().any(|&class| this.is_open(class)) {
+                return this.as_declared_field(symbol, classes, name);
+            }
             let stored = this.stored_in(classes, name);
             let is_telling = |value: &Value| match value {
                 Value::Symbol(inner) => {
-                    inner.declared.is_some() || matches!(inner.origin, Origin::Field(..) | Origin::Foreign(_))
+                    inner.declared.is_some()
+                        || matches!(inner.origin, Origin::Field(..) | Origin::Global(..) | Origin::Foreign(_))
                 }
                 other => !is_placeholder(other),
             };
@@ -58,7 +65,9 @@ impl Interpreter<'_> {
     }
 
     fn through_callers(&mut self, value: &Value) -> Value {
-        let value = &self.resolve(Depth::Fields, value);
+        let value = self.resolve(Depth::Fields, value);
+        let value = self.map_symbols(&value, |this, symbol| this.result_of_long_call(symbol));
+        let value = &self.resolve(Depth::Fields, &value);
         let resolved = self.map_symbols(value, |this, symbol| {
             let found = symbol.is_traceable().then(|| this.value_at_origin(symbol))?;
             (!found.alternatives().iter().all(is_placeholder)
@@ -72,6 +81,7 @@ impl Interpreter<'_> {
 
     fn as_number(&mut self, value: &Value) -> Value {
         let value = self.resolve(Depth::Call, value);
+        let value = self.map_symbols(&value, |this, symbol| this.result_of_long_call(symbol));
         self.map_symbols(&value, |this, symbol| {
             let found = symbol.is_traceable().then(|| this.value_at_origin(symbol))?;
             (!found.alternatives().iter().all(Value::is_absent)).then(|| adopt(&found, symbol))
@@ -95,7 +105,7 @@ impl Interpreter<'_> {
     /// Whether a class has to do with Redis. The fields of the others are looked into only at [`Depth::Callers`].
     pub fn is_near(&self, classes: &[ItemId]) -> bool {
         let root = self.run.stack.base().map(|root| root.file);
-        classes.iter().take(CLASSES_SAMPLED).any(|&class| {
+        classes.iter().any(|&class| {
             !self.program.semantics_of(class).is_lowered_lazily
                 || Some(class.file) == root
                 || self.program.is_seed(class.file)
@@ -114,37 +124,42 @@ impl Interpreter<'_> {
 
     /// What a traceable symbol's origin leads to, whichever instance holds it.
     fn value_at_origin(&mut self, symbol: &Symbol) -> Value {
-        let question = Question::Origin(origin_key(symbol));
-        if let Some(known) = self.recall(&question) {
-            return known;
-        }
         // What callers pass for an id is only more ids, and there may be very many of them.
         if !matches!(symbol.origin, Origin::Field(..)) && guess::is_id(&symbol.name) {
             return Value::Never;
         }
-        if self.is_recording() {
-            self.known.sources.steps = 0;
-        }
-        if self.known.sources.hops >= MAX_VALUE_HOPS
-            || (self.known.sources.hops > 0 && self.known.sources.steps > MAX_SEARCH_STEPS)
-        {
-            self.known.sources.interruptions += 1;
-            return Value::Never;
-        }
-        self.answer(question, |this| {
-            this.known.sources.hops += 1;
-            let found = this.aside(this.frame().home, Mode::Lookup, |this| this.follow(symbol));
-            this.known.sources.hops -= 1;
-            found.map(|(found, _)| found).unwrap_or_default()
-        })
+        let Some((origin, id, home)) = self.general_origin(symbol) else { return Value::Never };
+        self.value_of(Query::Origin(id), home, Mode::Lookup, |this| Some(this.follow(&origin))).unwrap_or_default()
     }
 
-    fn follow(&mut self, symbol: &Symbol) -> Value {
+    /// A symbol's origin with nothing of the run that met it, a hash of that, and the place where it starts.
+    fn general_origin(&self, symbol: &Symbol) -> Option<(Origin, u64, ItemId)> {
+        let general = |parent: &Symbol| {
+            let (origin, id, home) = self.general_origin(parent)?;
+            let declared = parent.declared.clone();
+            let id = hash((id, &parent.name, declared.as_deref().map(|(declared, home)| (declared, home))));
+            Some((Rc::new(Symbol { origin, declared, is_named: true, ..Symbol::new(id, &parent.name) }), id, home))
+        };
+        match &symbol.origin {
+            Origin::Field(classes, _) => {
+                Some((symbol.origin.clone(), origin_key(symbol), self.program.parent(*classes.first()?)))
+            }
+            Origin::Parameter(function, ..) => Some((symbol.origin.clone(), origin_key(symbol), *function)),
+            Origin::Attribute(parent, name) => general(parent)
+                .map(|(parent, id, home)| (Origin::Attribute(parent, name.clone()), hash((id, name)), home)),
+            Origin::Element(parent) => {
+                general(parent).map(|(parent, id, home)| (Origin::Element(parent), hash(id), home))
+            }
+            _ => None,
+        }
+    }
+
+    fn follow(&mut self, origin: &Origin) -> Value {
         let mut known_parent = |parent: &Rc<Symbol>| {
             self.resolve(Depth::Callers, &Value::Symbol(parent.clone()))
                 .filter(|it| it.as_symbol().is_none() && !it.is_absent())
         };
-        let next = match &symbol.origin {
+        let next = match origin {
             Origin::Attribute(parent, name) => match known_parent(parent) {
                 map @ Value::Map(_) => self.index(&map, &Value::text(name, Span::default()), Span::default()),
                 parent => self.attribute(&parent, name, Span::default()),
@@ -157,6 +172,8 @@ impl Interpreter<'_> {
             Origin::Parameter(function, position, class) => self.passed_for(*function, *position, *class),
             _ => Value::Never,
         };
+        let next = self
+            .map_symbols(&next, |this, symbol| this.result_of_long_call(symbol).or_else(|| this.global_stores(symbol)));
         let deeper =
             next.alternatives().iter().map(|value| match value.as_symbol().filter(|inner| inner.is_traceable()) {
                 Some(inner) => match self.value_at_origin(inner) {
@@ -165,25 +182,7 @@ impl Interpreter<'_> {
                 },
                 None => value.clone(),
             });
-        Value::any_of(deeper.collect::<Vec<_>>())
-    }
-
-    /// An incomplete answer serves other searches, and is looked for again when a root needs it.
-    pub fn recall(&mut self, question: &Question) -> Option<Value> {
-        let (is_for_root, sources) = (self.is_recording(), &mut self.known.sources);
-        let answer = sources.answers.get(question).filter(|answer| answer.is_complete || !is_for_root)?;
-        sources.interruptions += u64::from(!answer.is_complete);
-        Some(answer.value.clone())
-    }
-
-    /// Finds an answer and keeps it. Meanwhile the same question has an empty one, which ends a cycle.
-    pub fn answer(&mut self, question: Question, find: impl FnOnce(&mut Self) -> Value) -> Value {
-        let interruptions = self.known.sources.interruptions;
-        self.known.sources.answers.insert(question.clone(), Answer::default());
-        let value = find(self);
-        let is_complete = self.is_recording() || self.known.sources.interruptions == interruptions;
-        self.known.sources.answers.insert(question, Answer { value: value.clone(), is_complete });
-        value
+        Value::any_of(deeper.collect::<Vec<_>>()).generalised()
     }
 }
 
@@ -224,6 +223,7 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
             declared: outer.declared.clone().or_else(|| informative.declared.clone()),
             default: informative.default.clone().or_else(|| outer.default.clone()),
             taint: outer.taint,
+            cut: bare.iter().find_map(|it| it.cut),
             ..held(informative, outer)
         })
     });
@@ -232,7 +232,7 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
 
 fn held(inner: &Symbol, outer: &Symbol) -> Symbol {
     let id = outer.owner.map_or(inner.id, |owner| hash((owner, inner.id)));
-    Symbol { id, owner: outer.owner.or(inner.owner), is_input: outer.is_input, ..inner.clone() }
+    Symbol { id, owner: outer.owner.or(inner.owner), inputs: outer.inputs, ..inner.clone() }
 }
 
 fn within(value: &Value, outer: &Symbol) -> Value {

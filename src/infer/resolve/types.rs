@@ -182,8 +182,7 @@ impl Interpreter<'_> {
 
     /// The instance that an unknown value is, once its class is known.
     pub fn instance_for(&mut self, symbol: &Symbol, class: ItemId) -> Value {
-        let instance =
-            Object { is_input: symbol.is_input, taint: symbol.taint, ..Object::any_of_class(class, symbol.id) };
+        let instance = Object { inputs: symbol.inputs, taint: symbol.taint, ..Object::any_of_class(class, symbol.id) };
         if !self.is_open(class) {
             return Value::Object(Rc::new(instance));
         }

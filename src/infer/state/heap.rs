@@ -1,4 +1,4 @@
-//! The clock that dates values, and the instances that have been made.
+//! The instances that have been made.
 
 use std::rc::{Rc, Weak};
 
@@ -6,17 +6,11 @@ use crate::infer::domain::Fields;
 
 #[derive(Default)]
 pub(crate) struct Heap {
-    clock: u64,
     /// Instances can hold each other, so their fields are cleared when the heap is dropped.
     instances: Vec<Weak<Fields>>,
 }
 
 impl Heap {
-    pub fn tick(&mut self) -> u64 {
-        self.clock += 1;
-        self.clock
-    }
-
     pub fn new_fields(&mut self) -> Rc<Fields> {
         let fields = Rc::default();
         if self.instances.len() == self.instances.capacity() {

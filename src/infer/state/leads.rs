@@ -1,27 +1,86 @@
-//! What discovery has learnt about which code reaches Redis. It outlives the runs.
+//! What discovery has learnt about which code reaches Redis. It only grows, and no run sees it change.
+
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::Name;
+use crate::clients::Library;
 use crate::index::{PackageId, Search, WordHash};
-use crate::infer::domain::Value;
+use crate::infer::domain::{Client, Inputs, Value};
 use crate::ir::ItemId;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Leads {
-    /// Functions that reach Redis, or are suspected to.
+    /// Functions that reach Redis, or give something that does.
     pub functions: FxHashSet<ItemId>,
-    /// The names of the functions that do and of their classes, with each package that can see them.
+    /// Those that send commands even when they are run alone,
+    pub standalone: FxHashSet<ItemId>,
+    /// those that leave a key or a TTL to their callers,
+    pub open: FxHashMap<ItemId, Opening>,
+    /// those that take many steps,
+    pub heavy: FxHashSet<ItemId>,
+    /// and those that give a client, or something that holds one.
+    pub givers: FxHashSet<ItemId>,
+    /// What the heavy ones among those give, if that is just a client and they send nothing. It stands for their calls.
+    pub given: FxHashMap<ItemId, GivenClient>,
+    /// The functions and classes whose users are looked for.
+    pub carriers: FxHashSet<ItemId>,
+    /// The names of all these, with each package that can see them.
     pub names: FxHashSet<(PackageId, WordHash)>,
     /// The names of the fields that hold a client.
     pub client_fields: FxHashSet<(PackageId, Name)>,
-    /// Clients that were stored on things of unknown type, such as a framework's application.
-    pub loose_clients: FxHashMap<(PackageId, Name), Value>,
-    /// The methods that reach Redis or make keys, by name.
+    /// The methods that reach Redis, by name.
     pub methods: FxHashMap<(PackageId, Name), Vec<ItemId>>,
 }
 
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct GivenClient {
+    library: Library,
+    database: Option<Name>,
+    is_clustered: bool,
+}
+
+impl GivenClient {
+    /// None if the value may be anything but a plain client, a none or an unknown.
+    pub fn of(result: &Value) -> Option<Self> {
+        let known = result.filter(|value| !value.is_absent() && value.as_symbol().is_none());
+        let clients = known.alternatives().iter().map(|value| {
+            value
+                .as_client()
+                .filter(|client| client.batch.is_none() && client.cache.is_none() && client.family.is_empty())
+        });
+        let client = Client::merged(&clients.collect::<Option<Vec<_>>>()?)?;
+        Some(Self { library: client.library, database: client.database.clone(), is_clustered: client.is_clustered })
+    }
+
+    pub fn value(&self) -> Value {
+        Value::Client(Rc::new(Client {
+            database: self.database.clone(),
+            is_clustered: self.is_clustered,
+            ..Client::clone(&Client::new(self.library))
+        }))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Opening {
+    pub inputs: Inputs,
+    /// 0 if a parameter is itself the key or the TTL. Otherwise how many calls deep it lies inside one.
+    pub indirection: u8,
+    /// How many calls lie between the function and the command, which is how many hops away its callers are.
+    pub hops: u8,
+}
+
+/// Clients that were stored on things of unknown type, such as a framework's application, by the attribute's name.
+pub(crate) type LooseClients = FxHashMap<(PackageId, Name), Value>;
+
 impl Leads {
+    /// Whether a function uses the same keys in the same way, whoever calls it.
+    pub fn is_closed(&self, function: ItemId) -> bool {
+        self.standalone.contains(&function) && !self.open.contains_key(&function)
+    }
+
     /// Notes that a function or class reaches Redis.
     pub fn add_name(&mut self, search: &Search, item: ItemId) {
         let name = WordHash::of(&search.program().item(item).name);

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::Name;
 use crate::base::source::FileId;
-use crate::clients::Library;
+
 use crate::infer::domain::Value;
 use crate::ir::Function;
 use crate::lang::Script;
@@ -16,8 +15,9 @@ use crate::lang::Script;
 pub(crate) struct Memo {
     /// None for a script that cannot be read.
     pub scripts: FxHashMap<Script, Option<Arc<Function>>>,
-    /// A framework's cache of each alias; none if its backend is not Redis.
-    pub caches: FxHashMap<(Library, Name), Option<Value>>,
+    pub django_cache_files: Option<Rc<[FileId]>>,
+    /// None inside if its backend is not Redis.
+    pub flask_cache: Option<Option<Value>>,
     pub settings_files: Option<Rc<[FileId]>>,
     pub script_files: Option<Rc<[FileId]>>,
 }

@@ -9,9 +9,9 @@ mod run;
 mod stack;
 
 pub(super) use self::heap::Heap;
-pub(super) use self::leads::Leads;
+pub(super) use self::leads::{GivenClient, Leads, LooseClients, Opening};
 pub(super) use self::memo::Memo;
 pub(super) use self::observations::{Notes, Observations};
-pub(super) use self::recorder::{Invocation, Recorder};
+pub(super) use self::recorder::{Invocation, Loss, Recorder};
 pub(super) use self::run::{Mode, Run};
 pub(super) use self::stack::{Flow, Frame, Locals, Role};

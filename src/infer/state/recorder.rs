@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::base::source::Span;
 use crate::infer::domain::{Builder, Client, Presence, Value};
-use crate::trace::{Guard, Trace};
+use crate::trace::{Cause, Guard, Trace};
 
 #[derive(Default)]
 pub(crate) struct Recorder {
@@ -18,8 +18,9 @@ pub(crate) struct Recorder {
     /// The calls whose replies were changed in place.
     pub changed_replies: Vec<u32>,
     pub builders: Vec<Rc<Builder>>,
-    /// Keys that were handed to code that cannot be followed, or were stored as values.
-    pub escapes: Vec<Value>,
+    pub losses: Vec<Loss>,
+    /// The keys of locks, which the lock itself removes.
+    pub released: Vec<Value>,
     /// The literals that each instance's text form is made of.
     pub rendered: Vec<(u64, Span)>,
     /// The origins of the symbols that are being turned into a pattern.
@@ -28,6 +29,13 @@ pub(crate) struct Recorder {
     /// The connection that a transcript is typed into.
     pub terminal: Option<Rc<Client>>,
     pub is_locked: bool,
+}
+
+/// A gap, with the keys that reach it still as values.
+pub(crate) struct Loss {
+    pub span: Span,
+    pub cause: Cause,
+    pub keys: Vec<Value>,
 }
 
 /// The script that is running.

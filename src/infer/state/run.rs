@@ -1,12 +1,16 @@
 //! One run: a root, or a search for a value that the root needs.
 
-use std::hash::Hash;
+use std::rc::Rc;
 
 use super::observations::Observations;
 use super::recorder::Recorder;
 use super::stack::Stack;
 use crate::index::PackageId;
-use crate::infer::limits::{FAR_OUT_FACTOR, LOOKUP_STEPS, MAX_TASK_STEPS, ROOT_STEPS};
+use crate::infer::domain::Fields;
+use crate::infer::limits::{LOOKUP_STEPS, MAX_LOOKUP_STEPS, MAX_ROOT_STEPS, MAX_RUN_STEPS, ROOT_STEPS};
+
+/// The low bits of a time count the ticks of its run, and the others tell which run that is.
+const TICK_BITS: u32 = 28;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Mode {
@@ -24,40 +28,45 @@ pub(crate) struct Run {
     pub mode: Mode,
     /// Where its first function or statement is.
     pub package: PackageId,
-    /// How many runs are waiting for it, itself included.
-    pub nesting: usize,
-    /// Values made before this belong to another run, and are never changed.
-    pub started: u64,
+    clock: u64,
+    /// Its own steps. Those of the runs that it waits for are not counted, as their answers may be known already.
     pub steps: u64,
-    /// The steps of the present root, with those of every run that it has started.
-    pub task_steps: u64,
+    /// The fields of its function's receiver, which no other run may change.
+    pub receiver: Option<Rc<Fields>>,
     pub stack: Stack,
     pub recorder: Recorder,
     pub observations: Observations,
 }
 
 impl Run {
+    /// `subject` is a hash of what the run is for, so that its values do not depend on which runs came before it.
+    pub fn new(subject: u64, mode: Mode, package: PackageId) -> Self {
+        Self { mode, package, clock: subject << TICK_BITS, ..Self::default() }
+    }
+
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    /// Whether something was made by this run. What other runs have made is never changed.
+    pub fn has_made(&self, created: u64) -> bool {
+        created >> TICK_BITS == self.clock >> TICK_BITS
+    }
+
     pub fn step(&mut self) {
         self.steps += 1;
-        self.task_steps += 1;
     }
 
     pub fn is_out_of_steps(&self) -> bool {
-        self.steps > self.budget()
+        self.steps > if self.mode == Mode::Record { ROOT_STEPS } else { LOOKUP_STEPS }
     }
 
     pub fn is_far_out_of_steps(&self) -> bool {
-        self.steps / FAR_OUT_FACTOR > self.budget()
+        self.steps > if self.mode == Mode::Record { MAX_ROOT_STEPS } else { MAX_LOOKUP_STEPS }
     }
 
     pub fn is_abandoned(&self) -> bool {
-        self.task_steps > MAX_TASK_STEPS
-    }
-
-    fn budget(&self) -> u64 {
-        match self.mode {
-            Mode::Record => ROOT_STEPS,
-            Mode::Lookup | Mode::Survey => LOOKUP_STEPS,
-        }
+        self.steps > MAX_RUN_STEPS
     }
 }

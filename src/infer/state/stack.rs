@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::base::source::Span;
 use crate::base::{Language, Name};
 use crate::infer::domain::{CallRecord, Closure, Sequence, Value};
 use crate::ir::ItemId;
@@ -9,7 +10,9 @@ use crate::ir::ItemId;
 #[derive(Default)]
 pub(crate) struct Stack {
     pub frames: Vec<Frame>,
-    pub open_methods: u32,
+    pub open_calls: u32,
+    /// Where the partial functions that are being called were made.
+    pub partials: Vec<Span>,
     /// The closures that the entry has made. Those that nothing calls are run at its end.
     pub closures: Vec<Closure>,
 }
@@ -38,9 +41,14 @@ pub(crate) struct Frame {
     pub returned: Value,
     pub yielded: Option<Rc<Sequence>>,
     pub started: u64,
+    /// The steps that the run had taken by then.
+    pub steps_before: u64,
+    /// When the frame began in which its closure was made.
+    pub outer: Option<u64>,
     /// The locals at each `break` of the loops that are open.
     pub breaks: Vec<Locals>,
     pub globals: Vec<Name>,
+    pub nonlocals: Vec<Name>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +87,7 @@ impl Locals {
 }
 
 impl Stack {
-    pub fn push(&mut self, home: ItemId, language: Language, started: u64) {
+    pub fn push(&mut self, home: ItemId, language: Language, started: u64, steps_before: u64) {
         let role = match self.frames.last().map(|frame| frame.role) {
             None => Role::Base,
             Some(Role::Base) => Role::Entry,
@@ -98,8 +106,11 @@ impl Stack {
             returned: Value::Never,
             yielded: None,
             started,
+            steps_before,
+            outer: None,
             breaks: Vec::new(),
             globals: Vec::new(),
+            nonlocals: Vec::new(),
         });
     }
 

@@ -31,7 +31,7 @@ fn single(rest: &mut &str, depth: usize) -> Type {
     if depth < MAX_DEPTH && eat(rest, '[') {
         loop {
             parsed.arguments.push(union(rest, depth + 1));
-            if !eat(rest, ',') {
+            if !eat(rest, ',') || rest.trim_start().starts_with(']') {
                 break;
             }
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Lowering;
-use super::shape::Node;
+use super::tree::Node;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::base::words;
@@ -27,13 +27,13 @@ impl Lowering<'_> {
 
     /// The operator between two operands.
     pub(super) fn between(&self, left: &Node, right: &Node) -> &str {
-        self.shape.text.get(left.range.end..right.range.start).unwrap_or_default().trim()
+        self.text.get(left.range.end..right.range.start).unwrap_or_default().trim()
     }
 
     fn known_expr(&mut self, node: &Node) -> Option<ExprKind> {
         let kind = node.kind;
         Some(match kind {
-            "identifier" => self.atom(node),
+            "identifier" => ExprKind::Name(self.comprehensions.resolve(self.text(node))),
             "none" => ExprKind::None,
             "true" | "false" => ExprKind::Bool(kind == "true"),
             "integer" => ExprKind::Int(integer(self.text(node))?),
@@ -54,43 +54,12 @@ impl Lowering<'_> {
         })
     }
 
-    /// A dotted name or a constant, which the parser saw as one letter.
-    fn atom(&self, node: &Node) -> ExprKind {
-        let (written, span) = (self.text(node), self.span(node));
-        let first = words::first_word(written);
-        let place =
-            |from: usize, to: usize| Span { start: span.start + from as u32, end: span.start + to as u32, ..span };
-        match &written.as_bytes()[first.len()..] {
-            rest @ [quote @ (b'"' | b'\''), ..] => {
-                let quotes = if rest.starts_with(&[*quote; 3]) { 3 } else { 1 };
-                let (start, mut pieces) = (first.len() + quotes, Vec::new());
-                let body = written.get(start..written.len() - quotes).unwrap_or_default();
-                let quoting = Quoting { is_raw: first.contains(['r', 'R']), ..Quoting::default() };
-                literal::push_pieces(&mut pieces, body, quoting, |from, to| place(start + from, start + to));
-                pieces.shrink_to_fit();
-                ExprKind::Template(pieces)
-            }
-            [b'.', ..] => {
-                let base = Expr::name(self.comprehensions.resolve(first), place(0, first.len()));
-                attributes(base, &written[first.len() + 1..], span.start + first.len() as u32 + 1).kind
-            }
-            _ => match first {
-                "None" => ExprKind::None,
-                "True" | "False" => ExprKind::Bool(first == "True"),
-                _ if first.starts_with(|c: char| c.is_ascii_digit()) => {
-                    integer(first).map_or(ExprKind::Opaque(Vec::new()), ExprKind::Int)
-                }
-                _ => ExprKind::Name(self.comprehensions.resolve(first)),
-            },
-        }
-    }
-
     fn composite(&mut self, node: &Node, kind: &str) -> Option<ExprKind> {
         let parts = &node.children;
         Some(match (kind, parts.as_slice()) {
-            ("attribute", [base, name]) => attributes(self.expr(base), self.text(name), self.span(name).start).kind,
+            ("attribute", [base, name]) => ExprKind::Attribute(self.boxed(base), self.text(name).into()),
             ("call", [callee, list]) => self.call(callee, list),
-            ("await" | "parenthesized_expression", [inner]) => self.expr(inner).kind,
+            ("await" | "parenthesized_expression" | "list_splat", [inner]) => self.expr(inner).kind,
             ("not_operator", [inner]) => ExprKind::Not(self.boxed(inner)),
             ("unary_operator", [inner]) if self.text(node).starts_with('-') => {
                 let zero = Box::new(ExprKind::Int(0).at(self.span(node)));
@@ -128,24 +97,28 @@ impl Lowering<'_> {
             "argument_list" => self.arguments(list),
             _ => vec![Argument::positional(self.expr(list))],
         };
-        ExprKind::Call(Box::new(Call { callee, arguments, name_span }))
+        ExprKind::Call(Call::new(callee, arguments, name_span))
     }
 
     pub(super) fn arguments(&mut self, list: &Node) -> Vec<Argument> {
+        self.listed(&list.children)
+    }
+
+    pub(super) fn listed(&mut self, items: &[Node]) -> Vec<Argument> {
         let argument = |node: &Node| {
             let (passing, value) = match node.kind {
                 "keyword_argument" => {
                     (Passing::Keyword(self.text(node.children.first()?).into()), node.children.get(1)?)
                 }
-                "list_splat" => (Passing::Spread, node.children.first()?),
+
                 "dictionary_splat" => (Passing::SpreadKeywords, node.children.first()?),
+                // The grammar may bind the star of `*a.b()` to `a` alone.
+                _ if self.text(node).starts_with('*') => (Passing::Spread, node),
                 _ => (Passing::Position, node),
             };
             Some(Argument { passing, value: self.expr(value) })
         };
-        let mut arguments = Vec::with_capacity(list.children.len());
-        arguments.extend(list.children.iter().filter_map(argument));
-        arguments
+        items.iter().filter_map(argument).collect()
     }
 
     fn entry(&mut self, node: &Node) -> Option<(Option<Expr>, Expr)> {
@@ -175,7 +148,7 @@ impl Lowering<'_> {
         let mut bounds = [None, None, None];
         let (mut position, mut end) = (0, slice.range.start);
         for part in &slice.children {
-            position += self.shape.text[end..part.range.start].matches(':').count();
+            position += self.text[end..part.range.start].matches(':').count();
             end = part.range.end;
             if let Some(bound) = bounds.get_mut(position) {
                 *bound = Some(self.boxed(part));
@@ -234,7 +207,8 @@ impl Lowering<'_> {
         let quoting = Quoting {
             is_raw: prefix.contains(['r', 'R']),
             doubles_braces: prefix.contains(['f', 'F', 't', 'T']),
-            joins_lines: false,
+            has_named_escapes: true,
+            ..Quoting::default()
         };
         let mut pieces = Vec::new();
         for part in &node.children {
@@ -266,15 +240,6 @@ impl Lowering<'_> {
 }
 
 const MAX_CLAUSES: usize = 16;
-
-/// Reads each name of `dotted`, which is written from `start`, in turn.
-fn attributes(base: Expr, dotted: &str, mut start: u32) -> Expr {
-    dotted.split('.').fold(base, |base, name| {
-        let span = Span { end: start + name.len() as u32, ..base.span };
-        start = span.end + 1;
-        base.attribute(name, span)
-    })
-}
 
 pub(super) fn operator(written: &str) -> Operator {
     match written {

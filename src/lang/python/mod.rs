@@ -1,21 +1,24 @@
-//! Python. A quick scan outlines a file; tree-sitter then parses the lines of the items that inference asks for.
+//! Python. A quick scan outlines a file; tree-sitter then parses each item that inference asks for.
 
 mod annotation;
 mod block;
-mod clauses;
+
 mod expr;
 mod imports;
 mod lines;
 mod outline;
-mod shape;
+mod pattern;
 mod sites;
 mod statement;
-mod tokens;
+#[cfg(test)]
+mod tests;
+mod tree;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use self::shape::{Node, Shape};
-use self::tokens::Token;
+use self::lines::Scanner;
+use self::tree::Node;
 use super::scopes::Scopes;
 use super::{Classes, Frontend, MAX_EXPRESSION_DEPTH, Maps, Modules, Semantics};
 use crate::base::source::{FileId, Span};
@@ -30,6 +33,9 @@ impl Frontend for Python {
             modules: Modules::Objects,
             maps: Maps::OfKeys,
             text_methods: &["to_string", "__str__", "as_str"],
+            own_class: Some("cls"),
+            global_keyword: Some("global"),
+            structural_base: Some("Protocol"),
             has_percent_format: true,
             is_match_exhaustive: false,
             are_errors_values: false,
@@ -49,56 +55,63 @@ impl Frontend for Python {
 
 fn lower_item(module: &Module, index: u32) -> Code {
     let item = module.item(index);
-    if item.kind == ItemKind::Scope {
+    let text = match item.kind {
+        ItemKind::Scope => return Code::Nothing,
+        ItemKind::Class => class_header(&module.text, item.span.range()),
+        _ => tree::prepared(&module.text, item.span.range()),
+    };
+    let Some(tree) = tree::parse(&text) else {
+        module.note_flaw(item.span, "too many syntax errors");
         return Code::Nothing;
+    };
+    let mut lowering = Lowering { module, item: item.span, text: &text, depth: 0, comprehensions: Scopes::default() };
+    if let Some(error) = &tree.error {
+        module.note_flaw(lowering.place(error), "syntax error");
     }
-    let lines = clauses::lines_of(module, index);
-    let mut lowering = Lowering { module, shape: Shape::default(), depth: 0, comprehensions: Scopes::default() };
-    let is_method = module.item(item.parent).kind == ItemKind::Class;
     match item.kind {
         ItemKind::Function => {
-            lowering.function(&lines, is_method).map_or(Code::Nothing, |it| Code::Function(Arc::new(it)))
+            let function = lowering.function(&tree.root, module.item(item.parent).kind == ItemKind::Class);
+            function.map_or(Code::Nothing, |function| Code::Function(Arc::new(function)))
         }
-        ItemKind::Class => Code::Class(lowering.class(&lines)),
-        _ => Code::Statement(lowering.block(&lines, item.span)),
+        ItemKind::Class => Code::Class(lowering.class(&tree.root)),
+        _ => Code::Statement(lowering.block(&tree.root)),
     }
+}
+
+/// A class without its members, which are items of their own.
+fn class_header(source: &str, class: Range<usize>) -> String {
+    let mut scanner = Scanner::new(source, class.clone());
+    let header = std::iter::from_fn(|| scanner.next_line()).find(|line| !source[line.code.start..].starts_with('@'));
+    let end = header.map_or(class.end, |line| line.colon.map_or(line.code.end, |colon| colon + 1));
+    tree::prepared(source, class.start..end) + " pass"
 }
 
 struct Lowering<'a> {
     module: &'a Module,
-    /// That of the line which is being lowered.
-    shape: Shape,
+    item: Span,
+    /// The item's text as it was parsed.
+    text: &'a str,
     depth: usize,
     comprehensions: Scopes,
 }
 
 impl<'a> Lowering<'a> {
-    /// Parses tokens between the text that makes a statement of them, and lowers what did parse.
-    fn parsed<T>(
-        &mut self,
-        before: &str,
-        tokens: &[Token],
-        after: &str,
-        lower: impl FnOnce(&mut Self, &Node) -> Option<T>,
-    ) -> Option<T> {
-        let (file, first) = (self.module.file, tokens.first()?);
-        self.shape.set(&self.module.text, before, tokens, after);
-        let Some(tree) = self.shape.tree() else {
-            self.module.note_flaw(Span::new(file, first.range.clone()), "took too long to parse");
-            return None;
-        };
-        if let Some(error) = &tree.error {
-            self.module.note_flaw(Span::new(file, self.shape.place(error)), "syntax error");
-        }
-        lower(self, &tree.root)
+    fn place(&self, range: &Range<usize>) -> Span {
+        let at = |offset: usize| (self.item.start + offset as u32).min(self.item.end);
+        Span { start: at(range.start), end: at(range.end), ..self.item }
     }
 
     fn span(&self, node: &Node) -> Span {
-        Span::new(self.module.file, self.shape.place(&node.range))
+        self.place(&node.range)
     }
 
+    /// Without the comments and line breaks inside it.
     fn text(&self, node: &Node) -> &'a str {
-        self.module.text.get(self.shape.place(&node.range)).unwrap_or_default()
+        match node.kind {
+            "identifier" => self.module.text.get(self.span(node).range()),
+            _ => self.text.get(node.range.clone()),
+        }
+        .unwrap_or_default()
     }
 
     fn nested(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Expr) -> Expr {

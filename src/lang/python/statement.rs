@@ -1,10 +1,10 @@
 //! Lowers Python's simple statements, parameters and targets.
 
-use super::shape::Node;
+use super::tree::Node;
 use super::{Lowering, annotation};
 use crate::base::Name;
 use crate::base::source::Span;
-use crate::ir::{Expr, ExprKind, Operator, Parameter, ParameterKind, Target, Type};
+use crate::ir::{Expr, ExprKind, Operator, Parameter, ParameterKind, Protocol, Target, Type};
 
 impl Lowering<'_> {
     pub(super) fn parameters(&mut self, list: Option<&Node>) -> Vec<Parameter> {
@@ -42,20 +42,23 @@ impl Lowering<'_> {
 
     pub(super) fn statement(&mut self, node: &Node) -> Expr {
         let span = self.span(node);
-        let parts =
-            |this: &mut Self| ExprKind::Block(node.children.iter().map(|part| this.statement(part)).collect()).at(span);
-        self.nested(span, |this| this.known_statement(node).unwrap_or_else(|| parts(this)))
+        self.nested(span, |this| {
+            this.compound(node).or_else(|| this.known_statement(node)).unwrap_or_else(|| this.block(node))
+        })
     }
 
     fn known_statement(&mut self, node: &Node) -> Option<Expr> {
         let span = self.span(node);
         let parts = &node.children;
         let kind = match node.kind {
-            "expression_statement" => return Some(self.expr(parts.first()?)),
+            "expression_statement" | "assert_statement" => {
+                return Some(Expr::block(parts.iter().map(|part| self.expr(part)).collect(), span));
+            }
             "return_statement" => ExprKind::Return(Box::new(self.optional(parts.first(), span))),
             "raise_statement" => ExprKind::Raise(Box::new(self.optional(parts.first(), span))),
-            "pass_statement" | "nonlocal_statement" | "future_import_statement" => ExprKind::None,
-            "assert_statement" => return Some(self.expr(parts.first()?)),
+            "nonlocal_statement" => ExprKind::Nonlocal(parts.iter().map(|name| self.text(name).into()).collect()),
+            "future_import_statement" => ExprKind::None,
+
             "break_statement" | "continue_statement" => ExprKind::Break,
             "global_statement" => ExprKind::Global(parts.iter().map(|name| self.text(name).into()).collect()),
             "import_statement" => ExprKind::Block(parts.iter().map(|name| self.import(name)).collect()),
@@ -64,13 +67,8 @@ impl Lowering<'_> {
                 let declared = ExprKind::Typed(None, Box::new(annotation::parse(self.text(parts.get(1)?)))).at(span);
                 ExprKind::Assign(Box::new(Target::Name(self.text(&parts[0]).into())), Box::new(declared))
             }
-            "delete_statement" => match self.target(parts.first()?) {
-                Target::Index(base, index) => {
-                    return Some(base.operation(crate::ir::Protocol::DeleteItem, vec![index], span));
-                }
-                _ => ExprKind::None,
-            },
-            "block" | "ERROR" => return None,
+            "delete_statement" => return Some(deletion(self.target(parts.first()?), span)),
+            "block" | "ERROR" | "function_definition" | "class_definition" | "decorated_definition" => return None,
             _ => return Some(self.expr(node)),
         };
         Some(kind.at(span))
@@ -89,24 +87,6 @@ impl Lowering<'_> {
 
     pub(super) fn optional(&mut self, node: Option<&Node>, span: Span) -> Expr {
         node.map_or(ExprKind::None.at(span), |node| self.expr(node))
-    }
-
-    pub(super) fn case_pattern(&mut self, node: &Node) -> Target {
-        let (written, span) = (self.text(node), self.span(node));
-        let Some(inner) = node.children.first() else { return Target::Ignore };
-        match inner.kind {
-            "dotted_name" => match dotted(written).as_slice() {
-                [name] => Target::Name(name.clone()),
-                [first, rest @ ..] => Target::Equals(
-                    rest.iter().fold(Expr::name(first.clone(), span), |base, name| base.attribute(name.clone(), span)),
-                ),
-                [] => Target::Ignore,
-            },
-            "string" | "integer" | "none" | "true" | "false" if !written.starts_with('-') => {
-                Target::Equals(self.expr(inner))
-            }
-            _ => Target::Opaque(Vec::new()),
-        }
     }
 
     /// The path of `a.b` or `a.b as c`, and its alias.
@@ -131,7 +111,7 @@ impl Lowering<'_> {
     fn import_from(&mut self, parts: &[Node]) -> Option<ExprKind> {
         let (source, names) = parts.split_first()?;
         let written = self.text(source);
-        let dots = written.bytes().take_while(|&byte| byte == b'.').count() as u32;
+        let dots = written.bytes().take_while(|byte| b". ".contains(byte)).filter(|&byte| byte == b'.').count() as u32;
         let module = ExprKind::Import(dots, dotted(written)).at(self.span(source));
         let bindings = names.iter().map(|node| {
             let (path, alias) = self.imported(node);
@@ -155,6 +135,12 @@ impl Lowering<'_> {
 
     pub(super) fn target(&mut self, node: &Node) -> Target {
         match node.kind {
+            "tuple_pattern"
+                if let [only] = node.children.as_slice()
+                    && !self.text[only.range.end..node.range.end].contains(',') =>
+            {
+                self.target(only)
+            }
             "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" | "expression_list" => {
                 Target::Tuple(node.children.iter().map(|part| self.target(part)).collect())
             }
@@ -171,6 +157,15 @@ impl Lowering<'_> {
     }
 }
 
-fn dotted(text: &str) -> Vec<Name> {
+pub(super) fn dotted(text: &str) -> Vec<Name> {
     text.split('.').map(str::trim).filter(|name| !name.is_empty()).map(Name::from).collect()
+}
+
+fn deletion(target: Target, span: Span) -> Expr {
+    match target {
+        Target::Index(base, index) => base.operation(Protocol::DeleteItem, vec![index], span),
+        Target::Tuple(parts) => Expr::block(parts.into_iter().map(|part| deletion(part, span)).collect(), span),
+        Target::Attribute(base, _) => base,
+        _ => ExprKind::None.at(span),
+    }
 }

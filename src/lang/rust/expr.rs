@@ -91,7 +91,7 @@ impl Lowering {
                 let span = body.span;
                 Expr::repeat(None, body, span)
             }
-            E::Block(it) => self.block(&it.block),
+            E::Block(it) => self.bare(&it.block),
             E::Unsafe(it) => self.block(&it.block),
             E::Const(it) => self.block(&it.block),
             E::TryBlock(it) => self.block(&it.block),
@@ -100,7 +100,7 @@ impl Lowering {
                 let body = self.block(&it.block);
                 let span = body.span;
                 let callee = ExprKind::Closure(Arc::new(Function::anonymous(Vec::new(), body, true, span))).at(span);
-                ExprKind::Call(Box::new(Call { callee, arguments: Vec::new(), name_span: span })).at(span)
+                ExprKind::Call(Call::new(callee, Vec::new(), span)).at(span)
             }
             E::If(it) => {
                 self.scopes.enter();
@@ -149,6 +149,22 @@ impl Lowering {
         })
     }
 
+    /// A formatter adds and removes the braces around the body of a closure or an arm.
+    fn bare(&mut self, block: &syn::Block) -> Expr {
+        let Expr { kind, span } = self.block(block);
+        match kind {
+            ExprKind::Block(mut statements) => {
+                let leaves =
+                    |last: &Expr| matches!(last.kind, ExprKind::Return(_) | ExprKind::Raise(_) | ExprKind::Break);
+                if let Some(at) = statements.iter().position(leaves) {
+                    statements.truncate(at + 1);
+                }
+                Expr::block(statements, span)
+            }
+            other => other.at(span),
+        }
+    }
+
     fn arm(&mut self, arm: &syn::Arm) -> Arm {
         self.scopes.enter();
         let target = self.pattern(&arm.pat);
@@ -178,7 +194,13 @@ impl Lowering {
             E::Lit(it) => self.literal(&it.lit),
             E::Path(it) => self.path(&it.path),
             E::Macro(it) => self.invocation(&it.mac),
-            E::Await(it) => self.expr(&it.base),
+            E::Await(it) => {
+                let mut awaited = self.expr(&it.base);
+                if let ExprKind::Call(call) = &mut awaited.kind {
+                    call.is_awaited = true;
+                }
+                awaited
+            }
             E::Group(it) => self.expr(&it.expr),
             E::Cast(it) => self.expr(&it.expr),
             E::Paren(it) => self.expr(&it.expr).kind.at(self.span(it.paren_token.span.join())),
@@ -215,6 +237,7 @@ impl Lowering {
                 let span = base.span.to(self.span(it.bracket_token.span.close()));
                 let mut bound = |bound: &Option<Box<E>>| bound.as_ref().map(|bound| Box::new(self.expr(bound)));
                 match &*it.index {
+                    E::Range(range) if range.start.is_none() && range.end.is_none() => base.kind.at(span),
                     E::Range(range) => ExprKind::Slice(base, bound(&range.start), bound(&range.end)).at(span),
                     index => ExprKind::Index(base, Box::new(self.expr(index))).at(span),
                 }
@@ -265,7 +288,7 @@ impl Lowering {
             }
             _ => {
                 let name_span = last.map_or(callee.span, |last| self.span(last.ident.span()));
-                ExprKind::Call(Box::new(Call { callee, arguments, name_span })).at(span)
+                ExprKind::Call(Call::new(callee, arguments, name_span)).at(span)
             }
         }
     }
@@ -286,7 +309,7 @@ impl Lowering {
             }
         }
         let callee = ExprKind::Attribute(Box::new(receiver), name).at(span);
-        ExprKind::Call(Box::new(Call { callee, arguments, name_span })).at(span)
+        ExprKind::Call(Call::new(callee, arguments, name_span)).at(span)
     }
 
     pub(super) fn path(&mut self, path: &syn::Path) -> Expr {
@@ -322,7 +345,7 @@ impl Lowering {
         let written = self.module.text.get(span.range()).unwrap_or_default();
         let start = written.find(['"', '\'']).map_or(0, |quote| quote + 1);
         let end = written.rfind(['"', '\'']).unwrap_or(0).max(start);
-        let quoting = Quoting { is_raw: written[..start].contains('r'), doubles_braces: false, joins_lines: true };
+        let quoting = Quoting { is_raw: written[..start].contains('r'), joins_lines: true, ..Quoting::default() };
         (Span { start: span.start + start as u32, end: span.start + end as u32, ..span }, quoting)
     }
 

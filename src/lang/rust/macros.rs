@@ -139,7 +139,7 @@ impl Lowering {
 
     fn call_named(&self, module: &str, function: &str, arguments: Vec<Argument>, span: Span) -> Expr {
         let callee = Expr::name(module, span).attribute(function, span);
-        ExprKind::Call(Box::new(Call { callee, arguments, name_span: span })).at(span)
+        ExprKind::Call(Call::new(callee, arguments, span)).at(span)
     }
 
     fn format(&mut self, list: &[syn::Expr], span: Span) -> Option<Expr> {

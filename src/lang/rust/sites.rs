@@ -1,96 +1,76 @@
 //! What Rust's text says without being parsed.
 
-use super::Rust;
-use crate::base::words;
-use crate::ir::{Binding, Module};
-use crate::lang::frontend::Sites;
-use crate::lang::usage::{self, Usage};
+use std::ops::Range;
 
-/// `impl` is looked for this far back from a name in its header.
-const MAX_HEADER_BYTES: usize = 300;
-const OWN_TYPE: &str = "Self";
+use super::Rust;
+use crate::lang::frontend::{Sites, is_unfinished};
 
 impl Sites for Rust {
-    fn is_usage(&self, usage: Usage, before: &str, after: &str) -> bool {
-        match usage {
-            Usage::Call => after.starts_with(['(', '[']) && !before.ends_with("fn ") || after.starts_with("::<"),
-            Usage::Definition => before.ends_with("fn "),
-            Usage::Base => is_in_impl_header(before),
-            Usage::Construction { is_positional } => is_literal(before, after, is_positional),
-            Usage::Qualifier(function) => after
-                .strip_prefix("::")
-                .is_some_and(|rest| rest.starts_with('<') || words::first_word(rest) == function),
-            Usage::Store => usage::is_store(before, after),
-            Usage::PlainStore => usage::is_plain_store(before, after),
-            Usage::OwnStore { except } => usage::is_own_store(before, after, except),
-            Usage::Attribute => usage::is_attribute(before),
-            Usage::Member => usage::is_member(before),
-            Usage::Global => false,
-            // A path can name a crate anywhere.
-            Usage::Import => true,
+    fn prose(&self, text: &str) -> Vec<Range<usize>> {
+        let (bytes, mut comments, mut at) = (text.as_bytes(), Vec::new(), 0);
+        while let Some(start) =
+            bytes.get(at..).and_then(|rest| memchr::memchr3(b'/', b'"', b'\'', rest)).map(|found| at + found)
+        {
+            at = match &bytes[start..] {
+                [b'/', b'/', rest @ ..] => start + 2 + memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b'/', b'*', ..] => block_comment_end(bytes, start),
+                [b'"', ..] => string_end(bytes, start),
+                [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => start + 3,
+                _ => start + 1,
+            };
+            if bytes[start] == b'/' && at > start + 1 {
+                comments.push(start..at);
+            }
         }
+        comments
     }
 
-    fn binding(&self, module: &Module, function: u32) -> Binding {
-        module.function(function).map_or(Binding::Static, |function| function.binding)
-    }
-
-    fn decorators<'t>(&self, _: &'t str) -> &'t str {
-        ""
-    }
-
-    fn may_give_value(&self, _: &str) -> bool {
-        true
-    }
-
-    fn may_format(&self, item: &str) -> bool {
-        item.contains("format!")
-    }
-
-    fn calls_own(&self, item: &str, function: &str) -> bool {
-        item.contains(&format!("{OWN_TYPE}::{function}"))
-    }
-
-    fn builds_own(&self, item: &str, is_positional: bool) -> bool {
-        words::occurrences(item, OWN_TYPE)
-            .any(|at| is_literal(&item[..at], &item[at + OWN_TYPE.len()..], is_positional))
-    }
-
-    /// Only fields need this, and they are lowered with their types.
-    fn is_annotated(&self, _: &str, _: &str) -> bool {
+    fn may_be_decorated(&self, _: &str) -> bool {
         false
-    }
-
-    fn structural_mark(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn global_mark(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// Each name of a `use` is an item of its own.
-    fn imported_names_start(&self, _: &str) -> usize {
-        0
-    }
-
-    fn is_awaited(&self, after: &str) -> bool {
-        after.trim_start().starts_with(".await")
     }
 
     fn is_bare_statement(&self, earlier: &str, lead: &str, tail: &str) -> bool {
         matches!(lead, "let _: () =" | "")
             && matches!(tail, "?;" | ".await?;" | ".unwrap();" | ".await.unwrap();")
-            && !usage::is_unfinished(earlier)
+            && !is_unfinished(earlier)
     }
 }
 
-fn is_in_impl_header(before: &str) -> bool {
-    let start = before.bytes().rev().take(MAX_HEADER_BYTES).position(|byte| matches!(byte, b'{' | b'}' | b';'));
-    words::mentions(before.get(start.map_or(0, |back| before.len() - back)..).unwrap_or_default(), "impl")
+/// They nest.
+fn block_comment_end(bytes: &[u8], start: usize) -> usize {
+    let (mut at, mut depth) = (start + 2, 1);
+    while depth > 0 && at < bytes.len() {
+        (at, depth) = match &bytes[at..] {
+            [b'/', b'*', ..] => (at + 2, depth + 1),
+            [b'*', b'/', ..] => (at + 2, depth - 1),
+            _ => (at + 1, depth),
+        };
+    }
+    at
 }
 
-/// After `->` the brace opens the function's body.
-fn is_literal(before: &str, after: &str, is_positional: bool) -> bool {
-    after.trim_start().starts_with(if is_positional { '(' } else { '{' }) && !before.trim_end().ends_with('>')
+fn string_end(bytes: &[u8], start: usize) -> usize {
+    let hashes = bytes[..start].iter().rev().take_while(|&&byte| byte == b'#').count();
+    let (is_raw, fence) = (bytes[..start - hashes].ends_with(b"r"), &bytes[start - hashes..start]);
+    let mut at = start + 1;
+    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        at += found + 1;
+        match bytes[at - 1] {
+            b'"' if !is_raw || bytes[at..].starts_with(fence) => return at,
+            b'\\' if !is_raw => at += 1,
+            _ => {}
+        }
+    }
+    bytes.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_mark_inside_a_literal_starts_no_comment() {
+        let text = r##"f::<'a>("a\"//", '"', r#"b"/*"#, r"\", '\'') /* c /* d */ e */ / 2 // f"##;
+        assert_eq!(Rust.prose(text).into_iter().map(|at| &text[at]).collect::<Vec<_>>(), ["/* c /* d */ e */", "// f"]);
+    }
 }

@@ -43,6 +43,13 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
             }
             text += "\n";
         }
+        if !analysis.keyspace.gaps.is_empty() && !derive {
+            text += &format!("{}\n", view.paint(BOLD, "Gaps (`keylint keys --why FILE:LINE` explains one)"));
+            for gap in &analysis.keyspace.gaps {
+                let _ = writeln!(text, "  {}  {}", view.line(analysis.project(), gap.span), gap.cause.text());
+            }
+            text += "\n";
+        }
     }
     text + &summary::coverage(analyses)
 }
@@ -98,12 +105,12 @@ fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String
 }
 
 /// The calls between the place that supplies a key and the client.
-fn route(analysis: &Analysis, it: &Use, view: &View) -> String {
+pub(super) fn route(analysis: &Analysis, it: &Use, view: &View) -> String {
     let steps = it.call.via.iter().chain([&it.call.site]).skip_while(|call| **call != it.anchor).skip(1);
     steps.map(|&call| format!(" → {}", view.line(analysis.project(), call))).collect()
 }
 
-fn nature(nature: Nature) -> &'static str {
+pub(super) fn nature(nature: Nature) -> &'static str {
     match nature {
         Nature::Varying => "varies at run time",
         Nature::Config => "is configuration",

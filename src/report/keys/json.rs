@@ -7,7 +7,7 @@ use super::{sites, unknown_sites};
 use crate::analysis::Analysis;
 use crate::base::source::Span;
 use crate::keyspace::{Key, Use};
-use crate::report::{View, json};
+use crate::report::{View, json, unread_languages};
 
 pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool) -> String {
     let keys = analyses
@@ -21,6 +21,8 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
         "keys": keys.collect::<Vec<_>>(),
         "unresolved": unresolved.collect::<Vec<_>>(),
         "skipped": json::skipped(analyses, view),
+        "gaps": json::gaps(analyses, view),
+        "unread_languages": unread_languages(analyses),
     }))
 }
 

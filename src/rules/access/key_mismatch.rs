@@ -26,7 +26,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             finding
                 .label("this key never exists")
                 .related(written.home(), format!("`{}` is written here", written.pattern))
-                .help(help),
+                .help(help)
+                .unless_behind(key.sight_gap(), context.project),
         )
     });
     findings.collect()
@@ -38,7 +39,7 @@ fn is_never_written<'a>(context: &Context<'a>, key: &'a Key) -> bool {
             && other.uses.iter().any(|it| it.effect.creates() || it.effect == Effect::Script)
     };
     key.declaration.is_none()
-        && !key.is_out_of_sight
+        && !key.is_released
         && key.pattern.fixed_bytes() >= MIN_TEXT_BYTES
         && !context.keys().any(may_be_written)
 }

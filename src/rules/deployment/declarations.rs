@@ -17,12 +17,16 @@ pub(in crate::rules) fn check_undeclared(context: &Context) -> Vec<Finding> {
 
 pub(in crate::rules) fn check_unused(context: &Context) -> Vec<Finding> {
     let has_code = context.keyspace.coverage().0 > 0;
-    let unused = context.keys().filter(|key| has_code && !key.is_out_of_sight && context.around(key).next().is_none());
+    let unused = context.keys().filter(|key| has_code && context.around(key).next().is_none());
     let findings = unused.filter_map(|key| {
         let declaration = key.declaration.as_ref().filter(|declaration| !declaration.external)?;
         let finding =
             context.about(key, declaration.span, format!("`{}` is declared, but appears in no code", key.pattern));
-        Some(finding.help("remove the declaration, or mark it `external = true` if another program writes the key"))
+        Some(
+            finding
+                .help("remove the declaration, or mark it `external = true` if another program writes the key")
+                .unless_behind(key.sight_gap(), context.project),
+        )
     });
     findings.collect()
 }

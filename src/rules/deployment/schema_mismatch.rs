@@ -8,6 +8,7 @@ use crate::trace::{Datum, Kind};
 
 /// A declared size is typical, so only a value this many times as long contradicts it.
 const SIZE_TOLERANCE: u64 = 2;
+const TTL: &str = "(ttl)";
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
@@ -23,7 +24,13 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
                     let finding = context
                         .at(key, it, format!("`{}` {fault}", key.pattern))
                         .related(declaration.span, "declared here");
-                    findings.push(finding.field(&subject).help("change the code, or the declaration"));
+                    let gap = key.sight_gap().filter(|_| subject == TTL && it.key_ttl().is_none());
+                    findings.push(
+                        finding
+                            .field(&subject)
+                            .help("change the code, or the declaration")
+                            .unless_behind(gap, context.project),
+                    );
                     reported.push(subject);
                 }
             }
@@ -56,13 +63,13 @@ fn wrong_ttl<'a>(context: &Context<'a>, key: &'a Key, declaration: &Declaration,
                     || other.effect == Effect::Receive
             };
             let gets_none =
-                it.creates() && !declaration.external && !key.is_out_of_sight && !context.around(key).any(may_get_one);
+                it.creates() && !declaration.external && !key.is_released && !context.around(key).any(may_get_one);
             gets_none
                 .then(|| format!("is declared with a TTL of {}, but the code gives it none", duration(declared)))?
         }
         (DeclaredTtl::Never, None) => return None,
     };
-    Some(("(ttl)".to_owned(), fault))
+    Some((TTL.to_owned(), fault))
 }
 
 fn wrong_contents(declaration: &Declaration, it: &Use) -> Vec<Fault> {

@@ -6,7 +6,7 @@ use crate::rules::{fixes, remedy};
 use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let findings = context.stored().filter(|key| !key.is_out_of_sight).filter_map(|key| {
+    let findings = context.stored().filter(|key| !key.is_released).filter_map(|key| {
         let mut setters = context.around(key).filter(|it| it.sets_first_ttl() && !it.is_dormant);
         let early =
             key.live().filter(|it| it.sets_first_ttl()).find_map(|expire| Some((expire, first_write_after(expire)?)));
@@ -30,20 +30,19 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .label("on a missing key this does nothing")
             .related(write.anchor, "the key is created here")
             .help(help);
-        Some(finding.cost(context.present_cost(&[key], "that is never freed")).fix(fixes::move_expire_after(
-            context.program,
-            expire,
-            write,
-        )))
+        Some(
+            finding
+                .cost(context.present_cost(&[key], "that is never freed"))
+                .fix(fixes::move_expire_after(context.program, expire, write))
+                .unless_behind(key.sight_gap().or(expire.trace.cut_for(expire)), context.project),
+        )
     });
     findings.collect()
 }
 
 /// The write that follows an EXPIRE before which nothing shows that the key exists.
 fn first_write_after(expire: &Use) -> Option<&Access> {
-    let is_first = expire.effect == Effect::Expire
-        && !expire.trace.is_partial
-        && expire.trace.before(expire).all(|it| it.effect == Effect::Delete);
+    let is_first = expire.effect == Effect::Expire && expire.trace.before(expire).all(|it| it.effect == Effect::Delete);
     let depends_on_reply =
         |it: &Access| it.call.guards.iter().any(|&guard| expire.trace.branch(guard).reply == Some(expire.call.order));
     expire.trace.after(expire).find(|later| later.creates()).filter(|write| is_first && !depends_on_reply(write))

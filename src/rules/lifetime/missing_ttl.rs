@@ -1,4 +1,4 @@
-use crate::keyspace::{Key, Use};
+use crate::keyspace::Key;
 use crate::redis::commands::Effect;
 
 use crate::rules::context::Context;
@@ -14,9 +14,9 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .members
             .iter()
             .map(|(key, _)| *key)
-            .filter(|key| leaks.iter().any(|leak| std::ptr::eq(*leak, *key)))
+            .filter(|key| key.gaps.is_empty() && leaks.iter().any(|leak| std::ptr::eq(*leak, *key)))
             .collect();
-        leaks.retain(|leak| !group.holds(leak));
+        leaks.retain(|leak| !group.holds(leak) || !leak.gaps.is_empty());
         findings.extend(report(
             context,
             &siblings,
@@ -32,24 +32,22 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 }
 
 fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
-    let is_cleaned =
-        || context.deletions(key).next().is_some() || is_emptied(context, key) || context.may_be_cleaned_blindly(key);
+    let is_cleaned = || context.deletions(key).next().is_some() || is_emptied(context, key);
     key.is_family()
         && !context.is_durable(key)
         && !context.may_expire(key)
         && !is_cleaned()
         && !context.is_outbox(key)
-        && !has_tended_twin(context, key)
+        && !twins(context, key).any(|twin| twin.is_released || context.deletions(twin).next().is_some())
 }
 
-/// Whether this is one of the spellings that one expression can give, of which another is not left behind.
-fn has_tended_twin<'a>(context: &Context<'a>, key: &'a Key) -> bool {
-    let is_twin = |other: &&Key| {
-        let shares_call = |own: &Use| other.writers().any(|it| it.shares_argument(own));
-        key.writers().all(|own| !own.is_certain && own.key.holes().any(|hole| hole.is_held) && shares_call(own))
-    };
-    key.writers().any(|own| !own.is_certain)
-        && context.keys().filter(is_twin).any(|twin| twin.is_out_of_sight || context.deletions(twin).next().is_some())
+/// The other spellings that the expression which gives this key can give.
+fn twins<'a>(context: &Context<'a>, key: &'a Key) -> impl Iterator<Item = &'a Key> + use<'a> {
+    let is_one_of_several = key.writers().next().is_some()
+        && key.writers().all(|own| !own.is_certain && own.key.holes().any(|hole| hole.is_held));
+    context.keys().filter(move |other| {
+        is_one_of_several && key.writers().all(|own| other.writers().any(|it| it.shares_argument(own)))
+    })
 }
 
 /// Trimming a collection to its newest elements never removes the key.
@@ -59,9 +57,10 @@ fn is_emptied<'a>(context: &Context<'a>, key: &'a Key) -> bool {
     })
 }
 
-fn report(context: &Context, keys: &[&Key], message: String) -> Option<Finding> {
+fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Option<Finding> {
     let key = keys.first()?;
     let finding = context.on(key, message).also(keys.iter().flat_map(|key| key.writers()), "also written here");
+    let gap = key.gaps.first().or_else(|| twins(context, key).find_map(Key::sight_gap));
     let useless = key.uses.iter().filter(|it| it.effect == Effect::Expire);
     let finding = finding.also(useless, "with GT or XX, EXPIRE leaves a key that has no TTL as it is");
     let (label, help) = match key.writers().next() {
@@ -76,7 +75,8 @@ fn report(context: &Context, keys: &[&Key], message: String) -> Option<Finding> 
             .label(label)
             .help(help)
             .cost(context.present_cost(keys, "that is never freed"))
-            .info_if(is_named_by_its_owner(key)),
+            .info_if(is_named_by_its_owner(key))
+            .unless_behind(gap, context.project),
     )
 }
 

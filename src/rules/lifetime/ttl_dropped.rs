@@ -9,7 +9,8 @@ use crate::trace::{Access, Ttl};
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter_map(|key| {
-        let (write, setter) = key.writers().find_map(|write| Some((write, dropped_ttl(context, key, write)?)))?;
+        let dropping = key.writers().filter_map(|write| Some((write, dropped_ttl(context, key, write)?)));
+        let (write, setter) = dropping.min_by_key(|(write, _)| write.trace.cut_for(write).is_some())?;
         let library = write.call.library;
         let help = match write.call.command.name {
             "SET" => format!(
@@ -22,7 +23,12 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let finding =
             context.at(key, write, format!("this {} clears the TTL of `{}`", write.call.command.name, key.pattern));
         let finding = finding.label("the key then lives for ever").related(setter.anchor, "the key gets its TTL here");
-        Some(finding.help(help).cost(context.present_cost(&[key], "that is never freed")))
+        Some(
+            finding
+                .help(help)
+                .cost(context.present_cost(&[key], "that is never freed"))
+                .unless_behind(key.sight_gap().or(write.trace.cut_for(write)), context.project),
+        )
     });
     findings.collect()
 }
@@ -34,7 +40,7 @@ pub(super) fn dropped_ttl<'a>(context: &Context, key: &'a Key, write: &Use) -> O
     let is_offered = write.call.ttl == Ttl::Omitted && !context.keyspace.ever_has_ttl(write.call.site);
     let keeps =
         write.call.ttl.given().is_some() || write.call.flags.intersects(Flags::KEEPTTL | Flags::NX | Flags::UNKNOWN);
-    if !clears || keeps || is_offered || write.trace.is_partial || key.is_out_of_sight || is_restored(write) {
+    if !clears || keeps || is_offered || key.is_released || is_restored(write) {
         return None;
     }
     // A caller that writes with a TTL on one branch and without on another has chosen to.

@@ -4,7 +4,7 @@ use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let hashes = context.stored().filter(|key| key.is(DataType::Hash) && key.is_family() && !key.is_out_of_sight);
+    let hashes = context.stored().filter(|key| key.is(DataType::Hash) && key.is_family());
     let findings = hashes.filter_map(|key| {
         let [field] = key.fields.as_slice() else { return None };
         let name = field.name.as_literal()?;
@@ -21,7 +21,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             context
                 .on(key, format!("`{}` is a Hash with the one field `{name}`", key.pattern))
                 .help("store the value as a String")
-                .cost(cost),
+                .cost(cost)
+                .unless_behind(key.sight_gap(), context.project),
         )
     });
     findings.collect()

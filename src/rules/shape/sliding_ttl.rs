@@ -11,7 +11,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let finding = context.at(key, write, format!("each write to `{}` renews its TTL, so while it is busy it never expires", key.pattern));
         let help = "set the TTL only once, with EXPIRE's NX option; or put the hour or day in the key; or trim it on each write";
         let finding = finding.label("it grows here").related(renewal.anchor, "and the TTL starts again here");
-        Some(finding.help(help).cost(context.growth(key)).info_if(key.is_family()))
+        Some(finding.help(help).cost(context.growth(key)).info_if(key.is_family()).unless_behind(key.gaps.first(), context.project))
     });
     findings.collect()
 }

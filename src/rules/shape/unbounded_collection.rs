@@ -19,7 +19,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             finding
                 .also(acknowledged, "XACK removes nothing from the stream")
                 .help(help(key, write))
-                .cost(context.growth(key)),
+                .cost(context.growth(key))
+                .unless_behind(key.gaps.first(), context.project),
         )
     });
     findings.collect()

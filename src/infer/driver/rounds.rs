@@ -1,0 +1,251 @@
+//! Grows the leads to a fixpoint.
+//!
+//! Each round runs its tasks in a fresh interpreter, on the leads as they stood when it began. The last word on a root
+//! is from a round after which nothing changed.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+use std::mem::take;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rustc_hash::FxHashSet;
+
+use super::exploration::Settings;
+use super::follow_policy::judge;
+use super::reach::{Reach, Task, UNREACHED};
+use super::roots::{self, Carried, Outcome};
+use crate::index::Search;
+use crate::infer::eval::InContext;
+use crate::infer::guess;
+use crate::infer::interp::{self, Engine, Facts};
+use crate::infer::limits::{LAST_HOPS, MAX_HOPS, MAX_INDIRECT_CALLERS, RARE_FILES};
+use crate::infer::state::{Leads, LooseClients, Mode, Opening};
+use crate::ir::ItemId;
+use crate::trace::Access;
+
+#[derive(Default)]
+pub(super) struct Explorer {
+    pub reach: Reach,
+    pub outcomes: BTreeMap<ItemId, Outcome>,
+    /// The roots that add something to what the functions they call do alone.
+    pub counted: FxHashSet<ItemId>,
+    /// The items at which a task panicked.
+    pub failures: FxHashSet<ItemId>,
+    /// The tasks that were done on the present leads.
+    current: FxHashSet<Task>,
+    /// The roots of which it is not yet known whether they count.
+    undecided: Vec<ItemId>,
+}
+
+impl Explorer {
+    /// Does the pending tasks and all that they lead to. Returns the number of steps that it took.
+    pub fn explore(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients) -> u64 {
+        let mut steps = 0;
+        while !self.reach.pending.is_empty() && !(settings.is_cancelled)() {
+            steps += self.round(search, settings, loose);
+        }
+        steps
+    }
+
+    /// Queues the tasks that were last done on other leads than the present ones, and says whether there are any.
+    pub fn queue_outdated(&mut self) -> bool {
+        self.reach.pending.extend(self.reach.hops.keys().filter(|task| !self.current.contains(task)).cloned());
+        !self.reach.pending.is_empty()
+    }
+
+    fn round(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients) -> u64 {
+        let (leads, loose_clients) = (self.reach.leads.clone(), loose.clone());
+        let facts =
+            Facts { search, wrappers: settings.wrappers, policy: judge, leads: &leads, loose_clients: &loose_clients };
+        let engine = &mut interp::engine(facts);
+        let mut steps = 0;
+        // A root that has run before waits until nothing else is left, and so runs again less often.
+        let is_new = |task: &Task| !matches!(task, Task::Function(root) if self.outcomes.contains_key(root));
+        let has_new = self.reach.pending.iter().any(is_new);
+        let mut tasks = self.reach.take_pending(search.program(), |task| !has_new || is_new(task));
+        while !tasks.is_empty() {
+            for (task, hops) in tasks.into_iter().take_while(|_| !(settings.is_cancelled)()) {
+                steps += self.attempt(engine, task.item(), |this, engine| this.perform(engine, &task, hops, loose));
+                self.current.insert(task);
+            }
+            // Names are followed at once, but a function waits for the leads that made it worth running.
+            tasks = self.reach.take_pending(search.program(), |task| !matches!(task, Task::Function(_)));
+        }
+        for root in take(&mut self.undecided) {
+            self.attempt(engine, root, |this, engine| this.decide(engine, root));
+        }
+        if loose.len() != loose_clients.len() {
+            self.current.clear();
+        }
+        self.outdate(&leads);
+        steps + engine.lookup_steps()
+    }
+
+    /// Notes which tasks might come out otherwise, now that the leads have grown from `before`.
+    fn outdate(&mut self, before: &Leads) {
+        let now = &self.reach.leads;
+        // Any run can depend on these, through the lookups that it shares with others.
+        if (&now.names, &now.methods, &now.client_fields) != (&before.names, &before.methods, &before.client_fields)
+            || now.given.len() != before.given.len()
+            || (&now.functions, &now.givers, &now.carriers) != (&before.functions, &before.givers, &before.carriers)
+        {
+            self.current.clear();
+        }
+        let status = |leads: &Leads, function: &ItemId| {
+            (leads.heavy.contains(function), leads.standalone.contains(function), leads.open.get(function).copied())
+        };
+        let is_new = |callee: &ItemId| now.functions.contains(callee) && !before.functions.contains(callee);
+        let changed: FxHashSet<_> =
+            now.functions.iter().filter(|function| status(now, function) != status(before, function)).collect();
+        let mut misled = Vec::new();
+        for (root, outcome) in &self.outcomes {
+            if outcome.passed_over.iter().any(is_new) {
+                misled.push(Task::Function(*root));
+            } else if outcome
+                .entered
+                .iter()
+                .chain(&outcome.passed_over)
+                .any(|callee| callee != root && changed.contains(callee))
+            {
+                self.current.remove(&Task::Function(*root));
+            }
+        }
+        self.reach.pending.extend(misled);
+    }
+
+    /// Does some work in a run of its own, so that a panic in it spoils nothing else. Returns its steps.
+    fn attempt<'p>(
+        &mut self,
+        engine: &mut dyn Engine<'p>,
+        item: ItemId,
+        work: impl FnOnce(&mut Self, &mut dyn Engine<'p>),
+    ) -> u64 {
+        let run = || engine.separately(item, item, Mode::Record, |engine| work(self, engine)).1.steps;
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+            engine.recover();
+            self.failures.insert(item);
+            0
+        })
+    }
+
+    fn perform(&mut self, engine: &mut dyn Engine, task: &Task, hops: u8, loose: &mut LooseClients) {
+        match *task {
+            Task::Binding(..) | Task::Class(_) if hops == UNREACHED => {}
+            Task::Binding(scope, ref name) => {
+                engine.aside(scope, |engine| self.reach.examine_binding(engine, scope, name, hops))
+            }
+            Task::Class(class) => engine.aside(class, |engine| self.reach.examine_class(engine, class, hops)),
+            Task::Function(root) => {
+                let (outcome, carried) = roots::run(engine, &self.reach, root);
+                if self.counted.contains(&root) || !outcome.routes.is_empty() || outcome.opening.is_some() {
+                    self.undecided.push(root);
+                }
+                self.outcomes.insert(root, outcome);
+                if hops != UNREACHED {
+                    self.follow_clients(engine, root, carried, hops, loose);
+                }
+            }
+        }
+    }
+
+    fn follow_clients(
+        &mut self,
+        engine: &mut dyn Engine,
+        root: ItemId,
+        carried: Carried,
+        hops: u8,
+        loose: &mut LooseClients,
+    ) {
+        let search = engine.search();
+        for (owner, name, distance) in carried.stores {
+            if distance == 0 {
+                self.reach.leads.client_fields.insert((search.package_of(owner.file), name.clone()));
+            }
+            self.reach.expose(engine, owner, &name, hops + distance);
+        }
+        for (name, client) in carried.loose {
+            let is_telling = guess::mentions_redis(&name) || !search.is_widespread(root.file, &name, RARE_FILES);
+            if is_telling && let Entry::Vacant(slot) = loose.entry((search.package_of(root.file), name.clone())) {
+                slot.insert(client.present());
+                self.reach.expose_loose(search, root.file, &name, hops);
+            }
+        }
+        if let Some(distance) = carried.result {
+            if hops + distance <= MAX_HOPS {
+                self.reach.leads.functions.insert(root);
+                self.reach.leads.givers.insert(root);
+                if let Some(client) = carried.given {
+                    self.reach.leads.given.entry(root).or_insert(client);
+                }
+            }
+            self.reach.expose_item(engine, root, hops + distance);
+        }
+    }
+
+    /// A root that only calls functions which do the same alone does not count, or the whole application would.
+    fn decide(&mut self, engine: &mut dyn Engine, root: ItemId) {
+        let outcome = &self.outcomes[&root];
+        let is_same = |a: &Access, b: &Access| a.call.site == b.call.site && a.key.identity() == b.key.identity();
+        let adds = |(route, access): (&Option<ItemId>, &Access)| {
+            route.is_none_or(|callee| {
+                let alone = self.outcomes.get(&callee).map(|own| &own.trace.accesses);
+                self.reach.leads.carriers.contains(&callee)
+                    || alone.is_some_and(|alone| !alone.iter().any(|own| is_same(own, access)))
+            })
+        };
+        let is_open = outcome.opening.is_some_and(|opening| opening.indirection <= MAX_INDIRECT_CALLERS);
+        if is_open || self.counted.contains(&root) || outcome.routes.iter().zip(&outcome.trace.accesses).any(adds) {
+            return self.count(engine, root);
+        }
+        let has_run = |callee: &ItemId| self.outcomes.contains_key(callee) || self.failures.contains(callee);
+        let unrun: Vec<_> = outcome.routes.iter().flatten().copied().filter(|callee| !has_run(callee)).collect();
+        if !unrun.is_empty() {
+            self.undecided.push(root);
+        }
+        unrun.into_iter().for_each(|callee| self.reach.push(Task::Function(callee), UNREACHED));
+    }
+
+    fn count(&mut self, engine: &mut dyn Engine, root: ItemId) {
+        let (search, outcome) = (engine.search(), &self.outcomes[&root]);
+        self.counted.insert(root);
+        for &function in &outcome.effective {
+            let is_new = self.counted.insert(function) | self.reach.leads.functions.insert(function);
+            self.reach.leads.add_name(search, function);
+            if search.program().owner(function).is_some() {
+                self.reach.leads.add_method(search, function);
+            }
+            if is_new && function != root
+                || self.reach.hops.get(&Task::Function(function)).is_none_or(|&hops| hops > LAST_HOPS)
+            {
+                self.reach.push(Task::Function(function), LAST_HOPS);
+            }
+        }
+        if root.is_file() {
+            return;
+        }
+        if !outcome.trace.accesses.is_empty() {
+            self.reach.leads.standalone.insert(root);
+        }
+        // What comes after a write, such as its EXPIRE, may be in the caller even if the key is not.
+        let is_direct = |access: &Access| {
+            access.call.via.iter().all(|call| Some(*call) == access.call.script)
+                && (access.is_open || !access.effect.reads())
+        };
+        if outcome.is_heavy {
+            self.reach.leads.heavy.insert(root);
+        }
+        if let Some(opening) = outcome.opening {
+            let known = self.reach.leads.open.entry(root).or_insert(opening);
+            *known = Opening {
+                inputs: known.inputs | opening.inputs,
+                indirection: known.indirection.min(opening.indirection),
+                hops: known.hops.min(opening.hops),
+            };
+        }
+        if let Some(opening) = outcome.opening.filter(|opening| opening.indirection <= MAX_INDIRECT_CALLERS) {
+            self.reach.expose_item(engine, root, opening.hops);
+        } else if outcome.trace.accesses.iter().any(is_direct) {
+            self.reach.expose_item(engine, root, LAST_HOPS);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Answers that are worked out once and shared, such that each is the same whoever asks first.
+//!
+//! A query that is asked again while it is open gets no answer, which ends the cycle. What is found meanwhile lacks
+//! something, so it is kept only until the first query of the cycle, its *head*, is answered.
+
+use std::hash::Hash;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::infer::limits::{MAX_CYCLE, MAX_NESTED_QUERIES};
+
+pub(crate) struct Queries<Q, A> {
+    complete: FxHashMap<Q, Complete<Q, A>>,
+    /// Each with the number of the earliest open query that it waited for.
+    provisional: FxHashMap<Q, (A, u64)>,
+    provisional_order: Vec<Q>,
+    open: Vec<Open<Q>>,
+    opened: u64,
+    /// How often an answer was missing or provisional. Nothing may be kept that was found while this grew.
+    pub doubts: u64,
+}
+
+struct Complete<Q, A> {
+    answer: A,
+    /// The other queries of its cycle. Within one of them, it would have been answered otherwise.
+    cycle: Option<Rc<FxHashSet<Q>>>,
+    /// How deep the queries under it went.
+    height: usize,
+}
+
+struct Open<Q> {
+    query: Q,
+    number: u64,
+    earliest: u64,
+    height: usize,
+    provisional_before: usize,
+}
+
+pub(crate) enum Asked<A> {
+    Known(A),
+    /// It is open now, and must be closed with its answer.
+    Opened,
+    Circular,
+    TooDeep,
+}
+
+impl<Q, A> Default for Queries<Q, A> {
+    fn default() -> Self {
+        Self {
+            complete: FxHashMap::default(),
+            provisional: FxHashMap::default(),
+            provisional_order: Vec::new(),
+            open: Vec::new(),
+            opened: 0,
+            doubts: 0,
+        }
+    }
+}
+
+impl<Q: Clone + Eq + Hash, A: Clone> Queries<Q, A> {
+    pub fn ask(&mut self, query: &Q) -> Asked<A> {
+        if let Some(known) = self.complete.get(query).filter(|known| self.holds_here(query, known)) {
+            let (answer, height) = (known.answer.clone(), known.height);
+            self.wait_for(u64::MAX, height);
+            return Asked::Known(answer);
+        }
+        let circle = self.open.iter().find(|open| open.query == *query).map(|open| (Asked::Circular, open.number));
+        let provisional =
+            || self.provisional.get(query).map(|(answer, earliest)| (Asked::Known(answer.clone()), *earliest));
+        if let Some((asked, earliest)) = circle.or_else(provisional) {
+            self.doubts += 1;
+            self.wait_for(earliest, 0);
+            return asked;
+        }
+        if self.open.len() >= MAX_NESTED_QUERIES {
+            self.doubts += 1;
+            self.wait_for(0, MAX_NESTED_QUERIES);
+            return Asked::TooDeep;
+        }
+        self.opened += 1;
+        let (number, provisional_before) = (self.opened, self.provisional_order.len());
+        self.open.push(Open { query: query.clone(), number, earliest: number, height: 0, provisional_before });
+        Asked::Opened
+    }
+
+    /// Answers the query that was opened last.
+    pub fn close(&mut self, answer: A) {
+        let Some(Open { query, number, earliest, height, provisional_before }) = self.open.pop() else { return };
+        let height = (height + 1).min(MAX_NESTED_QUERIES);
+        if earliest < number && !self.open.is_empty() {
+            self.provisional_order.push(query.clone());
+            self.provisional.insert(query, (answer, earliest));
+            return self.wait_for(earliest, height);
+        }
+        let mut cycle: FxHashSet<_> = self.provisional_order.drain(provisional_before..).collect();
+        let answers: Vec<_> = cycle.iter().filter_map(|member| self.provisional.remove_entry(member)).collect();
+        if cycle.len() > MAX_CYCLE {
+            cycle.clear();
+            self.complete.extend(
+                answers.into_iter().map(|(member, (answer, _))| (member, Complete { answer, cycle: None, height: 1 })),
+            );
+        }
+        self.complete.insert(query, Complete { answer, cycle: (!cycle.is_empty()).then(|| Rc::new(cycle)), height });
+        self.wait_for(u64::MAX, height);
+    }
+
+    /// Forgets the queries that a panic has left unanswered.
+    pub fn abandon(&mut self) {
+        self.open.clear();
+        self.provisional.clear();
+        self.provisional_order.clear();
+    }
+
+    fn holds_here(&self, query: &Q, known: &Complete<Q, A>) -> bool {
+        let is_in_cycle =
+            |cycle: &Rc<FxHashSet<Q>>| self.open.iter().any(|open| open.query == *query || cycle.contains(&open.query));
+        self.open.len() + known.height <= MAX_NESTED_QUERIES && !known.cycle.as_ref().is_some_and(is_in_cycle)
+    }
+
+    fn wait_for(&mut self, earliest: u64, height: usize) {
+        if let Some(asker) = self.open.last_mut() {
+            (asker.earliest, asker.height) = (asker.earliest.min(earliest), asker.height.max(height));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::infer::domain::hash;
+
+    const NODES: usize = 8;
+
+    /// An answer that shows exactly where its cycles were ended.
+    fn answer(queries: &mut Queries<usize, u64>, needs: &[Vec<usize>], node: usize) -> u64 {
+        match queries.ask(&node) {
+            Asked::Known(answer) => answer,
+            Asked::Circular => 0,
+            Asked::TooDeep => 1,
+            Asked::Opened => {
+                let found = needs[node].iter().fold(hash(node), |sum, &next| hash((sum, answer(queries, needs, next))));
+                queries.close(found);
+                found
+            }
+        }
+    }
+
+    fn assert_same_alone(needs: &[Vec<usize>], order: impl IntoIterator<Item = usize>) {
+        let mut shared = Queries::default();
+        for node in order {
+            assert_eq!(answer(&mut shared, needs, node), answer(&mut Queries::default(), needs, node), "node {node}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::testing::seeded(512))]
+
+        #[test]
+        fn an_answer_does_not_depend_on_what_was_asked_before(
+            needs in prop::collection::vec(prop::collection::vec(0..NODES, 0..3), NODES),
+            order in prop::collection::vec(0..NODES, 0..20),
+        ) {
+            assert_same_alone(&needs, order);
+        }
+    }
+
+    #[test]
+    fn a_chain_is_cut_at_the_same_depth_when_its_end_is_known_already() {
+        let length = MAX_NESTED_QUERIES * 2;
+        let needs: Vec<Vec<_>> =
+            (1..=length).map(|next| (next < length).then_some(next).into_iter().collect()).collect();
+        assert_same_alone(&needs, (0..length).rev().chain(0..length));
+    }
+
+    #[test]
+    fn a_query_that_a_panic_left_open_is_asked_afresh() {
+        let mut queries = Queries::<usize, u64>::default();
+        assert!(matches!([queries.ask(&0), queries.ask(&0)], [Asked::Opened, Asked::Circular]));
+        queries.abandon();
+        assert!(matches!(queries.ask(&0), Asked::Opened));
+    }
+}
