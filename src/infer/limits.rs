@@ -53,8 +53,11 @@ pub(super) const FINGERPRINT_ITEMS: usize = 8;
 // Discovery.
 
 /// The search goes through this many objects that hold one another, and at last a client. Further out lies the whole
-/// application. The callers of a function that is given its key are looked for without limit.
+/// application.
 pub(super) const MAX_HOPS: u8 = 6;
+/// Past the last hop, the callers of a function that is given its key are still looked for if it has at most this many
+/// nodes. It is then a mere wrapper, and not the application's logic.
+pub(super) const WRAPPER_NODES: u32 = 60;
 /// Where a key lies inside an argument, such as a request or a map of options, so many levels of callers are looked for.
 /// Such arguments are handed all through an application.
 pub(super) const MAX_INDIRECT_CALLERS: u8 = 2;

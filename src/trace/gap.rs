@@ -60,7 +60,7 @@ impl Cause {
             Cause::CallDepth => "this call lies too deep in other calls to be followed",
             Cause::Recursion => "this call is recursive, and brings a new key",
             Cause::Commands => "too many commands come before this one in a single run",
-            Cause::Callers => "a key lies deep inside this function's arguments, so its callers were not looked for",
+            Cause::Callers => "this function's callers decide a key, but are too far from the command to be looked for",
             Cause::LongHelper => "the key comes from a function that is too long or too deep to follow",
             Cause::Sources => "part of the key is set in too many places to follow",
             Cause::Nesting => "part of the key comes through too long a chain of fields and callers",

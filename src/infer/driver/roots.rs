@@ -11,7 +11,7 @@ use crate::base::source::Span;
 use crate::infer::domain::Value;
 use crate::infer::eval::InContext;
 use crate::infer::interp::Engine;
-use crate::infer::limits::{HEAVY_STEPS, LAST_HOPS, MAX_INDIRECT_CALLERS};
+use crate::infer::limits::{HEAVY_STEPS, LAST_HOPS, MAX_INDIRECT_CALLERS, WRAPPER_NODES};
 use crate::infer::redis;
 use crate::infer::state::{GivenClient, Loss, Observations, Opening};
 use crate::ir::{Item, ItemId, ItemKind};
@@ -76,13 +76,13 @@ pub(super) fn run(engine: &mut dyn Engine, reach: &Reach, root: ItemId) -> (Outc
         .iter()
         .zip(&engine.run().recorder.trace.accesses)
         .any(|(route, access)| route.is_none() && access.is_open);
-    let hops =
-        if is_direct { 1 } else { (callees().map(|opening| opening.hops).min().unwrap_or(0) + 1).min(LAST_HOPS) };
-    let indirection = if is_plainly_open {
-        0
-    } else {
-        callees().map(|opening| opening.indirection).filter(|&depth| depth > 0).min().unwrap_or(0) + 1
+    let hops = if is_direct { 1 } else { callees().map(|opening| opening.hops).min().unwrap_or(0) + 1 };
+    let indirection = match is_plainly_open {
+        _ if hops >= LAST_HOPS && program.traits_of(root).nodes > WRAPPER_NODES => MAX_INDIRECT_CALLERS + 1,
+        true => 0,
+        false => callees().map(|opening| opening.indirection).filter(|&depth| depth > 0).min().unwrap_or(0) + 1,
     };
+    let hops = hops.min(LAST_HOPS);
     let opening =
         (open != 0).then_some(Opening { inputs: open, hops, indirection: indirection.min(MAX_INDIRECT_CALLERS + 1) });
     let is_heavy = engine.run().steps > HEAVY_STEPS && routes.iter().any(Option::is_some) || !apart.is_empty();
