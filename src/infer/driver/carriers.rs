@@ -31,11 +31,11 @@ impl Reach {
                 lineage
                     .classes
                     .iter()
-                    .any(|class| self.leads.carriers.contains(class))
+                    .any(|&class| self.is_carrier(engine, class))
                     .then_some(u8::from(matches!(value, Value::Object(_))))
             }
             Value::Function(callable) => match &**callable {
-                Callable::Closure(closure) => closure.item.filter(|item| self.leads.carriers.contains(item)).map(|_| 0),
+                Callable::Closure(closure) => closure.item.filter(|&item| self.is_carrier(engine, item)).map(|_| 0),
                 Callable::Method(receiver, ..) | Callable::Partial(receiver, ..) => is_client(receiver).map(|()| 0),
             },
             Value::Symbol(symbol)
@@ -52,6 +52,11 @@ impl Reach {
             other => other.find(1, &is_client).map(|()| 0),
         });
         distances.min()
+    }
+
+    /// A carrier that this round has found counts at once, which saves a round.
+    fn is_carrier(&self, engine: &dyn Engine, item: ItemId) -> bool {
+        engine.leads().is_carrier(item) || self.leads.carriers.contains(&item)
     }
 
     pub fn examine_binding(&mut self, engine: &mut dyn Engine, scope: ItemId, name: &Name, hops: u8) {
@@ -128,6 +133,7 @@ impl Reach {
 
     fn expose_member(&mut self, engine: &mut dyn Engine, owner: ItemId, name: &Name, hops: u8) {
         let (search, program) = (engine.search(), engine.program());
+        self.too_common.remove(&(owner, name.clone()));
         let class = engine.extended(owner).unwrap_or(owner);
         let family = engine.family(class);
         let mut related: Vec<_> = family.iter().flat_map(|&member| engine.lineage(member).classes.clone()).collect();
@@ -161,6 +167,8 @@ impl Reach {
         if !is_store && is_popular(engine, class) {
             if hops < LAST_HOPS && is_within(SPECIFIC_FILES) {
                 mention_everywhere(self);
+            } else {
+                self.too_common.insert((owner, name.clone()));
             }
             return;
         }

@@ -16,7 +16,7 @@ use crate::clients::Library;
 use crate::index::{Edit, PackageId, Program, Search};
 use crate::infer::domain::{Client, Value};
 use crate::infer::eval::InContext;
-use crate::infer::interp::{self, Engine, Facts};
+use crate::infer::interp::{self, Engine, Facts, Known};
 use crate::infer::limits::INSTANT_STEPS;
 use crate::infer::state::{LooseClients, Mode};
 use crate::ir::{ItemId, ItemKind};
@@ -55,10 +55,9 @@ pub(crate) fn infer(
     if full_steps.is_none() {
         explorer.reach.seed(&search, settings.wrappers, settings.is_eager);
     }
-    let mut steps = explorer.explore(&search, settings, &mut loose);
-    while full_steps.is_none() && !(settings.is_cancelled)() && explorer.queue_outdated() {
-        steps += explorer.explore(&search, settings, &mut loose);
-    }
+    let known = &mut Known::default();
+    let explore = if full_steps.is_none() { Explorer::settle } else { Explorer::explore };
+    let steps = explore(&mut explorer, &search, settings, &mut loose, known) + known.steps;
     let facts = Facts {
         search: &search,
         wrappers: settings.wrappers,
@@ -66,7 +65,7 @@ pub(crate) fn infer(
         leads: &explorer.reach.leads,
         loose_clients: &loose,
     };
-    let sightings = settings.watched.map(|line| watch(facts, line)).unwrap_or_default();
+    let sightings = settings.watched.map(|line| watch(&mut interp::engine(facts, known), line)).unwrap_or_default();
     let inference = Inference { sightings, ..explorer.inference(program) };
     let library = |value: &Value| value.as_client().map(|client| client.library);
     let loose_clients = loose.into_iter().filter_map(|(name, value)| Some((name, value.find(1, &library)?))).collect();
@@ -74,8 +73,8 @@ pub(crate) fn infer(
 }
 
 /// Runs the code on a line alone, to see what its methods are called on.
-fn watch(facts: Facts, line: Span) -> Vec<Sighting> {
-    let (program, mut engine) = (facts.search.program(), interp::engine(facts));
+fn watch(engine: &mut dyn Engine, line: Span) -> Vec<Sighting> {
+    let program = engine.program();
     engine.watch(line);
     for item in program.items_at(line.file, line.range()).into_iter().map(|item| program.outermost(item)) {
         let home = program.parent(item);

@@ -27,13 +27,14 @@ pub(super) fn judge(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument],
     let is_active =
         |value: &Value| matches!(value, Value::Client(_) | Value::Builder(_) | Value::Script(..) | Value::Function(_));
     let leads = eval.leads();
-    if let Some(client) = leads.given.get(&callee).filter(|_| {
-        site.is_used && !leads.standalone.contains(&callee) && !arguments.iter().any(|it| is_active(&it.value))
-    }) {
+    if let Some(client) = leads
+        .given(callee)
+        .filter(|_| site.is_used && !leads.is_standalone(callee) && !arguments.iter().any(|it| is_active(&it.value)))
+    {
         return Verdict::Gives(client.value());
     }
-    if leads.givers.contains(&callee)
-        || eval.is_recording() && leads.functions.contains(&callee)
+    if leads.is_giver(callee)
+        || eval.is_recording() && leads.has_function(callee)
         || program.item(program.parent(callee)).kind == ItemKind::Function
         || arguments.iter().any(|argument| as_far_as_useful(eval, &argument.value).alternatives().iter().any(is_active))
     {
@@ -47,16 +48,16 @@ pub(super) fn judge(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument],
 }
 
 fn judge_lead(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Verdict {
-    let leads = eval.leads();
     if !eval.is_recording() {
         return Verdict::Follow;
     }
-    if leads.heavy.contains(&callee)
+    if eval.leads().is_heavy(callee)
         && let Some(inputs) = handed_on(eval, callee, arguments)
     {
         return Verdict::Apart(inputs);
     }
-    if !eval.run().is_out_of_steps() || leads.givers.contains(&callee) && !leads.standalone.contains(&callee) {
+    let leads = eval.leads();
+    if !eval.run().is_out_of_steps() || leads.is_giver(callee) && !leads.is_standalone(callee) {
         return Verdict::Follow;
     }
     if leads.is_closed(callee) && !brings_undeclared_client(eval.program(), callee, arguments) {
@@ -71,7 +72,7 @@ fn judge_lead(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Ve
 /// The inputs of the root that a call hands on to the parameters which decide its callee's keys and TTLs. None if it
 /// tells the callee something, so that the callee would not do the same alone.
 fn handed_on(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Option<Inputs> {
-    let (program, open) = (eval.program(), eval.leads().open.get(&callee).map_or(0, |opening| opening.inputs));
+    let (program, open) = (eval.program(), eval.leads().opening(callee).map_or(0, |opening| opening.inputs));
     if brings_undeclared_client(program, callee, arguments)
         || arguments.iter().any(|argument| matches!(argument.value, Value::Function(_)))
     {
@@ -119,7 +120,7 @@ fn is_bare_instance(value: &Value) -> bool {
 fn judge_helper(eval: &dyn Eval, callee: ItemId, arguments: &[Argument]) -> Verdict {
     let (program, run) = (eval.program(), eval.run());
     let is_helper = |frame: &&Frame| {
-        frame.role == Role::Callee && frame.function.is_some_and(|function| !eval.leads().functions.contains(&function))
+        frame.role == Role::Callee && frame.function.is_some_and(|function| !eval.leads().has_function(function))
     };
     let spent = run
         .stack

@@ -12,7 +12,7 @@ use super::rounds::Explorer;
 use crate::base::source::Span;
 use crate::index::Program;
 use crate::infer::guess;
-use crate::infer::limits::MAX_INDIRECT_CALLERS;
+
 use crate::ir::ItemId;
 use crate::redis::commands::Effect;
 use crate::trace::{Access, Cause, Gap, Inference, Trace};
@@ -34,11 +34,6 @@ impl Explorer {
                 own.insert(root);
                 let apart = self.gaps_apart(outcome);
                 gaps.extend(apart.iter().cloned());
-                if outcome.opening.is_some_and(|opening| opening.indirection > MAX_INDIRECT_CALLERS)
-                    && !self.reach.leads.carriers.contains(root)
-                {
-                    gaps.push(Gap::at(program.item(*root).span, Cause::Callers));
-                }
                 kept.push(match apart.is_empty() {
                     true => outcome.trace.clone(),
                     false => Arc::new(Trace {
@@ -56,6 +51,9 @@ impl Explorer {
         };
         let alone = || self.outcomes.iter().filter(|(root, _)| is_alone(root)).map(|(_, outcome)| outcome);
         let failures = self.failures.iter().map(|&item| Gap::at(program.item(item).span, Cause::Failure));
+        let unsought = self.counted.iter().filter(|root| !covered.contains(root) || own.contains(root));
+        let unsought = unsought.filter(|&&root| self.has_unsought_callers(program, root));
+        gaps.extend(unsought.map(|&root| Gap::at(program.item(root).span, Cause::Callers)));
         Inference {
             traces: kept,
             gaps: alone().flat_map(|outcome| outcome.gaps.clone()).chain(failures).chain(gaps).collect(),
@@ -63,6 +61,14 @@ impl Explorer {
             sightings: Vec::new(),
             guesses: &guess::GUESSES,
         }
+    }
+
+    /// Whether callers decide a key of this function, and a limit has kept them from being looked for.
+    fn has_unsought_callers(&self, program: &Program, root: ItemId) -> bool {
+        let Some(opening) = self.outcomes.get(&root).and_then(|outcome| outcome.opening) else { return false };
+        !opening.is_near() && !self.reach.leads.carriers.contains(&root)
+            || opening.indirection == 0
+                && self.reach.too_common.contains(&(program.parent(root), program.item(root).name.clone()))
     }
 
     /// The calls that were left apart, where the callee expires a key that the caller writes, or the other way round.

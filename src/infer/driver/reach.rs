@@ -35,6 +35,8 @@ pub(super) struct Reach {
     pub statements: BTreeMap<FileId, BTreeSet<u32>>,
     /// The names whose users have been queued, with their hops.
     pub exposed: FxHashMap<(ItemId, Name), u8>,
+    /// Those of them that are members whose name and class are both in too many files to look through.
+    pub too_common: FxHashSet<(ItemId, Name)>,
 }
 
 impl Task {

@@ -71,7 +71,7 @@ pub(super) fn run(engine: &mut dyn Engine, reach: &Reach, root: ItemId) -> (Outc
     let Observations { entered, effective, routes, passed_over, cut_offs, apart, open, is_plainly_open, .. } =
         take(engine.observations());
     let [entered, effective, passed_over, cut_offs] = [entered, effective, passed_over, cut_offs].map(outermost);
-    let callees = || routes.iter().flatten().chain(&cut_offs).filter_map(|callee| engine.leads().open.get(callee));
+    let callees = || routes.iter().flatten().chain(&cut_offs).filter_map(|&callee| engine.leads().opening(callee));
     let is_direct = routes
         .iter()
         .zip(&engine.run().recorder.trace.accesses)

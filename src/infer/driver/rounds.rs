@@ -1,14 +1,14 @@
 //! Grows the leads to a fixpoint.
 //!
-//! Each round runs its tasks in a fresh interpreter, on the leads as they stood when it began. The last word on a root
-//! is from a round after which nothing changed.
+//! Each round runs its tasks on the leads as they stood when it began. A task or a lookup is done again if it asked
+//! about a lead that has changed since, so the last word on a root is what the final leads would give.
 
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exploration::Settings;
 use super::follow_policy::judge;
@@ -17,9 +17,9 @@ use super::roots::{self, Carried, Outcome};
 use crate::index::Search;
 use crate::infer::eval::InContext;
 use crate::infer::guess;
-use crate::infer::interp::{self, Engine, Facts};
-use crate::infer::limits::{LAST_HOPS, MAX_HOPS, MAX_INDIRECT_CALLERS, RARE_FILES};
-use crate::infer::state::{Leads, LooseClients, Mode, Opening};
+use crate::infer::interp::{self, Engine, Facts, Known};
+use crate::infer::limits::{LAST_HOPS, MAX_HOPS, RARE_FILES};
+use crate::infer::state::{Changes, LeadReader, Leads, LooseClients, Mode, Needs, Opening};
 use crate::ir::ItemId;
 use crate::trace::Access;
 
@@ -31,33 +31,47 @@ pub(super) struct Explorer {
     pub counted: FxHashSet<ItemId>,
     /// The items at which a task panicked.
     pub failures: FxHashSet<ItemId>,
-    /// The tasks that were done on the present leads.
-    current: FxHashSet<Task>,
+    /// The tasks that would come out the same on the present leads, with what they asked about.
+    current: FxHashMap<Task, Needs>,
     /// The roots of which it is not yet known whether they count.
     undecided: Vec<ItemId>,
 }
 
 impl Explorer {
     /// Does the pending tasks and all that they lead to. Returns the number of steps that it took.
-    pub fn explore(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients) -> u64 {
+    pub fn explore(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
         let mut steps = 0;
         while !self.reach.pending.is_empty() && !(settings.is_cancelled)() {
-            steps += self.round(search, settings, loose);
+            steps += self.round(search, settings, loose, known);
         }
         steps
     }
 
-    /// Queues the tasks that were last done on other leads than the present ones, and says whether there are any.
-    pub fn queue_outdated(&mut self) -> bool {
-        self.reach.pending.extend(self.reach.hops.keys().filter(|task| !self.current.contains(task)).cloned());
-        !self.reach.pending.is_empty()
+    /// Explores until every task is as the final leads would have it.
+    pub fn settle(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
+        let mut steps = 0;
+        loop {
+            steps += self.explore(search, settings, loose, known);
+            // Whether a root counts depends on its callees' outcomes, which may have changed without it.
+            let is_in_doubt =
+                |(root, outcome): &(&ItemId, &Outcome)| !outcome.routes.is_empty() && !self.counted.contains(root);
+            self.undecided = self.outcomes.iter().filter(is_in_doubt).map(|(&root, _)| root).collect();
+            search.program().sort_by_name(&mut self.undecided);
+            steps += self.round(search, settings, loose, known);
+            self.reach.pending.extend(self.reach.hops.keys().filter(|task| !self.current.contains_key(task)).cloned());
+            if self.reach.pending.is_empty() || (settings.is_cancelled)() {
+                return steps;
+            }
+        }
     }
 
-    fn round(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients) -> u64 {
+    fn round(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
         let (leads, loose_clients) = (self.reach.leads.clone(), loose.clone());
         let facts =
             Facts { search, wrappers: settings.wrappers, policy: judge, leads: &leads, loose_clients: &loose_clients };
-        let engine = &mut interp::engine(facts);
+        let mut interpreter = interp::engine(facts, known);
+        let engine = &mut interpreter;
+
         let mut steps = 0;
         // A root that has run before waits until nothing else is left, and so runs again less often.
         let is_new = |task: &Task| !matches!(task, Task::Function(root) if self.outcomes.contains_key(root));
@@ -66,7 +80,7 @@ impl Explorer {
         while !tasks.is_empty() {
             for (task, hops) in tasks.into_iter().take_while(|_| !(settings.is_cancelled)()) {
                 steps += self.attempt(engine, task.item(), |this, engine| this.perform(engine, &task, hops, loose));
-                self.current.insert(task);
+                self.current.insert(task, engine.take_needs());
             }
             // Names are followed at once, but a function waits for the leads that made it worth running.
             tasks = self.reach.take_pending(search.program(), |task| !matches!(task, Task::Function(_)));
@@ -74,43 +88,25 @@ impl Explorer {
         for root in take(&mut self.undecided) {
             self.attempt(engine, root, |this, engine| this.decide(engine, root));
         }
-        if loose.len() != loose_clients.len() {
+        engine.take_needs();
+        drop(interpreter);
+
+        let mut changes = LeadReader::new(&leads, &loose_clients, &known.queries.log).changes(&self.reach.leads, loose);
+
+        if !changes.is_empty() && !known.revise(&mut changes) {
             self.current.clear();
         }
-        self.outdate(&leads);
-        steps + engine.lookup_steps()
+        self.outdate(&leads, &changes);
+        steps
     }
 
     /// Notes which tasks might come out otherwise, now that the leads have grown from `before`.
-    fn outdate(&mut self, before: &Leads) {
-        let now = &self.reach.leads;
-        // Any run can depend on these, through the lookups that it shares with others.
-        if (&now.names, &now.methods, &now.client_fields) != (&before.names, &before.methods, &before.client_fields)
-            || now.given.len() != before.given.len()
-            || (&now.functions, &now.givers, &now.carriers) != (&before.functions, &before.givers, &before.carriers)
-        {
-            self.current.clear();
-        }
-        let status = |leads: &Leads, function: &ItemId| {
-            (leads.heavy.contains(function), leads.standalone.contains(function), leads.open.get(function).copied())
-        };
-        let is_new = |callee: &ItemId| now.functions.contains(callee) && !before.functions.contains(callee);
-        let changed: FxHashSet<_> =
-            now.functions.iter().filter(|function| status(now, function) != status(before, function)).collect();
-        let mut misled = Vec::new();
-        for (root, outcome) in &self.outcomes {
-            if outcome.passed_over.iter().any(is_new) {
-                misled.push(Task::Function(*root));
-            } else if outcome
-                .entered
-                .iter()
-                .chain(&outcome.passed_over)
-                .any(|callee| callee != root && changed.contains(callee))
-            {
-                self.current.remove(&Task::Function(*root));
-            }
-        }
-        self.reach.pending.extend(misled);
+    fn outdate(&mut self, before: &Leads, changes: &Changes) {
+        self.current.retain(|_, needs| !needs.iter().any(|need| changes.contains(need)));
+        let added: FxHashSet<_> = self.reach.leads.functions.difference(&before.functions).collect();
+        let misled =
+            self.outcomes.iter().filter(|(_, outcome)| outcome.passed_over.iter().any(|callee| added.contains(callee)));
+        self.reach.pending.extend(misled.map(|(&root, _)| Task::Function(root)));
     }
 
     /// Does some work in a run of its own, so that a panic in it spoils nothing else. Returns its steps.
@@ -185,15 +181,21 @@ impl Explorer {
     /// A root that only calls functions which do the same alone does not count, or the whole application would.
     fn decide(&mut self, engine: &mut dyn Engine, root: ItemId) {
         let outcome = &self.outcomes[&root];
-        let is_same = |a: &Access, b: &Access| a.call.site == b.call.site && a.key.identity() == b.key.identity();
+        let mut done_alone = FxHashMap::default();
+        let place = |access: &Access| (access.call.site, access.key.identity());
         let adds = |(route, access): (&Option<ItemId>, &Access)| {
             route.is_none_or(|callee| {
-                let alone = self.outcomes.get(&callee).map(|own| &own.trace.accesses);
+                let places =
+                    || Some(self.outcomes.get(&callee)?.trace.accesses.iter().map(place).collect::<FxHashSet<_>>());
                 self.reach.leads.carriers.contains(&callee)
-                    || alone.is_some_and(|alone| !alone.iter().any(|own| is_same(own, access)))
+                    || done_alone
+                        .entry(callee)
+                        .or_insert_with(places)
+                        .as_ref()
+                        .is_some_and(|alone| !alone.contains(&place(access)))
             })
         };
-        let is_open = outcome.opening.is_some_and(|opening| opening.indirection <= MAX_INDIRECT_CALLERS);
+        let is_open = outcome.opening.is_some_and(Opening::is_near);
         if is_open || self.counted.contains(&root) || outcome.routes.iter().zip(&outcome.trace.accesses).any(adds) {
             return self.count(engine, root);
         }
@@ -242,7 +244,7 @@ impl Explorer {
                 hops: known.hops.min(opening.hops),
             };
         }
-        if let Some(opening) = outcome.opening.filter(|opening| opening.indirection <= MAX_INDIRECT_CALLERS) {
+        if let Some(opening) = outcome.opening.filter(|opening| opening.is_near()) {
             self.reach.expose_item(engine, root, opening.hops);
         } else if outcome.trace.accesses.iter().any(is_direct) {
             self.reach.expose_item(engine, root, LAST_HOPS);

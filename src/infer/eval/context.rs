@@ -7,7 +7,7 @@ use super::Eval;
 use crate::base::Language;
 use crate::base::source::{FileId, Span};
 use crate::clients::Dialect;
-use crate::index::{Program, WordHash};
+use crate::index::Program;
 use crate::infer::domain::{Value, hash};
 use crate::infer::guess;
 use crate::infer::state::{Frame, Loss, Mode, Observations, Recorder, Run};
@@ -56,7 +56,7 @@ pub(crate) trait InContext<'p>: Eval<'p> {
 
     /// Whether this is the name of a function or class that is known to reach Redis.
     fn reaches_redis(&self, name: &str) -> bool {
-        self.leads().names.contains(&(self.run().package, WordHash::of(name)))
+        self.leads().has_name(self.run().package, name)
     }
 
     /// Whether a caller is only an example of how to use an item, whose real callers pass other values.

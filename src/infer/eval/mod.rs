@@ -19,7 +19,7 @@ use crate::base::Name;
 use crate::base::source::Span;
 use crate::index::Search;
 use crate::infer::domain::{Argument, Entry, Sequence, Site, Symbol, Value};
-use crate::infer::state::{Leads, Memo, Run};
+use crate::infer::state::{LeadReader, Memo, Run};
 use crate::ir::ItemId;
 use crate::project::config::Wrapper;
 
@@ -41,7 +41,7 @@ pub(crate) enum Depth {
 pub(crate) trait Eval<'p> {
     fn search(&self) -> &'p Search<'p>;
     fn wrappers(&self) -> &'p [Wrapper];
-    fn leads(&self) -> &'p Leads;
+    fn leads(&self) -> LeadReader<'_>;
     fn run(&self) -> &Run;
     fn run_mut(&mut self) -> &mut Run;
 

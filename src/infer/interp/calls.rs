@@ -12,7 +12,6 @@ use crate::infer::state::Flow;
 use crate::infer::{guess, models, redis};
 use crate::ir;
 use crate::ir::{ExprKind, Passing, Protocol};
-use crate::lang::Classes;
 use crate::trace::Cause;
 
 impl Interpreter<'_> {
@@ -207,8 +206,7 @@ impl Interpreter<'_> {
             return result;
         }
         // A project can add methods to a type from outside, by extending it.
-        let can_extend = self.semantics().classes == Classes::Declared;
-        match self.method_named(name).filter(|&it| can_extend && self.extended(self.program.parent(it)).is_none()) {
+        match self.extension_method(name) {
             Some(method) => {
                 self.call_closure(&self.closure_of(method, Some(Value::Client(client.clone()))), arguments, site)
             }

@@ -7,6 +7,7 @@ use super::{Interpreter, Query};
 use crate::infer::domain::{
     Argument, Closure, DeferredCall, DeferredCallee, Object, Origin, Site, Symbol, Value, hash, named,
 };
+use crate::infer::eval::Eval;
 use crate::infer::eval::{Depth, InContext, MakesValues};
 use crate::infer::guess;
 use crate::infer::state::{Flow, Mode, Role};
@@ -54,7 +55,7 @@ impl Interpreter<'_> {
         };
         self.frame().role == Role::Callee
             && self.frame().function.is_some_and(|function| self.program.is_constructor(function))
-            && !self.facts.leads.functions.contains(&callee)
+            && !self.leads().has_function(callee)
             && arguments.iter().all(|argument| is_inert(&argument.value))
     }
 
@@ -81,10 +82,26 @@ impl Interpreter<'_> {
         self.result_of_call(symbol, call)
     }
 
-    /// The same for a long call. An id is only an id, however it is found.
+    /// The same for a long call, or for a part of what one gives. An id is only an id, however it is found.
     pub fn result_of_long_call(&mut self, symbol: &Symbol) -> Option<Value> {
-        let Origin::PutOff(call) = &symbol.origin else { return None };
-        let result = (!guess::is_id(&symbol.name)).then(|| self.result_of_call(symbol, call))??;
+        if guess::is_id(&symbol.name) {
+            return None;
+        }
+        let mut whole = |parent: &Symbol| {
+            Some(self.result_of_long_call(parent)?.filter(|it| it.as_symbol().is_none() && !it.is_absent()))
+        };
+        let result = match &symbol.origin {
+            Origin::PutOff(call) => self.result_of_call(symbol, call)?,
+            Origin::Element(parent) => {
+                let items = whole(parent)?;
+                self.any_item(&items)
+            }
+            Origin::Attribute(parent, name) => {
+                let parent = whole(parent)?;
+                self.part_named(&parent, name)
+            }
+            _ => return None,
+        };
         Some(result).filter(|found| {
             found.alternatives().iter().any(|it| it.as_symbol().is_none_or(|it| it.is_traceable() || it.cut.is_some()))
         })

@@ -9,7 +9,7 @@ use crate::base::source::Span;
 use crate::index::Search;
 use crate::infer::domain::{Argument, Entry, Sequence, Site, Symbol, Value};
 use crate::infer::eval::{Depth, Eval};
-use crate::infer::state::{Leads, Memo, Run};
+use crate::infer::state::{LeadReader, Memo, Needs, Run};
 use crate::ir::{ItemId, Type};
 use crate::project::config::Wrapper;
 use crate::trace::Sighting;
@@ -18,8 +18,8 @@ use crate::trace::Sighting;
 pub(crate) trait Engine<'p>: Eval<'p> {
     /// Forgets the runs that a panic has interrupted.
     fn recover(&mut self);
-    /// The steps of the runs that looked something up.
-    fn lookup_steps(&self) -> u64;
+    /// What has been asked about since this was last called.
+    fn take_needs(&self) -> Needs;
     /// Starts to note the receivers of the calls on a line.
     fn watch(&mut self, line: Span);
     fn sightings(&mut self) -> Vec<Sighting>;
@@ -51,8 +51,8 @@ impl<'p> Engine<'p> for Interpreter<'p> {
         self.known.queries.abandon();
     }
 
-    fn lookup_steps(&self) -> u64 {
-        self.known.steps
+    fn take_needs(&self) -> Needs {
+        self.known.queries.log.take_since(0)
     }
 
     fn watch(&mut self, line: Span) {
@@ -113,8 +113,8 @@ impl<'p> Eval<'p> for Interpreter<'p> {
         self.facts.wrappers
     }
 
-    fn leads(&self) -> &'p Leads {
-        self.facts.leads
+    fn leads(&self) -> LeadReader<'_> {
+        LeadReader::new(self.facts.leads, self.facts.loose_clients, &self.known.queries.log)
     }
 
     fn run(&self) -> &Run {
@@ -126,7 +126,7 @@ impl<'p> Eval<'p> for Interpreter<'p> {
     }
 
     fn memo(&mut self) -> &mut Memo {
-        &mut self.memo
+        &mut self.known.memo
     }
 
     fn resolve(&mut self, depth: Depth, value: &Value) -> Value {

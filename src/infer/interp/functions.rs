@@ -45,7 +45,7 @@ impl Interpreter<'_> {
                 Verdict::Gives(client) => return client,
                 Verdict::PutOff => return self.put_off(closure, &arguments, site),
                 Verdict::Repeat => {
-                    if self.leads().functions.contains(&item) && self.run.recorder.trace.cuts.is_empty() {
+                    if self.leads().has_function(item) && self.run.recorder.trace.cuts.is_empty() {
                         self.cut_trace(site.span(), Cause::Steps, Vec::new());
                     }
                     return self.unfollowed(closure, &arguments, site, None);
@@ -59,7 +59,7 @@ impl Interpreter<'_> {
         let Some(function) = self.code_of(closure) else { return self.unfollowed(closure, &arguments, site, None) };
         if self.run.stack.frames.iter().any(|frame| frame.function.is_some() && frame.function == closure.item) {
             let keys = keys_among(&arguments);
-            if !keys.is_empty() && closure.item.is_some_and(|item| self.leads().open.contains_key(&item)) {
+            if !keys.is_empty() && closure.item.is_some_and(|item| self.leads().opening(item).is_some()) {
                 self.lose_track(
                     site.span(),
                     Cause::Recursion,
@@ -90,10 +90,9 @@ impl Interpreter<'_> {
 
     /// Stands in for a call that a limit keeps from being followed.
     fn cut_off(&mut self, closure: &Closure, arguments: &[Argument], site: &Site, cause: Cause) -> Value {
-        let leads = self.leads();
-        let lead = closure.item.filter(|item| leads.functions.contains(item));
+        let lead = closure.item.filter(|&item| self.leads().has_function(item));
         self.run.observations.passed_over.extend(closure.item);
-        if lead.is_some_and(|lead| leads.is_closed(lead)) {
+        if lead.is_some_and(|lead| self.leads().is_closed(lead)) {
             self.cut_trace(site.span(), cause, Vec::new());
         } else if lead.is_some() || arguments.iter().any(|argument| argument.value.holds_client()) {
             self.cut_trace(site.span(), cause, keys_among(arguments));
@@ -115,18 +114,19 @@ impl Interpreter<'_> {
         site: &Site,
         inputs: Inputs,
     ) -> Value {
+        let is_plain = self.leads().opening(item).is_some_and(|opening| opening.indirection == 0);
         let Run { stack, observations, .. } = &mut self.run;
         observations.apart.push((site.span(), item));
         observations.cut_offs.push(item);
         observations.open |= inputs;
-        let is_plain = self.facts.leads.open.get(&item).is_some_and(|opening| opening.indirection == 0);
+
         observations.is_plainly_open |=
             is_plain && arguments.iter().any(|it| it.value.inputs() & inputs != 0 && it.value.has_parameter());
         if inputs != 0 {
             observations.effective.extend(stack.functions());
         }
         self.unsettle_receiver(closure);
-        if !site.is_used || !self.leads().givers.contains(&item) {
+        if !site.is_used || !self.leads().is_giver(item) {
             return self.put_off(closure, arguments, site);
         }
         self.deferred_result(&self.program.item(item).name, DeferredCallee::Function(closure.clone()), arguments, site)

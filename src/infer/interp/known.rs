@@ -11,7 +11,7 @@ use crate::base::source::FileId;
 use crate::index::WordHash;
 use crate::infer::domain::{Symbol, Value, hash};
 use crate::infer::eval::InContext;
-use crate::infer::state::{Mode, Notes};
+use crate::infer::state::{Changes, Heap, Memo, Mode, Notes};
 use crate::ir::ItemId;
 use crate::redis::pattern::Nature;
 use crate::trace::Cause;
@@ -24,8 +24,24 @@ pub(crate) struct Known {
     pub key_methods: FxHashMap<(FileId, Name), Rc<[ItemId]>>,
     /// The only class that stores a field of each name, if there is just one.
     pub field_owners: FxHashMap<(FileId, Name), Option<ItemId>>,
-    /// The steps of all runs so far.
+    pub memo: Memo,
+    pub heap: Heap,
+    /// The steps of all lookups so far.
     pub steps: u64,
+}
+
+impl Known {
+    /// Forgets what rests on leads that have changed, and adds it to the changes. False if it had to forget everything.
+    pub fn revise(&mut self, changes: &mut Changes) -> bool {
+        // A run that is repeated on other leads can put off another call at the same moment.
+        self.queries.forget(|query| matches!(query, Query::Deferred(..)));
+        // Who has used the tables of classes is not noted, since bases hardly ever depend on leads.
+        let has_same_bases = !self.queries.revise(changes).iter().any(|query| matches!(query, Query::Lineage(_)));
+        if !has_same_bases {
+            *self = Known { steps: self.steps, ..Known::default() };
+        }
+        has_same_bases
+    }
 }
 
 /// What follows from the lineages, without running any code.

@@ -22,12 +22,12 @@ mod sightings;
 mod text;
 
 pub(super) use self::engine::Engine;
-use self::known::Known;
-pub(super) use self::known::{Answer, Group, Lineage, Query};
+
+pub(super) use self::known::{Answer, Group, Known, Lineage, Query};
 use crate::base::source::Span;
 use crate::index::{Program, Search};
 use crate::infer::eval::FollowPolicy;
-use crate::infer::state::{Heap, Leads, LooseClients, Memo, Run};
+use crate::infer::state::{Leads, LooseClients, Run};
 use crate::project::config::Wrapper;
 use crate::trace::Sighting;
 
@@ -46,14 +46,19 @@ pub(crate) struct Interpreter<'p> {
     pub search: &'p Search<'p>,
     pub facts: Facts<'p>,
     pub run: Run,
-    pub heap: Heap,
-    memo: Memo,
-    pub known: Known,
+    pub known: &'p mut Known,
     /// The line whose calls are to be described, and what has been seen there.
     watched: Option<(Span, Vec<Sighting>)>,
 }
 
-pub(crate) fn engine(facts: Facts<'_>) -> impl Engine<'_> {
-    let (run, heap, memo, known) = Default::default();
-    Interpreter { program: facts.search.program(), search: facts.search, facts, run, heap, memo, known, watched: None }
+/// What is `known` must have been found on the same facts, or have been revised since.
+pub(crate) fn engine<'p>(facts: Facts<'p>, known: &'p mut Known) -> impl Engine<'p> {
+    Interpreter {
+        program: facts.search.program(),
+        search: facts.search,
+        facts,
+        run: Run::default(),
+        known,
+        watched: None,
+    }
 }

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::infer::limits::{MAX_CYCLE, MAX_NESTED_QUERIES};
+use crate::infer::state::{Changes, Need, NeedLog, Needs};
 
 pub(crate) struct Queries<Q, A> {
     complete: FxHashMap<Q, Complete<Q, A>>,
@@ -19,6 +20,9 @@ pub(crate) struct Queries<Q, A> {
     opened: u64,
     /// How often an answer was missing or provisional. Nothing may be kept that was found while this grew.
     pub doubts: u64,
+    pub log: NeedLog,
+    /// What each answer rests on. An answer stands after those that it needs.
+    grounds: Vec<(Q, Needs)>,
 }
 
 struct Complete<Q, A> {
@@ -35,6 +39,7 @@ struct Open<Q> {
     earliest: u64,
     height: usize,
     provisional_before: usize,
+    needs_before: usize,
 }
 
 pub(crate) enum Asked<A> {
@@ -54,15 +59,18 @@ impl<Q, A> Default for Queries<Q, A> {
             open: Vec::new(),
             opened: 0,
             doubts: 0,
+            log: NeedLog::default(),
+            grounds: Vec::new(),
         }
     }
 }
 
-impl<Q: Clone + Eq + Hash, A: Clone> Queries<Q, A> {
+impl<Q: Clone + Eq + Hash + 'static, A: Clone> Queries<Q, A> {
     pub fn ask(&mut self, query: &Q) -> Asked<A> {
         if let Some(known) = self.complete.get(query).filter(|known| self.holds_here(query, known)) {
             let (answer, height) = (known.answer.clone(), known.height);
             self.wait_for(u64::MAX, height);
+            self.log.note(Need::of(query));
             return Asked::Known(answer);
         }
         let circle = self.open.iter().find(|open| open.query == *query).map(|open| (Asked::Circular, open.number));
@@ -80,13 +88,22 @@ impl<Q: Clone + Eq + Hash, A: Clone> Queries<Q, A> {
         }
         self.opened += 1;
         let (number, provisional_before) = (self.opened, self.provisional_order.len());
-        self.open.push(Open { query: query.clone(), number, earliest: number, height: 0, provisional_before });
+        self.open.push(Open {
+            query: query.clone(),
+            number,
+            earliest: number,
+            height: 0,
+            provisional_before,
+            needs_before: self.log.mark(),
+        });
         Asked::Opened
     }
 
     /// Answers the query that was opened last.
     pub fn close(&mut self, answer: A) {
-        let Some(Open { query, number, earliest, height, provisional_before }) = self.open.pop() else { return };
+        let Some(Open { query, number, earliest, height, provisional_before, needs_before }) = self.open.pop() else {
+            return;
+        };
         let height = (height + 1).min(MAX_NESTED_QUERIES);
         if earliest < number && !self.open.is_empty() {
             self.provisional_order.push(query.clone());
@@ -95,14 +112,34 @@ impl<Q: Clone + Eq + Hash, A: Clone> Queries<Q, A> {
         }
         let mut cycle: FxHashSet<_> = self.provisional_order.drain(provisional_before..).collect();
         let answers: Vec<_> = cycle.iter().filter_map(|member| self.provisional.remove_entry(member)).collect();
+        // The needs of the provisional answers have stayed in the log, and so are their head's.
+        self.grounds.push((query.clone(), self.log.take_since(needs_before)));
+        self.log.note(Need::of(&query));
         if cycle.len() > MAX_CYCLE {
-            cycle.clear();
+            self.grounds.extend(cycle.drain().map(|member| (member, Needs::from([Need::of(&query)]))));
             self.complete.extend(
                 answers.into_iter().map(|(member, (answer, _))| (member, Complete { answer, cycle: None, height: 1 })),
             );
         }
         self.complete.insert(query, Complete { answer, cycle: (!cycle.is_empty()).then(|| Rc::new(cycle)), height });
         self.wait_for(u64::MAX, height);
+    }
+
+    /// Forgets the answers that rest on what has changed, and adds them to it. Returns their queries.
+    pub fn revise(&mut self, changes: &mut Changes) -> Vec<Q> {
+        let is_outdated = |(query, needs): &mut (Q, Needs)| {
+            let is_outdated = needs.iter().any(|need| changes.contains(need));
+            changes.extend(is_outdated.then(|| Need::of(query)));
+            is_outdated
+        };
+        let outdated: Vec<_> = self.grounds.extract_if(.., is_outdated).map(|(query, _)| query).collect();
+        outdated.iter().for_each(|query| drop(self.complete.remove(query)));
+        outdated
+    }
+
+    /// Forgets answers, though not that others rest on them.
+    pub fn forget(&mut self, is_unwanted: impl Fn(&Q) -> bool) {
+        self.complete.retain(|query, _| !is_unwanted(query));
     }
 
     /// Forgets the queries that a panic has left unanswered.
@@ -164,6 +201,39 @@ mod tests {
             order in prop::collection::vec(0..NODES, 0..20),
         ) {
             assert_same_alone(&needs, order);
+        }
+    }
+
+    /// Like `answer`, where each node also reads an input of its own.
+    fn answer_from(queries: &mut Queries<usize, u64>, needs: &[Vec<usize>], inputs: &[u8], node: usize) -> u64 {
+        match queries.ask(&node) {
+            Asked::Known(answer) => answer,
+            Asked::Circular | Asked::TooDeep => 0,
+            Asked::Opened => {
+                queries.log.note(Need::of(&("input", node)));
+                let add = |sum, &next: &usize| hash((sum, answer_from(queries, needs, inputs, next)));
+                let found = needs[node].iter().fold(hash((node, inputs[node])), add);
+                queries.close(found);
+                found
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::testing::seeded(512))]
+
+        #[test]
+        fn a_revised_answer_is_what_a_fresh_start_would_give(
+            needs in prop::collection::vec(prop::collection::vec(0..NODES, 0..3), NODES),
+            edits in prop::collection::vec((0..NODES, 0..NODES), 0..20),
+        ) {
+            let (mut shared, mut inputs) = (Queries::default(), [0; NODES]);
+            for (changed, asked) in edits {
+                inputs[changed] += 1;
+                shared.revise(&mut Changes::from_iter([Need::of(&("input", changed))]));
+                let fresh = answer_from(&mut Queries::default(), &needs, &inputs, asked);
+                prop_assert_eq!(answer_from(&mut shared, &needs, &inputs, asked), fresh);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use crate::base::Name;
 use crate::base::source::{FileId, Span};
 use crate::index::Usage;
 use crate::infer::domain::{Argument, Site, Symbol, Value};
+use crate::infer::eval::Eval;
 use crate::infer::eval::InContext;
 use crate::infer::guess;
 use crate::infer::interp::Interpreter;
@@ -23,8 +24,7 @@ impl Interpreter<'_> {
             return None;
         }
         let file = self.frame().home.file;
-        let mut known =
-            self.facts.leads.methods.get(&(self.search.package_of(file), name.clone())).cloned().unwrap_or_default();
+        let mut known = self.lead_methods(name);
         if makes_key {
             known.extend(self.key_methods(file, name).iter());
         }
@@ -38,6 +38,25 @@ impl Interpreter<'_> {
             })
         };
         classes.iter().find(|(_, class)| is_base_of_all(self, *class)).map(|(method, _)| *method)
+    }
+
+    /// A method that reaches Redis, and that the project adds to a type from outside.
+    pub fn extension_method(&mut self, name: &Name) -> Option<ItemId> {
+        let mut known = self.lead_methods(name);
+        known.retain(|&method| self.extended(self.program.parent(method)).is_none());
+        self.program.sort_by_name(&mut known);
+        known.first().copied()
+    }
+
+    /// The methods of a name that reach Redis: those of this package, or else those of the packages that it uses.
+    fn lead_methods(&self, name: &Name) -> Vec<ItemId> {
+        let package = self.search.package_of(self.frame().home.file);
+        let (own, others): (Vec<_>, _) = self
+            .leads()
+            .methods(package, name)
+            .iter()
+            .partition(|method| self.search.package_of(method.file) == package);
+        if own.is_empty() { others } else { own }
     }
 
     /// The methods of a name that may make a key.

@@ -7,7 +7,7 @@ use crate::clients;
 use crate::clients::Library;
 use crate::index::Usage;
 use crate::infer::domain::{Argument, Client, Origin, Site, Symbol, Value, by_keyword};
-use crate::infer::eval::{Depth, InContext, MakesValues};
+use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::interp::Interpreter;
 use crate::infer::{guess, redis};
 use crate::ir::Protocol;
@@ -117,7 +117,7 @@ impl Interpreter<'_> {
         let Origin::Attribute(parent, name) = &symbol.origin else { return None };
         let file = self.frame().home.file;
         if !self.is_recording()
-            || !self.facts.leads.client_fields.contains(&(self.search.package_of(file), name.clone()))
+            || !self.leads().is_client_field(self.search.package_of(file), name)
             || parent.foreign_path().is_some()
         {
             return None;
@@ -150,11 +150,7 @@ impl Interpreter<'_> {
     }
 
     pub fn loose_client(&mut self, name: &Name) -> Option<Value> {
-        if self.facts.loose_clients.is_empty() {
-            return None;
-        }
-        let unit = self.search.package_of(self.frame().home.file);
-        self.facts.loose_clients.get(&(unit, name.clone())).cloned()
+        self.leads().loose_client(self.search.package_of(self.frame().home.file), name).cloned()
     }
 }
 

@@ -154,16 +154,24 @@ impl Interpreter<'_> {
         }
     }
 
+    /// What [`Origin::Attribute`] stands for, once its parent is known.
+    pub fn part_named(&mut self, parent: &Value, name: &Name) -> Value {
+        match parent {
+            Value::Map(_) => self.index(parent, &Value::text(name, Span::default()), Span::default()),
+            _ => self.attribute(parent, name, Span::default()),
+        }
+    }
+
     fn follow(&mut self, origin: &Origin) -> Value {
         let mut known_parent = |parent: &Rc<Symbol>| {
             self.resolve(Depth::Callers, &Value::Symbol(parent.clone()))
                 .filter(|it| it.as_symbol().is_none() && !it.is_absent())
         };
         let next = match origin {
-            Origin::Attribute(parent, name) => match known_parent(parent) {
-                map @ Value::Map(_) => self.index(&map, &Value::text(name, Span::default()), Span::default()),
-                parent => self.attribute(&parent, name, Span::default()),
-            },
+            Origin::Attribute(parent, name) => {
+                let parent = known_parent(parent);
+                self.part_named(&parent, name)
+            }
             Origin::Element(parent) => match known_parent(parent) {
                 Value::Never => Value::Never,
                 parent => self.any_item(&parent),

@@ -8,6 +8,7 @@ use crate::base::Name;
 use crate::clients::Library;
 use crate::index::{PackageId, Search, WordHash};
 use crate::infer::domain::{Client, Inputs, Value};
+use crate::infer::limits::MAX_INDIRECT_CALLERS;
 use crate::ir::ItemId;
 
 #[derive(Clone, Default)]
@@ -72,15 +73,17 @@ pub(crate) struct Opening {
     pub hops: u8,
 }
 
+impl Opening {
+    /// Whether the function's callers are looked for.
+    pub fn is_near(self) -> bool {
+        self.indirection <= MAX_INDIRECT_CALLERS
+    }
+}
+
 /// Clients that were stored on things of unknown type, such as a framework's application, by the attribute's name.
 pub(crate) type LooseClients = FxHashMap<(PackageId, Name), Value>;
 
 impl Leads {
-    /// Whether a function uses the same keys in the same way, whoever calls it.
-    pub fn is_closed(&self, function: ItemId) -> bool {
-        self.standalone.contains(&function) && !self.open.contains_key(&function)
-    }
-
     /// Notes that a function or class reaches Redis.
     pub fn add_name(&mut self, search: &Search, item: ItemId) {
         let name = WordHash::of(&search.program().item(item).name);
@@ -88,10 +91,11 @@ impl Leads {
     }
 
     pub fn add_method(&mut self, search: &Search, method: ItemId) {
-        let key = (search.package_of(method.file), search.program().item(method).name.clone());
-        let known = self.methods.entry(key).or_default();
-        if !known.contains(&method) {
-            known.push(method);
+        for package in search.packages_seeing(method.file) {
+            let known = self.methods.entry((package, search.program().item(method).name.clone())).or_default();
+            if !known.contains(&method) {
+                known.push(method);
+            }
         }
     }
 }
