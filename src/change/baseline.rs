@@ -17,9 +17,12 @@ pub(crate) struct Entry {
     pub identity: Identity,
 }
 
-/// A finding whose code has moved to another file keeps its entry.
+/// A finding whose code has moved to another file keeps its entry, and so does one whose key has joined a family.
 pub(crate) fn pair<'a>(accepted: &'a [Entry], found: &'a [Entry]) -> Pairing<'a, Entry> {
-    Pairing::new(accepted, found).by(|entry| entry).by(|entry| &entry.identity)
+    Pairing::new(accepted, found)
+        .by(|entry| entry)
+        .by(|entry| &entry.identity)
+        .by_test(|old, new| new.identity.respells(&old.identity))
 }
 
 pub(crate) fn render(mut entries: Vec<Entry>) -> String {

@@ -24,6 +24,20 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
+    /// Whether this is the same finding as `earlier`, about a key that is now spelt with more of its prefix, or as its family.
+    pub fn respells(&self, earlier: &Identity) -> bool {
+        let patterns = [self, earlier].map(|it| Pattern::parse(it.key.as_deref()?).ok());
+        let [Some(now), Some(then)] = patterns.each_ref().map(|it| it.as_ref().filter(|it| it.has_text())) else {
+            return false;
+        };
+        let gains_prefix =
+            now.identity().strip_suffix(&then.identity()).is_some_and(|prefix| !prefix.contains(char::is_alphabetic));
+        let is_family = now.fixed_bytes() < then.fixed_bytes()
+            && now.may_overlap(then)
+            && now.texts().all(|it| then.identity().contains(it));
+        (&self.rule, &self.field) == (&earlier.rule, &earlier.field) && (gains_prefix || is_family)
+    }
+
     pub fn of(project: &Project, finding: &Finding) -> Self {
         Self {
             rule: finding.rule.to_owned(),
@@ -73,6 +87,16 @@ impl<'a, T> Pairing<'a, T> {
         }
         for (item, partner) in self.new.iter().zip(&mut self.partners).filter(|(_, partner)| partner.is_none()) {
             if let Some(index) = waiting.get_mut(&likeness(item)).and_then(VecDeque::pop_front) {
+                (*partner, self.is_taken[index]) = (Some(&self.old[index]), true);
+            }
+        }
+        self
+    }
+
+    /// The same for those that pass a test together.
+    pub fn by_test(mut self, are_alike: impl Fn(&T, &T) -> bool) -> Self {
+        for (item, partner) in self.new.iter().zip(&mut self.partners).filter(|(_, partner)| partner.is_none()) {
+            if let Some(index) = (0..self.old.len()).find(|&at| !self.is_taken[at] && are_alike(&self.old[at], item)) {
                 (*partner, self.is_taken[index]) = (Some(&self.old[index]), true);
             }
         }

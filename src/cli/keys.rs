@@ -19,6 +19,9 @@ pub(super) struct Arguments {
     project: ProjectArguments,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Show the fields, writers and readers of each key, the calls whose key is unknown, and the gaps
+    #[arg(long)]
+    details: bool,
     /// Show how a pattern was derived. A real key, such as `user:42`, finds its pattern
     #[arg(long, value_name = "PATTERN")]
     derive: Option<String>,
@@ -40,7 +43,7 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
         return explain_line(arguments, file, *line, terminal);
     }
     let analyses = terminal.analyse(&arguments.project.paths, &arguments.project.settings.options())?;
-    let keys = || analyses.iter().flat_map(|analysis| &analysis.keyspace.keys);
+    let keys = || analyses.iter().flat_map(|analysis| analysis.keyspace.families());
     let wanted =
         arguments.derive.as_deref().map(|text| (text, Pattern::parse(text).unwrap_or_else(|_| Pattern::literal(text))));
     let is_known =
@@ -57,6 +60,7 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
         return Err(Error::new(format!("no key matches `{text}`")).help(help));
     }
     terminal.print(&match arguments.format {
+        Format::Human if !arguments.details && wanted.is_none() => keys::overview::render(&analyses, &terminal.view()),
         Format::Human => keys::human::render(&analyses, &terminal.view(), &is_wanted, wanted.is_some()),
         Format::Json => keys::json::render(&analyses, &terminal.view(), &is_wanted),
         Format::Markdown => keys::markdown::render(&analyses, &terminal.view(), &is_wanted),

@@ -33,7 +33,9 @@ pub(crate) fn option_slot(word: &str) -> Option<Slot> {
         "EXAT" | "UNIXSEC" => Slot::Ttl(TtlForm::AtSeconds),
         "PXAT" | "UNIXMILLSEC" => Slot::Ttl(TtlForm::AtMillis),
         "NX" | "ADDONLY" | "ONLYIFDOESNOTEXIST" | "HASNOEXPIRY" => Slot::Flag(Flags::NX),
-        "XX" | "ONLYIFEXISTS" | "HASEXISTINGEXPIRY" => Slot::Flag(Flags::XX),
+        "ABSTTL" => Slot::Flag(Flags::ABSTTL),
+        "MKSTREAM" => Slot::Flag(Flags::MKSTREAM),
+        "XX" | "NOMKSTREAM" | "ONLYIFEXISTS" | "HASEXISTINGEXPIRY" => Slot::Flag(Flags::XX),
         "GT" | "NEWEXPIRYGREATERTHANCURRENT" => Slot::Flag(Flags::GT),
         "LT" | "NEWEXPIRYLESSTHANCURRENT" => Slot::Flag(Flags::LT),
         "GET" => Slot::Flag(Flags::GET),
@@ -71,6 +73,7 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
         "pexpire" => Slot::named("px"),
         "data" if library.is_cache() => Some(Slot::KeyPairs),
         "default" if library.is_cache() => Some(Slot::Value),
+        "path" => signature.find(|slot| slot == Slot::Path),
         "triplets" => Some(Slot::Documents),
         "field" => Some(Slot::Field),
         "fields" if is_hash => Some(Slot::Field),
@@ -101,4 +104,9 @@ pub(crate) fn keyword_slot(library: Library, command: &Command, keyword: &str) -
         "expiry" | "options" | "option" | "condition" | "conditional_set" | "existing_options" => Some(Slot::Options),
         _ => Slot::named(keyword).filter(|slot| matches!(slot, Slot::Ttl(_) | Slot::Flag(_))),
     }
+}
+
+/// Whether a JSON path, or the function that gives it, means the whole document.
+pub(crate) fn is_root_path(path: &str) -> bool {
+    matches!(path, "$" | ".") || path.ends_with("root_path") || path.ends_with("rootPath")
 }

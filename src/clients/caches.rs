@@ -48,7 +48,7 @@ const METHODS: Table = Table {
         ("sdiffstore sinterstore sunionstore", "", "store *key"),
         ("smove", "", "key into value"),
         ("keys", "", "glob"),
-        ("iter_keys delete_pattern", "SCAN", "glob"),
+        ("iter_keys", "SCAN", "glob"),
         ("hset", "", "key field value pairs"),
         ("hdel hexists", "", "key field"),
         ("sadd", "", "key *value"),

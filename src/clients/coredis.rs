@@ -48,6 +48,6 @@ const METHODS: Table = Table {
         ("blmpop bzmpop", "", "key"),
         ("scan", "", "_ glob"),
         ("scan_iter", "SCAN", "glob"),
-        ("json_delete", "JSON.DEL", "key"),
+        ("json_delete", "JSON.DEL", "key path"),
     ],
 };

@@ -6,6 +6,8 @@ use crate::base::Language;
 pub(crate) struct Dialect {
     /// The library that a client is taken to be of when nothing says which. None if receivers are never guessed.
     pub usual: Option<Library>,
+    /// The same for a module or an object of another package.
+    pub outside: Option<Library>,
     /// How many of a path's first names may be a library's, since a package can export another.
     pub(super) path_steps: usize,
     /// How the name of any package's type ends if it is a client.
@@ -31,6 +33,7 @@ pub(crate) struct Dialect {
 
 const NONE: Dialect = Dialect {
     usual: None,
+    outside: None,
     path_steps: 1,
     client_endings: &[],
     command_traits: &[],
@@ -45,6 +48,7 @@ const NONE: Dialect = Dialect {
 
 const PYTHON: Dialect = Dialect {
     usual: Some(Library::RedisPy),
+    outside: Some(Library::Outside),
     client_endings: &["Redis", "RedisCluster"],
     takes_maps: true,
     scans_by_page: true,

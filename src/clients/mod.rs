@@ -20,8 +20,8 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::arguments::{
-    CLUSTER, CLUSTER_OPTION, RUN_PIPELINE, TRANSACTION, is_length_limit, keyword_slot, names_database, option_slot,
-    takes_url,
+    CLUSTER, CLUSTER_OPTION, RUN_PIPELINE, TRANSACTION, is_length_limit, is_root_path, keyword_slot, names_database,
+    option_slot, takes_url,
 };
 pub(crate) use self::dialect::Dialect;
 pub(crate) use self::methods::Method;
@@ -50,6 +50,7 @@ libraries! {
     ValkeyPy => redis_py::VALKEY_PY,
     Aioredis => redis_py::AIOREDIS,
     Coredis => coredis::COREDIS,
+ Outside => redis_py::OUTSIDE,
     Upstash => upstash::UPSTASH,
     Glide => glide::GLIDE,
     DjangoCache => caches::DJANGO,
@@ -99,7 +100,8 @@ impl Library {
     pub fn method(self, name: &str) -> Option<&'static Method> {
         static METHODS: [OnceLock<Methods>; LIBRARIES.len()] = [const { OnceLock::new() }; LIBRARIES.len()];
         let table = self.spec().methods?;
-        METHODS[self as usize].get_or_init(|| table.build()).find(name)
+        let own = METHODS[self as usize].get_or_init(|| table.build()).find(name);
+        own.or_else(|| self.has(Quirks::UNKNOWN_SIGNATURES).then(|| Library::RedisPy.method(name))?)
     }
 
     /// What a method that is no single command may do, in the order to try.

@@ -1,5 +1,6 @@
 //! redis-py, and valkey-py and aioredis, which descend from it.
 
+use super::BuilderMethod;
 use super::methods::Table;
 use super::spec::{ClientAttribute, ClientSpec, Export, Fixes, Operation, Queued, Quirks, Remedies};
 use crate::base::Language;
@@ -22,9 +23,10 @@ pub(super) const REDIS_PY: ClientSpec = ClientSpec {
     ],
     exports: &[
         ("from_url get_redis_connection get_valkey_connection create_redis create_redis_pool", Export::Client),
-        ("*Redis *Valkey *RedisCluster *ValkeyCluster *Sentinel Database Walrus", Export::Client),
+        ("*Redis *Valkey *RedisCluster *ValkeyCluster *Sentinel MultiDBClient Database Walrus", Export::Client),
         ("*Pipeline", Export::Pipeline),
         ("Script AsyncScript", Export::Script),
+        ("Lock LuaLock", Export::Lock),
     ],
     methods: Some(&METHODS),
     operations: &[
@@ -36,11 +38,20 @@ pub(super) const REDIS_PY: ClientSpec = ClientSpec {
         ("send_packed_command", Operation::SendBuilt),
         ("execute_command execute", Operation::SendWords),
         ("register_script script_load", Operation::LoadScript),
-        ("json", Operation::Json),
+        ("json", Operation::Module("json_")),
+        ("bf", Operation::Module("bf_")),
+        ("cf", Operation::Module("cf_")),
+        ("cms", Operation::Module("cms_")),
+        ("topk", Operation::Module("topk_")),
+        ("tdigest", Operation::Module("tdigest_")),
+        ("ts", Operation::Module("ts_")),
+        ("vset", Operation::Module("")),
+        ("bitfield", Operation::BuildCommand),
         ("lock", Operation::Lock),
         ("from_url from_pool client master_for slave_for replica_for initialize get_client", Operation::Connect),
     ],
     attributes: &[("from_url", ClientAttribute::Method)],
+    builder_methods: &[("get set incrby overflow", BuilderMethod::Subcommand), ("execute", BuilderMethod::Send)],
     queued: Queued::ReplyOfRead,
     quirks: Quirks::ATOMIC_PIPELINES.union(Quirks::KEY_IS_FIELD).union(Quirks::BARE_ZADD),
     remedies: Remedies {
@@ -56,6 +67,30 @@ pub(super) const VALKEY_PY: ClientSpec =
     ClientSpec { name: "valkey-py", modules: &["valkey", "django_valkey"], ..REDIS_PY };
 
 pub(super) const AIOREDIS: ClientSpec = ClientSpec { name: "aioredis", modules: &["aioredis"], ..REDIS_PY };
+
+/// A module or an object of another package, on which the project calls commands that only Redis has.
+pub(super) const OUTSIDE: ClientSpec = ClientSpec {
+    name: "outside",
+    modules: &[],
+    exports: &[],
+    methods: Some(&WRAPPED_METHODS),
+    quirks: REDIS_PY.quirks.union(Quirks::UNKNOWN_SIGNATURES),
+    remedies: Remedies { fixes: None, ..REDIS_PY.remedies },
+    ..REDIS_PY
+};
+
+/// What a wrapper commonly adds to redis-py's methods.
+const WRAPPED_METHODS: Table = Table {
+    variadic: true,
+    complete: false,
+    rows: &[
+        ("get_many", "MGET", "*key"),
+        ("set_many", "SET", "keypairs ex"),
+        ("delete_many", "DEL", "*key"),
+        ("increment", "INCRBY", "key amount"),
+        ("decrement", "DECRBY", "key amount"),
+    ],
+};
 
 /// Other Python clients copy these spellings.
 pub(super) const KEYWORD_REMEDIES: Remedies = Remedies {
@@ -102,12 +137,18 @@ const METHODS: Table = Table {
         ("xread", "", "streams"),
         ("xreadgroup", "", "_ _ streams"),
         ("object", "", "_ key"),
+        ("restore", "", "key px value _ absttl"),
+        ("xgroup_create", "XGROUP", "key _ _ mkstream"),
+        ("bf_create", "BF.RESERVE", "key"),
+        ("cf_create", "CF.RESERVE", "key"),
+        ("cf_delete", "CF.DEL", "key"),
+        ("ts_delete", "TS.DEL", "key"),
         ("scan", "", "_ glob"),
         ("scan_iter", "SCAN", "glob"),
         ("eval evalsha eval_ro evalsha_ro fcall fcall_ro", "", "script numkeys *key *argument"),
         ("json_set", "JSON.SET", "key _ value nx xx"),
         ("json_set_file", "JSON.SET", "key _ _ nx xx"),
-        ("json_delete", "JSON.DEL", "key"),
+        ("json_delete", "JSON.DEL", "key path"),
         // Only aioredis 1 has these.
         ("hmset_dict", "HMSET", "key pairs"),
         ("iscan", "SCAN", ""),

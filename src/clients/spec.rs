@@ -41,6 +41,8 @@ pub(crate) enum Export {
     /// A builder of one command.
     Command,
     Script,
+    /// A lock that is given its client, and then what the client's own method for locks takes.
+    Lock,
     /// A function that watches keys on a connection, and runs a closure with it and a transaction.
     Transaction,
     /// A function that sends its arguments as a command.
@@ -69,8 +71,10 @@ pub(crate) enum Operation {
     /// Sends its arguments as a command.
     SendWords,
     LoadScript,
-    /// Gives the client whose methods are the JSON commands.
-    Json,
+    /// Gives the client whose methods are the commands of a module, without this beginning.
+    Module(&'static str),
+    /// Gives a builder of the command that it is named after, for the key that it is given.
+    BuildCommand,
     /// A SET with NX, which the lock's release deletes.
     Lock,
     /// Gives a client of the same server.
@@ -92,6 +96,8 @@ pub(crate) enum ClientAttribute {
 pub(crate) enum BuilderMethod {
     Word,
     Key,
+    /// Adds its own name as a word, and then its arguments.
+    Subcommand,
     Send,
 }
 
@@ -132,6 +138,8 @@ bitflags::bitflags! {
 
         /// A call that is not given a reference to its key takes the key with it.
         const MOVES_KEYS = 1 << 5;
+        /// Only the names of its methods are known, not what they call their arguments.
+        const UNKNOWN_SIGNATURES = 1 << 6;
     }
 }
 

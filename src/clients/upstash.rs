@@ -54,6 +54,6 @@ const METHODS: Table = Table {
         ("scan", "", "_ glob"),
         ("eval evalsha eval_ro evalsha_ro", "", "script key argument"),
         ("json_set", "JSON.SET", "key _ value nx xx"),
-        ("json_delete", "JSON.DEL", "key"),
+        ("json_delete", "JSON.DEL", "key path"),
     ],
 };

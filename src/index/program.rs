@@ -38,6 +38,7 @@ pub(super) struct Entry {
     file: Arc<File>,
     words: WordFilter,
     is_seed: bool,
+    test_modules: Vec<String>,
 
     searches: AtomicU32,
     index: OnceLock<WordIndex>,
@@ -75,6 +76,10 @@ impl Program {
 
     pub fn language(&self, file: FileId) -> Option<Language> {
         self.entry(file).file.language
+    }
+
+    pub(super) fn test_modules(&self, file: FileId) -> &[String] {
+        &self.entry(file).test_modules
     }
 
     pub fn is_seed(&self, file: FileId) -> bool {
@@ -168,6 +173,7 @@ impl Entry {
             file: file.clone(),
             words: WordFilter::default(),
             is_seed: false,
+            test_modules: Vec::new(),
             searches: AtomicU32::new(0),
             index: OnceLock::new(),
             prose: OnceLock::new(),
@@ -185,10 +191,11 @@ impl Entry {
             let filter = WordFilter::of(text);
             let is_seed = file.language == Some(Language::Transcript)
                 || signs.offsets(text, |word| filter.may_hold(word), || entry.prose(text)).next().is_some();
-            (filter, is_seed)
+            let frontend = file.language.map(lang::frontend).filter(|_| filter.may_hold(WordHash::of("test")));
+            (filter, is_seed, frontend.map(|it| it.test_modules(text)).unwrap_or_default())
         });
         match read {
-            Ok(found) => (entry.words, entry.is_seed) = found,
+            Ok(found) => (entry.words, entry.is_seed, entry.test_modules) = found,
             Err(reason) => entry.module = OnceLock::from(Err(reason)),
         }
         entry

@@ -24,6 +24,7 @@ pub(crate) struct Search<'p> {
     spreads: RefCell<FxHashMap<(PackageId, Name, usize), bool>>,
     viewers: RefCell<FxHashMap<(PackageId, Name), Rc<Viewers>>>,
     import_starts: RefCell<FxHashMap<(FileId, Name), Option<Name>>>,
+    portions: RefCell<FxHashMap<Vec<Name>, Option<String>>>,
 }
 
 /// The files that can import something from a file: its own package, and those that name that package.
@@ -43,6 +44,7 @@ impl<'p> Search<'p> {
             spreads: RefCell::default(),
             viewers: RefCell::default(),
             import_starts: RefCell::default(),
+            portions: RefCell::default(),
         }
     }
 
@@ -65,6 +67,34 @@ impl<'p> Search<'p> {
             self.ask(importer, |frontend, tree| frontend.import_start(tree, importer, name)).flatten().map(Name::from)
         };
         self.import_starts.borrow_mut().entry((importer, name.clone())).or_insert_with(find).clone()
+    }
+
+    /// The stem of a module whose package is spread over several folders.
+    pub fn other_portion(&self, language: Language, path: &[Name]) -> Option<String> {
+        let is_library =
+            path.first().is_some_and(|first| (self.program.signs.library_claim)(language, first) != lang::Claim::None);
+        let find = || lang::frontend(language).other_portion(&self.program.project, path).filter(|_| !is_library);
+        self.portions.borrow_mut().entry(path.to_vec()).or_insert_with(find).clone()
+    }
+
+    /// Whether a program or a library starts from the module of this stem.
+    pub fn is_root(&self, language: Language, stem: &str) -> bool {
+        self.layout.named(language).iter().any(|package| package.roots.iter().any(|root| root == stem))
+    }
+
+    /// The names by which a file's package knows client libraries, where those are not their own.
+    pub fn renamed_clients(&self, file: FileId) -> Vec<&str> {
+        let Some(language) = self.program.language(file) else { return Vec::new() };
+        let path = self.program.project.path(file);
+        let around =
+            self.layout.named(language).iter().filter(|it| !it.renames.is_empty() && path.starts_with(&it.folder));
+        let is_client = |real: &str| (self.program.signs.library_claim)(language, real) != lang::Claim::None;
+        around.flat_map(|it| &it.renames).filter(|(_, real)| is_client(real)).map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// Whether a file is compiled only for tests.
+    pub fn is_test_only(&self, file: FileId) -> bool {
+        self.layout.test_only.contains(&file)
     }
 
     /// What a name that no scope binds means at the start of a path.

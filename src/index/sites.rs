@@ -41,6 +41,25 @@ impl Program {
         if let ExprKind::Assign(_, value) = &self.statement(member)?.kind { Some(&value.kind) } else { None }
     }
 
+    /// Whether a function has a signature, and a body that does nothing.
+    pub fn is_stub(&self, function: ItemId) -> bool {
+        let does_something = |node: Node| {
+            matches!(
+                node,
+                Node::Expr(Expr {
+                    kind: ExprKind::Call(_)
+                        | ExprKind::Assign(..)
+                        | ExprKind::Return(_)
+                        | ExprKind::Raise(_)
+                        | ExprKind::Yield(_),
+                    ..
+                })
+            )
+        };
+        self.item(function).kind == ItemKind::Function
+            && self.function(function).is_some_and(|code| !code.body.has(does_something))
+    }
+
     /// Whether a member of a class declares a type.
     pub fn is_annotated(&self, member: ItemId) -> bool {
         matches!(self.assigned(member), Some(ExprKind::Typed(..)))

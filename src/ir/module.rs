@@ -91,6 +91,8 @@ pub(crate) struct Parameter {
     pub kind: ParameterKind,
     pub default: Option<Expr>,
     pub annotation: Option<Type>,
+    /// Whether what the function makes of it is what its caller's local holds afterwards.
+    pub is_lent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -203,6 +205,6 @@ impl Function {
 
 impl Parameter {
     pub fn plain(name: Name, annotation: Option<Type>) -> Self {
-        Self { name, kind: ParameterKind::Plain, default: None, annotation }
+        Self { name, kind: ParameterKind::Plain, default: None, annotation, is_lent: false }
     }
 }

@@ -18,6 +18,8 @@ pub(crate) enum Protocol {
     MissingMember,
     /// Gives the value that an instance stands in for.
     Dereference,
+    /// Gives the class of an instance.
+    ClassOf,
     /// Gives an instance as text.
     Text,
 }
@@ -37,6 +39,7 @@ impl Protocol {
             Protocol::Contains => "__contains__",
             Protocol::MissingMember => "__getattr__",
             Protocol::Dereference => "deref",
+            Protocol::ClassOf => "__type__",
             Protocol::Text => "to_string",
         }
     }

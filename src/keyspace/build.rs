@@ -8,17 +8,34 @@ use super::placeholders::pattern_of;
 use super::{Key, Keyspace, Lifetime, Use, contents, lifetime, neighbours};
 use crate::base::Name;
 
+use super::placeholders::with_declarations;
+use super::{families, selectors};
 use crate::index::Program;
 use crate::project::Project;
 use crate::project::config::Config;
 use crate::project::schema::{Declaration, Schema};
 use crate::redis::commands::{DataType, Effect};
+use crate::redis::pattern::Pattern;
 use crate::trace::{Guesses, Inference};
 
 #[derive(Default)]
-struct Group {
-    uses: Vec<Use>,
-    declaration: Option<Declaration>,
+pub(super) struct Group {
+    pub uses: Vec<Use>,
+    pub declaration: Option<Declaration>,
+    /// Set where no use has the family's own pattern.
+    pub pattern: Option<Pattern>,
+    pub spellings: Vec<Pattern>,
+}
+
+/// By the identity of their pattern, and their store.
+pub(super) type Groups = BTreeMap<(String, usize), Group>;
+
+impl Group {
+    pub fn absorb(&mut self, member: Group) {
+        let own = member.uses.first().filter(|_| member.pattern.is_none()).map(|it| it.key.clone());
+        self.spellings.extend(own.into_iter().chain(member.spellings));
+        self.uses.extend(member.uses);
+    }
 }
 
 impl Keyspace {
@@ -37,7 +54,7 @@ impl Keyspace {
             .collect();
         uses.sort_by_key(|it| (project.order(it.anchor), project.order(it.call.site)));
 
-        let mut groups: BTreeMap<(String, usize), Group> = BTreeMap::new();
+        let mut groups = Groups::new();
         for declaration in &schema.keys {
             let store = declaration
                 .store
@@ -63,10 +80,15 @@ impl Keyspace {
         unresolved.retain(|it| !(named.contains(&it.call.site) && it.is_open));
         unresolved.sort_by_key(|it| project.order(it.call.site));
 
+        families::join(&mut groups, guesses);
+        for group in groups.values_mut().filter(|group| !group.spellings.is_empty()) {
+            group.uses.sort_by_key(|it| (project.order(it.anchor), project.order(it.call.site)));
+        }
         let mut keys: Vec<_> =
             groups.into_iter().flat_map(|((_, store), group)| by_database(group, store, schema, guesses)).collect();
         keys.sort_by_cached_key(|key| (key.pattern.to_string(), key.store, key.database.clone()));
         neighbours::link(&mut keys, schema, guesses);
+        selectors::link(&mut keys, guesses);
         let calls = traces.iter().flat_map(|trace| &trace.accesses).map(|access| &access.call);
         let timed_sites = calls.filter(|call| call.ttl.given().is_some()).map(|call| call.site).collect();
         let nameless = nameless_keys(&unresolved, project, config, schema, guesses);
@@ -127,7 +149,12 @@ fn by_database(group: Group, store: usize, schema: &Schema, guesses: &Guesses) -
             .cloned()
             .collect();
         key_of(
-            Group { uses, declaration: group.declaration.clone().filter(|_| position == 0) },
+            Group {
+                uses,
+                declaration: group.declaration.clone().filter(|_| position == 0),
+                pattern: group.pattern.clone(),
+                spellings: group.spellings.clone(),
+            },
             store,
             Some(database),
             schema,
@@ -138,7 +165,7 @@ fn by_database(group: Group, store: usize, schema: &Schema, guesses: &Guesses) -
 }
 
 fn key_of(
-    Group { uses, declaration }: Group,
+    Group { uses, declaration, pattern, spellings }: Group,
     store: usize,
     database: Option<Name>,
     schema: &Schema,
@@ -147,8 +174,20 @@ fn key_of(
     let data_type = declaration.as_ref().and_then(|it| it.data_type).or_else(|| type_of(&uses));
     let data_type = data_type
         .or(declaration.as_ref().map(|it| if it.fields.is_empty() { DataType::String } else { DataType::Hash }));
+    let joined: rustc_hash::FxHashSet<_> = spellings.iter().map(Pattern::identity).collect();
+    let is_own = |it: &&Use| joined.is_empty() || !joined.contains(&it.key.identity());
+    let own: Vec<_> = uses.iter().filter(is_own).collect();
+    let pattern = pattern
+        .or_else(|| own.is_empty().then(|| uses.first().map(|it| it.key.clone()))?.filter(|_| declaration.is_none()));
     let mut key = Key {
-        pattern: pattern_of(&uses, declaration.as_ref(), schema, guesses),
+        pattern: match pattern {
+            Some(joined) => with_declarations(joined, schema),
+            None => pattern_of(&own, declaration.as_ref(), schema, guesses),
+        },
+        spellings,
+        selectors: Vec::new(),
+        is_selector: false,
+        doubt: None,
         store,
         database,
         data_type,
@@ -170,7 +209,7 @@ fn key_of(
 }
 
 /// The type that most writers give the key, or else that of its first typed use.
-fn type_of(uses: &[Use]) -> Option<DataType> {
+pub(super) fn type_of(uses: &[Use]) -> Option<DataType> {
     // SORT reads several types, and stores a List.
     let written_type = |it: &Use| it.call.command.data_type.or(it.is("SORT").then_some(DataType::List));
     let written: Vec<_> = uses.iter().filter(|it| it.creates()).filter_map(written_type).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Use;
 use super::estimate::{Estimate, KEY_SIZE, Sizer};
 use super::hash_name::{self, Segment};
 use super::{Key, Keyspace};
@@ -133,4 +134,17 @@ fn segments(pattern: &Pattern) -> Vec<Segment> {
         }
     }
     found
+}
+
+/// Whether some of these Strings are set one after the other for the same id, as the attributes of one entity are.
+pub(super) fn may_be_attributes(keys: &[&[Use]]) -> bool {
+    let mut seen = rustc_hash::FxHashMap::default();
+    keys.iter().enumerate().any(|(key, uses)| {
+        let plain = uses.iter().filter(|it| it.key.is_family() && !it.call.flags.contains(Flags::NX));
+        plain.filter(|it| it.effect == Effect::Replace || it.effect == Effect::Read).any(|it| {
+            let ids: Vec<_> = it.key.holes().map(|hole| hole.id).collect();
+            let (first, order) = *seen.entry((Arc::as_ptr(&it.trace), ids)).or_insert((key, it.call.order));
+            first != key && (order != it.call.order || it.is_certain)
+        })
+    })
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::{Key, Keyspace, Use};
+use crate::base::source::Span;
 use crate::base::wording;
 use crate::project::schema::DeclaredTtl;
 use crate::redis::commands::{Effect, Flags};
 use crate::trace::Access;
+use crate::trace::{Cause, Gap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lifetime {
@@ -32,37 +34,73 @@ impl Lifetime {
 }
 
 pub(super) fn settle(keyspace: &mut Keyspace) {
-    let settled: Vec<_> = keyspace.keys.iter().map(|key| lifetime_of(key, keyspace)).collect();
+    let settled: Vec<_> = keyspace.keys.iter().map(|key| (lifetime_of(key, keyspace), longest_ttl(key))).collect();
     for (key, (lifetime, millis)) in keyspace.keys.iter_mut().zip(settled) {
-        (key.lifetime, key.ttl_millis) = (lifetime, millis);
+        (key.lifetime, key.doubt, key.ttl_millis) = (lifetime.unwrap_or(Lifetime::Unknown), lifetime.err(), millis);
     }
 }
 
-fn lifetime_of(key: &Key, keyspace: &Keyspace) -> (Lifetime, Option<u64>) {
+fn longest_ttl(key: &Key) -> Option<u64> {
     match key.declaration.as_ref().and_then(|declaration| declaration.ttl) {
-        Some(DeclaredTtl::Millis(millis)) => return (Lifetime::Always, Some(millis)),
-        Some(DeclaredTtl::Never) => return (Lifetime::Never, None),
+        Some(DeclaredTtl::Millis(millis)) => Some(millis),
+        Some(DeclaredTtl::Never) => None,
+        None => key.uses.iter().filter_map(|it| it.key_ttl()?.millis).max(),
+    }
+}
+
+/// The error is the place behind which a TTL may be given, and what happens there.
+fn lifetime_of(key: &Key, keyspace: &Keyspace) -> Result<Lifetime, (Span, &'static str)> {
+    match key.declaration.as_ref().and_then(|declaration| declaration.ttl) {
+        Some(DeclaredTtl::Millis(_)) => return Ok(Lifetime::Always),
+        Some(DeclaredTtl::Never) => return Ok(Lifetime::Never),
         None => {}
     }
-    let is_written = key.writers().next().is_some();
+    // Code that no caller reaches still shows what it would do.
+    let is_live = key.writers().next().is_some();
+    let writers: Vec<_> = key.uses.iter().filter(|it| it.creates() && (!it.is_dormant || !is_live)).collect();
+    let creators: Vec<_> =
+        writers.iter().filter(|it| it.is_sure_to_expire() || !it.follows_existence_check()).collect();
+    if !creators.is_empty() && creators.iter().all(|it| it.is_sure_to_expire()) {
+        return Ok(Lifetime::Always);
+    }
+    let is_same_type = |it: &&Use| it.effect == Effect::Expire || it.call.command.data_type == key.data_type;
+    let borrowed = key.neighbours.iter().map(|&other| &keyspace.keys[other]).flat_map(|other| &other.uses);
+    // A TTL that comes with the write of another key is that key's own.
+    let borrowed = borrowed.filter(|it| it.effect == Effect::Expire && !it.trace.before(it).any(Access::creates));
+    if key.uses.iter().chain(borrowed).filter(is_same_type).any(|it| it.sets_first_ttl()) {
+        return Ok(Lifetime::Sometimes);
+    }
+    if writers.is_empty() && key.declaration.is_none() {
+        return Ok(Lifetime::Unknown);
+    }
+    doubt_about(key, keyspace).map_or(Ok(Lifetime::Never), Err)
+}
+
+fn doubt_about(key: &Key, keyspace: &Keyspace) -> Option<(Span, &'static str)> {
+    let lost = || keyspace.unresolved.iter().filter(|it| it.effect == Effect::Expire && !it.is_dormant && !it.is_open);
+    // A name that has gone out of sight without a client can get a TTL only if it comes back to an EXPIRE.
+    let may_hide_ttl = |gap: &&Gap| match gap.cause {
+        Cause::UnknownCleanUp => false,
+        Cause::HandedKey | Cause::StoredKey => lost().next().is_some(),
+        _ => true,
+    };
     // An EXPIRE of an unknown key may be this key's, unless it stands beside this key's own write.
     let is_apart = |other: &Use| key.writers().all(|write| !Arc::ptr_eq(&write.trace, &other.trace));
     let is_near = |other: &Use| key.uses.iter().any(|own| own.call.site.file == other.call.site.file);
-    let may_be_expired = key.sight_gap().is_some()
-        || key.is_released
-        || key.uses.iter().any(|it| it.call.flags.contains(Flags::UNKNOWN) || it.effect == Effect::Receive)
-        || keyspace
-            .unresolved
-            .iter()
-            .any(|it| it.effect == Effect::Expire && !it.is_dormant && is_near(it) && is_apart(it));
-    let is_same_type = |it: &&Use| it.effect == Effect::Expire || it.call.command.data_type == key.data_type;
-    let lifetime = match () {
-        () if is_written && key.writers().all(Use::is_sure_to_expire) => Lifetime::Always,
-        () if keyspace.around(key).filter(is_same_type).any(|it| it.sets_first_ttl()) => Lifetime::Sometimes,
-        () if may_be_expired || !key.is_stored() => Lifetime::Unknown,
-        () => Lifetime::Never,
+    let is_free = |it: &Use| !it.trace.before(it).any(Access::creates);
+    let own = |it: &Use| match it.effect {
+        Effect::Receive => Some((it.call.site, "it takes the TTL of another key")),
+        effect if !effect.reads() && it.call.flags.contains(Flags::UNKNOWN) => {
+            Some((it.call.site, "the options of this command are not known"))
+        }
+        _ => None,
     };
-    (lifetime, key.uses.iter().filter_map(|it| it.key_ttl()?.millis).max())
+    let gap = key.gaps.iter().find(may_hide_ttl).map(|gap| (gap.span, gap.cause.text()));
+    gap.or_else(|| key.uses.iter().find_map(own)).or_else(|| {
+        lost()
+            .find(|it| is_near(it) && is_apart(it) && is_free(it))
+            .map(|it| (it.call.site, Cause::UnknownCleanUp.text()))
+    })
 }
 
 impl Key {
@@ -80,6 +118,14 @@ impl Key {
 }
 
 impl Use {
+    /// Whether it changes a counter only after a read of it, and so is not meant to create the key.
+    fn follows_existence_check(&self) -> bool {
+        let is_deciding = |read: &Access| {
+            self.call.guards.iter().any(|&guard| self.trace.branch(guard).reply == Some(read.call.order))
+        };
+        self.call.command.is_counter() && self.trace.before(self).any(|it| it.effect == Effect::Read && is_deciding(it))
+    }
+
     /// Whether the key has a TTL after this write, on every path.
     pub fn is_sure_to_expire(&self) -> bool {
         let is_sure = |access: &Access| access.sets_first_ttl() && access.key_ttl().is_some_and(|ttl| !ttl.is_optional);

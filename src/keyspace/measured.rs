@@ -20,6 +20,13 @@ impl Keyspace {
         for key in self.keys.iter_mut().filter(|key| config.stores[key.store].name == statistics.store) {
             if let Some(measurement) = measurements.get(&identity(&key.pattern.to_string())) {
                 measurement.apply(key, schema);
+            } else {
+                // The file may list the spellings of a family one by one.
+                let parts: Vec<_> =
+                    key.spellings.iter().filter_map(|it| measurements.get(&identity(&it.to_string()))).collect();
+                if let Some(&&largest) = parts.iter().max_by_key(|it| it.count) {
+                    Measurement { count: parts.iter().map(|it| it.count).sum(), ..largest.clone() }.apply(key, schema);
+                }
             }
         }
     }

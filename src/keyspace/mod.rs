@@ -3,13 +3,16 @@
 mod build;
 mod contents;
 pub(crate) mod estimate;
+mod families;
 pub(crate) mod fan_out;
 mod hash_name;
 mod hints;
 mod lifetime;
 mod measured;
 mod neighbours;
+mod outline;
 mod placeholders;
+mod selectors;
 mod sight;
 #[cfg(test)]
 mod tests;
@@ -55,7 +58,15 @@ pub(crate) struct Key {
     pub uses: Vec<Use>,
     /// The other keys that may be this one at run time.
     pub neighbours: Vec<usize>,
+    /// The patterns that have joined it, in which some of its placeholders are fixed text.
+    pub spellings: Vec<Pattern>,
+    /// The globs that match it, and the patterns that only read or remove it among others.
+    pub selectors: Vec<usize>,
+    /// Whether it is such a pattern.
+    pub is_selector: bool,
     pub lifetime: Lifetime,
+    /// Where and why its lifetime was lost sight of, if it is written and that is unknown.
+    pub doubt: Option<(Span, &'static str)>,
     /// The longest TTL that it is known to get.
     pub ttl_millis: Option<u64>,
     /// The fields that are written or declared.
@@ -131,6 +142,11 @@ impl Key {
 
     pub fn is_family(&self) -> bool {
         self.pattern.is_family()
+    }
+
+    /// Its type, which for a module's key is one that has no model.
+    pub fn type_name(&self) -> Option<&'static str> {
+        self.data_type.map(DataType::name).or_else(|| self.uses.iter().find_map(|it| it.call.command.module_type))
     }
 
     pub fn is(&self, data_type: DataType) -> bool {

@@ -39,6 +39,7 @@ pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
                 && same_place
                 && a.pattern.ends_agree(&b.pattern)
                 && shares_word(&b.pattern, &a.pattern)
+                && !is_longer(&b.pattern, &a.pattern, guesses)
                 && narrow[own].may_overlap(&wide[other])
                 && !are_disjoint(&a.pattern, &b.pattern, schema)
         };
@@ -72,4 +73,12 @@ pub(crate) fn are_disjoint(a: &Pattern, b: &Pattern, schema: &Schema) -> bool {
             || has_other_length
     };
     excludes(a, b) || excludes(b, a)
+}
+
+/// Whether `long` is `short` and a suffix, as `rates/{id}/fresh` is for `rates/{id}`. No id ends in that suffix.
+fn is_longer(long: &Pattern, short: &Pattern, guesses: &Guesses) -> bool {
+    let ends_in_value = matches!(short.parts().last(), Some(Part::Hole(hole))
+        if !hole.is_wide && !(guesses.is_whole_key)(&hole.name) && !(guesses.is_generic)(&hole.name));
+    ends_in_value
+        && long.identity().strip_prefix(&short.identity()).is_some_and(|rest| rest.contains(char::is_alphanumeric))
 }

@@ -9,7 +9,7 @@ use crate::redis::pattern::{Nature, Pattern};
 use crate::trace::Guesses;
 
 pub(super) fn pattern_of(
-    uses: &[Use],
+    uses: &[&Use],
     declaration: Option<&Declaration>,
     schema: &Schema,
     guesses: &Guesses,
@@ -60,6 +60,10 @@ pub(super) fn pattern_of(
             hole.nature = Nature::Config;
         }
     }
+    with_declarations(pattern, schema)
+}
+
+pub(super) fn with_declarations(mut pattern: Pattern, schema: &Schema) -> Pattern {
     apply_placeholders(&mut pattern, schema);
     pattern
 }

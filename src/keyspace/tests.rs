@@ -16,6 +16,7 @@ use crate::trace::{Access, Branch, Call, GivenTtl, Guard, Guesses, Inference, Tr
 static GUESSES: Guesses = Guesses {
     is_config: |name| name == "setting",
     is_whole_key: |name| name == "whole",
+    names_family: |name| name == "family",
     is_generic: |name| name == "anything",
     is_free_text: |name| name == "prose",
     is_address: |_| false,
@@ -77,6 +78,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         effect: command.effect,
         anchor: site,
         sources: Vec::new(),
+        template: None,
         key_span: site,
         is_open: false,
         reply: None,

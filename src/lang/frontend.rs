@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Semantics;
+use crate::base::Name;
 use crate::base::source::FileId;
 use crate::ir::Module;
 use crate::project::Project;
@@ -38,6 +39,8 @@ pub(crate) trait Imports {
     /// The stem that the first name of an absolute import statement leads to, if that is in the project.
     fn import_start(&self, tree: &Tree, importer: FileId, name: &str) -> Option<String>;
 
+    /// The stem of a module in another folder of the same name as a package that may be spread over several.
+    fn other_portion(&self, project: &Project, path: &[Name]) -> Option<String>;
     /// What a name that no scope binds means at the start of a path.
     fn path_start(&self, tree: &Tree, file: FileId, name: &str) -> Option<PathStart>;
 }
@@ -47,6 +50,8 @@ pub(crate) trait Sites {
     /// The comments and documentation in a file, in order. A word in them never counts.
     fn prose(&self, text: &str) -> Vec<Range<usize>>;
 
+    /// The modules that a file declares for tests only.
+    fn test_modules(&self, text: &str) -> Vec<String>;
     /// Whether a function, given its text, may have decorators. If not, it need not be parsed to be called.
     fn may_be_decorated(&self, function: &str) -> bool;
 
@@ -68,9 +73,14 @@ pub(crate) struct Tree<'t> {
     pub library_claim: &'t dyn Fn(&str) -> Claim,
 }
 
+#[derive(Default)]
 pub(crate) struct Package {
     pub name: String,
     pub folder: String,
+    /// The stems of the files that its programs and its library start from, where its manifest names them.
+    pub roots: Vec<String>,
+    /// The dependencies that it knows by other names: each name, and the real one.
+    pub renames: Vec<(String, String)>,
 }
 
 /// Whether a name means a library from outside, even if the project has a module of that name.
@@ -89,4 +99,6 @@ pub(crate) enum PathStart {
     /// The one around that.
     OuterModule(String),
     Module(String),
+    /// A library from outside, by its real name.
+    Renamed(String),
 }

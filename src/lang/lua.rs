@@ -30,6 +30,7 @@ pub(super) const SEMANTICS: Semantics = Semantics {
     text_methods: &[],
     own_class: None,
     global_keyword: None,
+    export_list: None,
     structural_base: None,
     has_percent_format: false,
     is_match_exhaustive: false,
@@ -237,7 +238,7 @@ impl<'a> Lowering<'a> {
         let parameter = |name: Node| {
             let kind = if self.text(name) == VARARG { ParameterKind::Rest } else { ParameterKind::Plain };
             let default = Some(ExprKind::None.at(span));
-            Parameter { name: self.scopes.declare(self.text(name)), kind, default, annotation: None }
+            Parameter { name: self.scopes.declare(self.text(name)), kind, default, annotation: None, is_lent: false }
         };
         let parameters = names.into_iter().map(parameter).collect();
         let body = self.block(node.child_by_field_name("body"));

@@ -37,6 +37,14 @@ impl Scopes {
         name
     }
 
+    /// Makes a written name another name for a local.
+    pub fn alias(&mut self, written: &str, local: Name) {
+        self.bound.entry(written.into()).or_default().push((usize::MAX, local));
+        if let Some(scope) = self.open.last_mut() {
+            scope.push(written.into());
+        }
+    }
+
     pub fn find(&self, written: &str) -> Option<Name> {
         self.bound.get(written)?.last().map(|(_, name)| name.clone())
     }

@@ -10,6 +10,8 @@ pub(crate) struct Semantics {
     pub own_class: Option<&'static str>,
     /// The word by which a function says that it assigns to a name of its module.
     pub global_keyword: Option<&'static str>,
+    /// The name under which a module lists what a glob import takes from it.
+    pub export_list: Option<&'static str>,
     /// The base that lets other classes fit a class by having its methods.
     pub structural_base: Option<&'static str>,
     /// Whether `template % values` formats text.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Semantics;
 use super::frontend::{Frontend, Imports, Package, PathStart, Sites, Tree};
+use crate::base::Name;
 use crate::base::source::FileId;
 use crate::ir::Module;
 use crate::project::Project;
@@ -57,6 +58,10 @@ impl Imports for Standalone {
         None
     }
 
+    fn other_portion(&self, _: &Project, _: &[Name]) -> Option<String> {
+        None
+    }
+
     fn path_start(&self, _: &Tree, _: FileId, _: &str) -> Option<PathStart> {
         None
     }
@@ -64,6 +69,10 @@ impl Imports for Standalone {
 
 impl Sites for Standalone {
     fn prose(&self, _: &str) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
+    fn test_modules(&self, _: &str) -> Vec<String> {
         Vec::new()
     }
 

@@ -76,6 +76,10 @@ impl Project {
         self.by_path.get(path).copied()
     }
 
+    pub fn folders_named(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.folders.iter().map(String::as_str).filter(move |folder| file_name(folder) == name)
+    }
+
     pub fn has_folder(&self, path: &str) -> bool {
         self.folders.contains(path)
     }

@@ -10,8 +10,8 @@ use super::{CONFIG_NAME, relative_path};
 use crate::base::Language;
 
 /// Test code is left out, because a test that deletes a key would hide that the application never does.
-const SKIPPED_FOLDERS: &[&str] =
-    &["target", "tests", "test", "benches", "node_modules", "site-packages", "__pycache__"];
+const SKIPPED_FOLDERS: &[&str] = &["tests", "test", "benches", "node_modules", "site-packages", "__pycache__"];
+const BUILD_FOLDER: &str = "target";
 const SKIPPED_FILES: &[&str] = &["conftest.py", "tests.py", "tests.rs"];
 const SKIPPED_ENDINGS: &[&str] = &["_test.py", "_tests.py", "_test.rs", "_tests.rs"];
 
@@ -34,7 +34,7 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
         let name = entry.file_name().to_string_lossy();
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         let is_skipped = match is_folder {
-            true => SKIPPED_FOLDERS.contains(&&*name) || entry.path().join("pyvenv.cfg").exists(),
+            true => SKIPPED_FOLDERS.contains(&&*name) || is_generated(entry.path()),
             false => !is_wanted(&name) && !is_unread_source(&name),
         };
         if is_skipped || excluded(&relative_path(entry.path(), &root)) {
@@ -70,7 +70,15 @@ pub(crate) fn is_walked(path: &str) -> bool {
 
 /// Whether a path from the root is, or lies under, something hidden or a folder that is always skipped.
 pub(crate) fn is_out_of_reach(path: &str) -> bool {
-    path.split('/').any(|part| part.starts_with('.') || SKIPPED_FOLDERS.contains(&part))
+    let is_built =
+        !path.ends_with(".py") && path.split('/').take_while(|part| *part != "src").any(|part| part == BUILD_FOLDER);
+    is_built || path.split('/').any(|part| part.starts_with('.') || SKIPPED_FOLDERS.contains(&part))
+}
+
+/// Whether a folder is a virtual environment or Cargo's output. A package of the project may be called `target` too.
+fn is_generated(folder: &Path) -> bool {
+    let is_built = || folder.with_file_name("Cargo.toml").exists() || folder.join("CACHEDIR.TAG").exists();
+    folder.ends_with(BUILD_FOLDER) && is_built() || folder.join("pyvenv.cfg").exists()
 }
 
 fn is_wanted(name: &str) -> bool {

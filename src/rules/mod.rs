@@ -23,11 +23,14 @@ pub(crate) use self::shape::string_fan_out::fewest_strings;
 pub(crate) use self::table::{RULES, TOPICS};
 use crate::base::Severity;
 use crate::index::Program;
+use crate::keyspace::Key;
 use crate::keyspace::Keyspace;
 use crate::project::config::Config;
 use crate::project::config::rule_options::{RuleOption, RuleSpec};
 use crate::project::schema::Schema;
 use crate::rules::finding::Finding;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 pub(crate) struct Rule {
     pub name: &'static str,
@@ -82,8 +85,12 @@ pub(crate) fn check(
             &b.key,
         ))
     });
-    // One call that serves several keys has one fault.
-    findings
-        .dedup_by(|later, first| later.span == first.span && later.rule == first.rule && later.field == first.field);
+    // Keys that the very same calls write have one fault between them.
+    let writers = |key: &Key| key.writers().map(|it| it.anchor).collect::<BTreeSet<_>>();
+    let writers: FxHashMap<_, _> = keyspace.keys.iter().map(|key| (key.pattern.to_string(), writers(key))).collect();
+    let mut seen = FxHashSet::default();
+    findings.retain(|it| {
+        seen.insert((it.span, it.rule, it.field.clone(), it.key.as_ref().and_then(|key| writers.get(key))))
+    });
     findings
 }

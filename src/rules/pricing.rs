@@ -27,7 +27,7 @@ impl Context<'_> {
 
     /// What keys cost as they are. `remark` follows the figure.
     pub fn present_cost(&self, keys: &[&Key], remark: &str) -> Option<Cost> {
-        let model = self.store(keys.first()?).model;
+        let model = self.store(keys.first().filter(|key| key.data_type.is_some() || key.type_name().is_none())?).model;
         let now: Vec<_> = keys.iter().map(|key| key.estimate(self.schema)).collect();
         let before = total(&model, &now.iter().map(|estimate| estimate.shape.clone()).collect::<Vec<_>>())?;
         Some(cost(&model, &now, before, None, format!("{} {remark}", bytes(before))))

@@ -9,6 +9,8 @@ pub(crate) struct Guesses {
     pub is_config: Test,
     /// Whether a placeholder holds a key of its own, separators included.
     pub is_whole_key: Test,
+    /// Whether a placeholder says which family a key is of, as a namespace does.
+    pub names_family: Test,
     /// Whether a placeholder's name could stand for anything.
     pub is_generic: Test,
     /// Whether a placeholder holds text of any length, such as a query.

@@ -4,11 +4,13 @@ mod gap;
 mod guesses;
 mod moved;
 mod paths;
+mod template;
 
 use std::sync::Arc;
 
 pub(crate) use self::gap::{Cause, Gap};
 pub(crate) use self::guesses::Guesses;
+pub(crate) use self::template::{Filling, Template};
 
 use crate::base::Name;
 use crate::base::source::Span;
@@ -85,6 +87,8 @@ pub(crate) struct Access {
     pub anchor: Span,
     /// Where the key's fixed text is written.
     pub sources: Vec<Span>,
+    /// None if all of its fixed text is its builder's own.
+    pub template: Option<Arc<Template>>,
     /// The expression that gives the key, at the client call.
     pub key_span: Span,
     /// Whether the key depends on a parameter of the root.

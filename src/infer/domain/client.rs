@@ -39,8 +39,12 @@ impl Client {
         })
     }
 
-    pub fn of_cache(library: Library, settings: CacheSettings) -> Value {
-        Value::Client(Rc::new(Client { cache: Some(Rc::new(settings)), ..Client::clone(&Client::new(library)) }))
+    pub fn of_cache(library: Library, settings: CacheSettings, database: Option<Name>) -> Value {
+        Value::Client(Rc::new(Client {
+            database,
+            cache: Some(Rc::new(settings)),
+            ..Client::clone(&Client::new(library))
+        }))
     }
 
     pub fn identity(&self) -> u64 {
@@ -50,6 +54,9 @@ impl Client {
             self.is_clustered,
             self.batch.as_ref().map(|batch| batch.get().id),
             self.family,
+            self.cache
+                .as_ref()
+                .map(|it| it.prefix.iter().chain([&it.timeout]).map(Value::identity).collect::<Vec<_>>()),
         ))
     }
 
@@ -78,9 +85,12 @@ impl Client {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct CacheSettings {
     /// What goes before every key.
     pub prefix: Vec<Value>,
+    /// Which of those values is the version, which a call may choose for itself.
+    pub version_at: Option<usize>,
     pub timeout: Value,
     /// Whether a timeout of 0 keeps a key for ever, and none means the default. Otherwise none keeps it for ever.
     pub zero_is_forever: bool,

@@ -21,7 +21,7 @@ pub(super) use self::object::{Fields, MEMBER_NAME, MEMBER_VALUE, Object};
 pub(super) use self::sequence::{Entry, Presence, Sequence, align, item_at, nth, sliced};
 pub(super) use self::symbol::{Inputs, Origin, Symbol, external_symbol, hash, input_at, origin_key, setting};
 pub(super) use self::text::{
-    Ends, TextPart, is_composed, map_literals, may_be_key, merged, replaced, styled, sub_literal, text_bytes, trimmed,
-    weight,
+    Ends, TextPart, filling_for, is_composed, map_literals, may_be_key, merged, placed, replaced, starts_with, styled,
+    sub_literal, text_bytes, trimmed, weight,
 };
 pub(super) use self::value::{Value, agreed, flag};

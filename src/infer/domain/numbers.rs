@@ -53,7 +53,8 @@ fn range_of(value: &Value) -> Option<(i64, i64)> {
 
 pub(crate) fn repeated(text: &Value, times: &Value) -> Option<Value> {
     let (Value::Text(parts), literal, times) = (text, text.as_literal()?, times.as_int()?) else { return None };
-    let (TextPart::Literal(_, span), bytes) = (parts.first()?, times.max(0).checked_mul(literal.len() as i64)?) else {
+    let (TextPart::Literal(_, span, _), bytes) = (parts.first()?, times.max(0).checked_mul(literal.len() as i64)?)
+    else {
         return None;
     };
     Some(match bytes <= MAX_REPEATED_TEXT {

@@ -59,7 +59,7 @@ impl Value {
     }
 
     pub fn text(text: &str, span: Span) -> Value {
-        Value::Text(Rc::new([TextPart::Literal(text.into(), span)]))
+        Value::Text(Rc::new([TextPart::literal(text, span)]))
     }
 
     pub fn alternatives(&self) -> &[Value] {
@@ -143,7 +143,7 @@ impl Value {
             Value::Symbol(symbol) => symbol.id,
             Value::Text(parts) => hash(parts.iter().fold(hash(tag), |sum, part| match part {
                 // Byte by byte, so that it does not matter where the source splits a text.
-                TextPart::Literal(text, _) => {
+                TextPart::Literal(text, ..) => {
                     text.bytes().fold(sum, |sum, byte| (sum ^ u64::from(byte)).wrapping_mul(FNV_PRIME))
                 }
                 TextPart::Value(value, ..) => hash((sum, value.identity())),
@@ -195,7 +195,7 @@ impl Value {
             Value::Int(number, _) => Some(*number != 0),
             Value::Float(number) => Some(*number != 0.0),
             Value::Text(parts)
-                if parts.iter().any(|part| matches!(part, TextPart::Literal(text, _) if !text.is_empty())) =>
+                if parts.iter().any(|part| matches!(part, TextPart::Literal(text, ..) if !text.is_empty())) =>
             {
                 Some(true)
             }
@@ -212,11 +212,11 @@ impl Value {
 
     pub fn as_literal(&self) -> Option<Name> {
         let Value::Text(parts) = self else { return None };
-        if let [TextPart::Literal(text, _)] = &**parts {
+        if let [TextPart::Literal(text, ..)] = &**parts {
             return Some(text.clone());
         }
         let texts =
-            parts.iter().map(|part| if let TextPart::Literal(text, _) = part { Some(text.as_str()) } else { None });
+            parts.iter().map(|part| if let TextPart::Literal(text, ..) = part { Some(text.as_str()) } else { None });
         texts.collect::<Option<String>>().map(Name::from)
     }
 

@@ -184,6 +184,22 @@ impl Reach {
         }
     }
 
+    /// Queues the users of a client from another package.
+    pub fn expose_outside(&mut self, search: &Search, path: &Name) {
+        let (program, package) = (search.program(), path.split('.').next().unwrap_or(path));
+        let Some((owner, name)) = path.rsplit_once('.').filter(|_| self.leads.outside_clients.insert(path.clone()))
+        else {
+            return;
+        };
+        for file in search.sources().filter(|&file| program.mentions(file, package)) {
+            self.mention(program, file, name, 0, None);
+        }
+        // A module that keeps its client to itself is a wrapper of that client.
+        if name.starts_with('_') {
+            self.expose_outside(search, &owner.into());
+        }
+    }
+
     /// Queues the functions that read an attribute, under whose name a client was stored on something unknown.
     pub fn expose_loose(&mut self, search: &Search, file: FileId, name: &Name, hops: u8) {
         for reader in search.users_of(file, name, Usage::Member) {

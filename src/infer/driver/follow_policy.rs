@@ -19,8 +19,9 @@ pub(super) fn judge(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument],
         return Verdict::Follow;
     };
     let program = eval.program();
-    let may_change_argument =
-        program.is_constructor(callee) || arguments.iter().any(|argument| is_made_here(eval, &argument.value));
+    let may_change_argument = program.is_constructor(callee)
+        || is_lent_text(program, callee, arguments)
+        || arguments.iter().any(|argument| is_made_here(eval, &argument.value));
     if !eval.is_recording() && !site.is_used && !may_change_argument || eval.is_called_from_example(callee, root.file) {
         return Verdict::PassOver;
     }
@@ -149,6 +150,7 @@ fn may_give_key(program: &Program, helper: ItemId, arguments: &[Argument]) -> bo
         &program.item(if program.is_constructor(helper) { program.parent(helper) } else { helper }).name,
     ) || arguments.iter().any(|argument| argument.value.may_be_key())
         || program.traits_of(helper).spells_path
+        || is_lent_text(program, helper, arguments)
 }
 
 fn is_made_here(eval: &dyn Eval, value: &Value) -> bool {
@@ -186,7 +188,7 @@ fn fingerprint(value: &Value, depth: u8) -> Option<u64> {
             let is_name = !value.has_literal(guess::is_code) || value.has_literal(guess::is_script);
             let bytes = parts
                 .iter()
-                .flat_map(|part| if let TextPart::Literal(text, _) = part { text.as_bytes() } else { b"\0" });
+                .flat_map(|part| if let TextPart::Literal(text, ..) = part { text.as_bytes() } else { b"\0" });
             is_name.then(|| hash(bytes.collect::<Vec<_>>()))
         }
         Value::Client(_) => Some(1),
@@ -207,4 +209,13 @@ fn fingerprint(value: &Value, depth: u8) -> Option<u64> {
         ),
         _ => None,
     }
+}
+
+fn is_lent_text(program: &Program, callee: ItemId, arguments: &[Argument]) -> bool {
+    let parameters = || program.function(callee).map_or(&[][..], |function| &function.parameters);
+    !program.semantics_of(callee).is_lowered_lazily
+        && parameters()
+            .iter()
+            .zip(arguments)
+            .any(|(own, given)| own.is_lent && matches!(given.value.alternatives(), [Value::Text(_), ..]))
 }

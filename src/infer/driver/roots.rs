@@ -45,6 +45,8 @@ pub(super) struct Carried {
     pub stores: Vec<(ItemId, Name, u8)>,
     /// Clients in attributes of things of unknown type.
     pub loose: Vec<(Name, Value)>,
+    /// The paths outside the project that it has shown to be clients.
+    pub outside: Vec<Name>,
 }
 
 /// The engine must be in a run of its own for this root.
@@ -135,6 +137,7 @@ fn carried(engine: &mut dyn Engine, reach: &Reach, result: &Value) -> Carried {
         result: reach.distance(engine, result).or(is_decorator.then_some(0)),
         stores,
         loose,
+        outside: take(&mut engine.observations().outside_clients),
     }
 }
 

@@ -159,6 +159,7 @@ impl Explorer {
             }
             self.reach.expose(engine, owner, &name, hops + distance);
         }
+        carried.outside.iter().for_each(|path| self.reach.expose_outside(search, path));
         for (name, client) in carried.loose {
             let is_telling = guess::mentions_redis(&name) || !search.is_widespread(root.file, &name, RARE_FILES);
             if is_telling && let Entry::Vacant(slot) = loose.entry((search.package_of(root.file), name.clone())) {

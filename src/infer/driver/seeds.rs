@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::reach::{Reach, UNREACHED};
+use crate::base::source::FileId;
 use crate::clients;
 use crate::clients::Dialect;
 use crate::index::{ClientSigns, Search, WordHash};
@@ -23,7 +24,13 @@ impl Reach {
     /// With `is_eager`, every function of every file is queued.
     pub fn seed(&mut self, search: &Search, wrappers: &[Wrapper], is_eager: bool) {
         let program = search.program();
-        for file in program.files().filter(|&file| program.is_seed(file) && program.module(file).is_some()) {
+        let names_client = |file: FileId| {
+            program.is_seed(file) || search.renamed_clients(file).iter().any(|name| program.mentions(file, name))
+        };
+        for file in program
+            .files()
+            .filter(|&file| !search.is_test_only(file) && names_client(file) && program.module(file).is_some())
+        {
             let whole = ItemId::of_file(file);
             for (word, offset) in program.signs_in(file) {
                 program.items_at(file, [offset]).into_iter().for_each(|item| self.visit(program, item, Some(word), 0));

@@ -10,6 +10,7 @@ use crate::base::source::Span;
 use crate::infer::domain::{
     Argument, Entry, Presence, Sequence, Symbol, TextPart, Value, hash, item_at, styled, weight,
 };
+use crate::infer::domain::{filling_for, placed};
 use crate::infer::limits::{ENTRIES_PER_STEP, MAX_ENTRIES, MAX_TEXT_BYTES, MAX_TEXT_PARTS, MAX_UNROLLED};
 use crate::ir::Style;
 use crate::trace::{Cause, Kind};
@@ -145,15 +146,17 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
                 continue;
             };
             match self.text_form(&value) {
-                Value::Text(inner) if style.width == 0 && !style.other => flat.extend(inner.iter().cloned()),
-                Value::Int(number, _) if !style.other => {
-                    flat.push(TextPart::Literal(styled(number, style), Span::default()))
-                }
+                Value::Text(inner) if style.width == 0 && !style.other => flat.extend(placed(&inner, &name)),
+                Value::Int(number, _) if !style.other => flat.push(TextPart::Literal(
+                    styled(number, style),
+                    Span::default(),
+                    filling_for(&name, true, false),
+                )),
                 other => flat.push(TextPart::Value(other, style, name)),
             }
         }
         let size = |part: &TextPart| match part {
-            TextPart::Literal(text, _) => (1, text.len()),
+            TextPart::Literal(text, ..) => (1, text.len()),
             TextPart::Value(value, ..) => (weight(value), 0),
         };
         let (count, bytes) = flat.iter().map(size).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));

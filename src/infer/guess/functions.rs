@@ -19,7 +19,13 @@ pub(crate) fn gives_key(method: &str) -> bool {
 }
 
 pub(crate) fn holds_key_text(attribute: &str) -> bool {
-    gives_key(attribute) || attribute.ends_with("_prefix")
+    attribute.contains('_')
+        && attribute.split('_').any(|part| ["key", "prefix"].iter().any(|word| part.eq_ignore_ascii_case(word)))
+}
+
+/// Whether a function that is given a class or an interface gives an instance of it, as a service registry does.
+pub(crate) fn looks_up_service(function: &str) -> bool {
+    starts_with_any(function, "find get resolve inject provide lookup require instance make query_utility queryUtility")
 }
 
 /// Whether a method's name is the author's own, and is neither a test nor a conversion.

@@ -9,6 +9,7 @@ use crate::trace::Guesses;
 pub(crate) static GUESSES: Guesses = Guesses {
     is_config,
     is_whole_key,
+    names_family,
     is_generic,
     is_free_text,
     is_address,
@@ -20,7 +21,12 @@ pub(crate) static GUESSES: Guesses = Guesses {
     may_clean_up,
 };
 
-fn is_whole_key(placeholder: &str) -> bool {
+/// Whether what stands in a place of this name says which family a key is of, and not which member.
+pub(crate) fn names_family(placeholder: &str) -> bool {
+    ends_in(placeholder, &["prefix", "namespace", "ns", "keyspace", "key", "suffix"])
+}
+
+pub(crate) fn is_whole_key(placeholder: &str) -> bool {
     placeholder.ends_with("key")
 }
 

@@ -14,21 +14,21 @@ mod words;
 pub(super) use self::encodings::{Codec, Hashing, codec_of, format_of, hashing_of, is_random};
 pub(super) use self::functions::{
     gives_key, holds_key_text, is_common_method, is_lock, is_own_operation, is_specific, leads_to_contents,
-    makes_instance, may_make_data, may_make_key, only_reports, result_name, takes_lock,
+    looks_up_service, makes_instance, may_make_data, may_make_key, only_reports, result_name, takes_lock,
 };
-pub(super) use self::keys::GUESSES;
+pub(super) use self::keys::{GUESSES, is_whole_key, names_family};
 pub(super) use self::receivers::{
     continues_other_word, is_cache, is_container_method, is_example, is_plain_command, is_pool, is_store,
     is_telling_type, is_wrapper_type, mentions_redis, names_client,
 };
 pub(super) use self::settings::{
     describes_code, holds_settings, is_config, is_config_field, is_prefix, is_queue, is_secret, keeps_its_default,
-    may_configure_redis,
+    may_configure_redis, stage_of,
 };
 pub(super) use self::texts::{is_code, is_description, is_flag, is_message, is_script, is_sentinel};
 pub(super) use self::values::{
     attribute_name, is_category, is_expiry_claim, is_expiry_date, is_expiry_option, is_id, is_lifetime, is_split_text,
-    is_vague, noun_of, unit_named,
+    is_ttl, is_vague, noun_of, unit_named,
 };
 
 /// Asserts that a predicate holds for each of some texts, and for none of the others.

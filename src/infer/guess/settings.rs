@@ -71,6 +71,18 @@ pub(crate) fn is_secret(setting: &str) -> bool {
     setting.contains("SECRET")
 }
 
+/// How far the settings in a file or class of this name are from production's: 0 if it is named for that, 2 if for
+/// another stage, and otherwise 1.
+pub(crate) fn stage_of(name: &str) -> u8 {
+    let parts = crate::base::words::name_parts(&name.replace(['/', '.', '-'], "_"));
+    let has = |words: &str| parts.iter().any(|part| super::words::is_one_of(part, words));
+    match () {
+        () if has("dev development debug local test tests testing ci e2e example sample staging") => 2,
+        () if has("prod production live") => 0,
+        () => 1,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -125,6 +125,13 @@ pub(crate) fn unit_named(name: &str) -> Unit {
     }
 }
 
+/// Whether an argument of this name says how long a key lives.
+pub(crate) fn is_ttl(name: &str) -> bool {
+    name_parts(name)
+        .iter()
+        .any(|part| part.starts_with("expir") || matches!(part.as_str(), "ttl" | "timeout" | "lifetime"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -30,7 +30,9 @@ impl Interpreter<'_> {
             }
             _ => {
                 let (callee, arguments) = (self.eval(&call.callee), self.arguments(&call.arguments));
-                return self.call(&callee, arguments, &site);
+                let result = self.call(&callee, arguments, &site);
+                self.take_back(&call.arguments);
+                return result;
             }
         };
         let receiver = match &base.kind {
@@ -40,14 +42,16 @@ impl Interpreter<'_> {
         let arguments = self.arguments(&call.arguments);
         if let (ExprKind::Name(local), [added]) = (&base.kind, arguments.as_slice())
             && models::appends_text(self.language(), name)
-            && receiver.alternatives().iter().all(|it| matches!(it, Value::Text(_)))
+            && let Some(start) = self.buffer_text(&receiver, name, &added.value)
         {
-            let longer = self.concatenate([receiver, added.value.clone()].map(TextPart::plain));
+            let longer = self.concatenate([start, added.value.clone()].map(TextPart::plain));
             self.frame_mut().locals.set(local, longer);
             return Value::None;
         }
         site.receiver = base.receiver_name();
-        self.method(&receiver, name, arguments, &site)
+        let result = self.method(&receiver, name, arguments, &site);
+        self.take_back(&call.arguments);
+        result
     }
 
     pub fn arguments(&mut self, written: &[ir::Argument]) -> Vec<Argument> {
@@ -120,6 +124,11 @@ impl Interpreter<'_> {
                 Value::Class(class) => this
                     .defer_construction(class, &arguments, site)
                     .unwrap_or_else(|| this.construct(class, arguments, site)),
+                Value::External(path)
+                    if let Some(service) = this.service_for(path.rsplit('.').next().unwrap_or(path), &arguments) =>
+                {
+                    service
+                }
                 Value::External(path) => models::call_foreign(this, path, arguments, site),
                 Value::Client(_) => callee.clone(),
                 Value::Symbol(symbol) if let Origin::Attribute(parent, name) = &symbol.origin => {
@@ -172,6 +181,7 @@ impl Interpreter<'_> {
     fn dispatch(&mut self, receiver: &Value, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
         self.note_receiver(receiver, name, site);
         match receiver {
+            Value::Object(object) if Protocol::ClassOf.is(name) => Value::Class(object.clone()),
             Value::Object(object) => self.call_method(object, name, arguments, site),
             Value::Client(client) => self.client_method(client, name, arguments, site),
             Value::Builder(builder) => redis::builder_method(self, builder, name, arguments, site),
@@ -183,18 +193,25 @@ impl Interpreter<'_> {
                 self.method(&made, name, arguments, site)
             }
             Value::Options(words) => redis::with_option(words, name, &arguments),
+            Value::Symbol(_) | Value::External(_) if let Some(service) = self.service_for(name, &arguments) => service,
             Value::Symbol(_) | Value::External(_)
                 if let Some(result) = self.guess_receiver(receiver, name, &arguments, site) =>
             {
                 result
             }
             Value::Class(_) | Value::Module(..) | Value::Scope(_) | Value::External(_) if !Protocol::Call.is(name) => {
-                match self.attribute(receiver, name, site.name) {
+                match self
+                    .overload(receiver, name, &arguments)
+                    .unwrap_or_else(|| self.attribute(receiver, name, site.name))
+                {
                     Value::Symbol(_) if matches!(receiver, Value::Class(_)) => {
                         self.missing_constructor(receiver, name, arguments, site)
                     }
                     callee => self.call(&callee, arguments, site),
                 }
+            }
+            Value::Text(_) | Value::Symbol(_) if let Some(method) = self.text_extension(receiver, name) => {
+                self.call_closure(&self.closure_of(method, Some(receiver.clone())), arguments, site)
             }
             _ => models::plain_method(self, receiver, name, arguments, site),
         }

@@ -119,6 +119,9 @@ impl Interpreter<'_> {
             }
             Value::External(path) => models::foreign_index(this, path, key),
             Value::Class(_) => base.clone(),
+            Value::Symbol(_) if let Some(service) = this.service_for("get", &[Argument::new(key.clone(), span)]) => {
+                service
+            }
             Value::Symbol(symbol) => this.symbol_item(symbol, key),
             other => Symbol::derived("item", [other, key]).into(),
         })

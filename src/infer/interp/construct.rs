@@ -41,6 +41,10 @@ impl Interpreter<'_> {
             let receiver = Some(Value::Object(instance.clone()));
             let setup = match constructor {
                 Some(constructor) => Some((constructor, arguments.clone())),
+                None if let Some(lock) = self.lock_base(instance.class) => {
+                    self.call(&lock, arguments.clone(), site);
+                    None
+                }
                 None => {
                     self.fill_record(&instance, &arguments);
                     self.find_member(instance.class, Protocol::FinishRecord.member()).map(|finish| (finish, Vec::new()))
@@ -136,6 +140,14 @@ impl Interpreter<'_> {
         }
         if self.client_base(object.class).is_some() {
             return self.construct(object, Vec::new(), site);
+        }
+        // As in `Trait::method(value)`, a method may be named through the trait that declares it.
+        if let Some((first, rest)) = arguments.split_first().filter(|_| {
+            !self.is_open(object.class)
+                && !guess::makes_instance(name)
+                && self.program.item_mentions(object.class, name)
+        }) {
+            return self.method(&first.value, name, rest.to_vec(), site);
         }
         let made = models::plain_method(self, class, name, arguments, site);
 

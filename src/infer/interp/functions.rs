@@ -170,6 +170,9 @@ impl Interpreter<'_> {
                 self.add(sequence, entry);
             }
         }
+        if let Some(function) = (!self.semantics().is_lowered_lazily).then(|| self.code_of(closure)).flatten() {
+            self.hand_back(&function, arguments, None);
+        }
         Symbol::derived(&name, arguments.iter().map(|argument| &argument.value))
     }
 
@@ -208,6 +211,7 @@ impl Interpreter<'_> {
         let frame = self.frame_mut();
         frame.function = closure.item;
         frame.receiver = arguments.first().map(|first| first.value.clone());
+        let lent = if function.parameters.iter().any(|it| it.is_lent) { arguments.clone() } else { Vec::new() };
         let passed = arguments.into_iter().skip(usize::from(closure.receiver.is_some())).collect();
         frame.call = is_item.then(|| Rc::new(CallRecord { site: site.span(), arguments: passed }));
 
@@ -215,6 +219,7 @@ impl Interpreter<'_> {
         self.run.recorder.guards.truncate(guards);
         let Some(frame) = self.run.stack.frames.pop() else { return Value::Never };
         self.run.observations.entered.extend(closure.item);
+        self.hand_back(function, &lent, Some(&frame.locals));
         let result = match (frame.yielded, frame.returned.join(last)) {
             (Some(yielded), _) => Value::List(yielded),
             (None, Value::Never) if lang::semantics(closure.language).are_errors_values => Value::Failure,

@@ -15,12 +15,17 @@ impl Interpreter<'_> {
         let receiver = Value::Object(object.clone());
         let is_open = self.is_open(object.class);
         let groups = self.members(object, name);
+        let is_proxy = is_open && self.has_method(object, Protocol::MissingMember.member());
         // A pool stands for its connections, whose own method of that name takes a key.
         let checkout = Dialect::of(self.program.language_of(object.class)).checkout;
         let takes_key =
             |member: ItemId| self.program.function(member).is_some_and(|function| function.parameters.len() > 1);
         let is_checkout = |member: ItemId| checkout == Some(name.as_str()) && arguments.is_empty() && takes_key(member);
-        let is_member = groups.iter().any(|(member, _)| member.is_some_and(|member| !is_checkout(member)));
+        // A proxy declares the methods that it hands on only for the sake of type checkers.
+        let is_declared_only = |member: ItemId| is_proxy && self.program.is_stub(member);
+        let is_member = groups
+            .iter()
+            .any(|(member, _)| member.is_some_and(|member| !is_checkout(member) && !is_declared_only(member)));
         if is_open && (is_member || object.field(name).is_some()) {
             let callee = self.instance_attribute(object, name, site.name);
             return self.call(&callee, arguments, site);
@@ -108,6 +113,11 @@ impl Interpreter<'_> {
             Some(member) => {
                 let callee = self.bound(member, &receiver, site.name);
                 self.call(&callee, arguments, site)
+            }
+            None if Protocol::Construct.is(name)
+                && let Some(lock) = self.lock_base(owner) =>
+            {
+                self.call(&lock, arguments, site)
             }
             None => match self.client_base(owner) {
                 Some(client) => self.method(&client, name, arguments, site),

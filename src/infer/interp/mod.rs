@@ -2,6 +2,7 @@
 
 mod assign;
 mod attributes;
+mod buffers;
 mod calls;
 mod collections;
 mod construct;

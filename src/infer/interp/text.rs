@@ -13,10 +13,10 @@ use crate::redis::pattern::Nature;
 impl Interpreter<'_> {
     pub fn template(&mut self, pieces: &[Piece]) -> Value {
         if let [Piece::Literal(text, span)] = pieces {
-            return Value::Text([TextPart::Literal(text.clone(), *span)].into());
+            return Value::Text([TextPart::literal(text.clone(), *span)].into());
         }
         let parts = pieces.iter().map(|piece| match piece {
-            Piece::Literal(text, span) => TextPart::Literal(text.clone(), *span),
+            Piece::Literal(text, span) => TextPart::literal(text.clone(), *span),
             Piece::Value(expr, style) => TextPart::Value(self.eval(expr), *style, name_of(expr)),
         });
         let parts: Vec<_> = parts.collect();
@@ -53,7 +53,9 @@ impl Interpreter<'_> {
         let parts =
             text.alternatives().iter().flat_map(|text| if let Value::Text(parts) = text { &parts[..] } else { &[] });
         self.run.recorder.rendered.extend(
-            parts.filter_map(|part| if let TextPart::Literal(_, span) = part { Some((instance, *span)) } else { None }),
+            parts.filter_map(
+                |part| if let TextPart::Literal(_, span, _) = part { Some((instance, *span)) } else { None },
+            ),
         );
     }
 

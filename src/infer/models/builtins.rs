@@ -241,6 +241,8 @@ pub(crate) enum SymbolMethod {
     /// The receiver is the separator.
     JoinItems,
     Format,
+    /// Gives its argument as text, if its receiver is a buffer for that, as those of itoa and ryu are.
+    SpellNumber,
     Digest,
     /// The digest as bytes, which are half as many as its hexadecimal digits.
     RawDigest,

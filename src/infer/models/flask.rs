@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::formatting::percent_format;
-use crate::base::source::{FileId, Span};
+use crate::base::source::Span;
 use crate::clients::Library;
 use crate::index::Program;
 use crate::infer::domain::{Argument, CacheSettings, Callable, Client, Site, Symbol, Value, by_keyword_or_position};
 use crate::infer::eval::{Eval, InContext, MakesValues};
 use crate::infer::{guess, redis};
 use crate::ir::{Expr, ExprKind};
+use crate::ir::{ItemId, Node};
 use crate::redis::pattern::Nature;
 
 const DEFAULT_TIMEOUT_SECONDS: i64 = 300;
@@ -30,20 +31,35 @@ pub(super) fn flask_cache(eval: &mut dyn Eval, constructor: &str) -> Option<Valu
     constructor.split_once('.').filter(|path| FLASK_ENTRY_WORDS.contains(path))?;
     let (search, program) = (eval.search(), eval.program());
     let find = || {
-        let mut files = search.sources().filter(|&file| program.is_seed(file) && program.mentions(file, TYPE_SETTING));
-        files.find_map(|file| read_flask_settings(program, file))
+        let files = search.sources().filter(|&file| program.is_seed(file) && program.mentions(file, TYPE_SETTING));
+        let is_redis = |node: Node| matches!(node, Node::Expr(it) if it.as_text().is_some_and(|kind| guess::mentions_redis(&kind)));
+        let choices = files.flat_map(|file| program.written_settings(file, TYPE_SETTING)).filter(|it| it.has(is_redis));
+        let stage = |it: &&Expr| {
+            let class = class_at(program, it.span).map_or("", |class| &program.item(class).name);
+            (guess::stage_of(&format!("{}/{class}", program.project.path(it.span.file))), class)
+        };
+        choices.min_by_key(stage).map(|chosen| read_flask_settings(program, chosen.span))
     };
     eval.memo().flask_cache.get_or_insert_with(find).clone()
 }
 
-fn read_flask_settings(program: &Program, file: FileId) -> Option<Value> {
-    program
-        .written_settings(file, TYPE_SETTING)
-        .into_iter()
-        .filter_map(Expr::as_text)
-        .find(|kind| guess::mentions_redis(kind))?;
+fn class_at(program: &Program, span: Span) -> Option<ItemId> {
+    program.owner(*program.items_at(span.file, [span.start as usize]).first()?)
+}
+
+/// The settings that go with the one at `chosen`: those of its own class, or else of its bases or its file.
+fn read_flask_settings(program: &Program, chosen: Span) -> Value {
+    let own = class_at(program, chosen);
+    let bases = own.and_then(|class| program.class_code(class)).map_or(&[][..], |code| &code.bases);
+    let distance = |written: &Expr| match class_at(program, written.span) {
+        class if class == own => Some(0),
+        Some(class) => bases.iter().any(|base| base.last_name() == Some(&program.item(class).name)).then_some(1),
+        None => Some(2),
+    };
     let setting = |name: &str, label: &str, default: Value| {
-        let Some(&written) = program.written_settings(file, name).first() else { return default };
+        let written =
+            program.written_settings(chosen.file, name).into_iter().filter_map(|it| Some((distance(it)?, it)));
+        let Some((_, written)) = written.min_by_key(|(distance, _)| *distance) else { return default };
         match (&written.kind, written.as_text()) {
             (ExprKind::Int(number), _) => Value::int(*number),
             (_, Some(text)) => Value::text(&text, Span::default()),
@@ -52,10 +68,11 @@ fn read_flask_settings(program: &Program, file: FileId) -> Option<Value> {
     };
     let prefix = setting("CACHE_KEY_PREFIX", "prefix", Value::text(DEFAULT_PREFIX, Span::default()));
     let timeout = setting("CACHE_DEFAULT_TIMEOUT", "timeout", Value::int(DEFAULT_TIMEOUT_SECONDS));
-    Some(Client::of_cache(
+    Client::of_cache(
         Library::FlaskCaching,
-        CacheSettings { prefix: vec![prefix], timeout, zero_is_forever: true },
-    ))
+        CacheSettings { prefix: vec![prefix], version_at: None, timeout, zero_is_forever: true },
+        None,
+    )
 }
 
 /// The methods of a cache that send no command themselves.
@@ -102,6 +119,6 @@ pub(crate) fn cache_method(
             );
             Some(function.value.clone())
         }
-        _ => None,
+        _ => redis::cache_method(eval, client, name, arguments, site),
     }
 }

@@ -49,7 +49,7 @@ fn substitute(
         let Value::Text(parts) = template else { return Symbol { is_wide: true, ..eval.fresh("key") }.into() };
         let (mut filled, mut position) = (Vec::new(), 0);
         for part in merged(parts) {
-            let TextPart::Literal(text, span) = &part else {
+            let TextPart::Literal(text, span, _) = &part else {
                 filled.push(part);
                 continue;
             };

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::builtins;
 use super::builtins::{OtherMethod, SymbolMethod};
 use super::collections::length_of;
+use super::django::from_environment;
 use super::documents::coded;
 use super::formatting::brace_format;
 use super::functions::{hand_over, run_elsewhere};
@@ -72,6 +73,9 @@ fn unknown_method(eval: &mut dyn Eval, receiver: &Value, name: &str, arguments: 
         return result;
     }
     let path = receiver.as_symbol().and_then(|symbol| symbol.foreign_path());
+    if let Some(result) = path.as_ref().and_then(|path| from_environment(eval, path, name, arguments)) {
+        return result;
+    }
     if let Some(result) =
         path.as_ref().and_then(|path| redis::configured_wrapper(eval, &format!("{path}.{name}"), arguments, site))
     {
@@ -137,6 +141,9 @@ fn symbol_method(
             _ => changed(Symbol { nature: Nature::Digest, ..symbol.part(name, "digest") }),
         },
         (SymbolMethod::UuidDigits, None) => changed(Symbol { bytes: Some(UUID_HEX_BYTES), ..same() }),
+        (SymbolMethod::SpellNumber, Some(number)) if symbol.foreign_path().is_some_and(|it| it.contains("Buffer")) => {
+            Some(eval.stringify(number))
+        }
         (SymbolMethod::Parse, None) => changed(Symbol { kind: Kind::Unknown, ..same() }),
         (SymbolMethod::Length, None) => Some(length_of(eval, receiver)),
         (SymbolMethod::AsMap, _) => changed(symbol.part(name, &symbol.name)),

@@ -25,7 +25,7 @@ mod types;
 pub(super) use self::builtins::Attribute;
 use self::builtins::Builtins;
 pub(super) use self::collections::numbers_in;
-pub(super) use self::django::django_entry_words;
+pub(super) use self::django::{django_entry_words, is_framework};
 pub(super) use self::flask::{FLASK_ENTRY_WORDS, cache_method, is_cache_decorator};
 pub(super) use self::formatting::percent_format;
 pub(super) use self::functions::call_foreign;
@@ -34,7 +34,7 @@ pub(super) use self::maps::has_key;
 pub(super) use self::methods::{is_conversion, plain_method};
 pub(super) use self::optionals::optional_method;
 pub(super) use self::reflection::{external, foreign_index, is_instance, tests_class};
-pub(super) use self::texts::appends_text;
+pub(super) use self::texts::{appends_bytes, appends_text};
 pub(super) use self::types::{NamedType, Shape, Types};
 use crate::base::Language;
 

@@ -14,7 +14,10 @@ use crate::trace::Kind;
 pub(super) static BUILTINS: Builtins = Builtins {
     functions: NameTable::new(&[
         ("ToString.to_string str.to_string String.to_string", Intrinsic::Stringify),
-        ("String.new String.with_capacity String.default", Intrinsic::EmptyText),
+        (
+            "String.new String.with_capacity String.default Cow.default BytesMut.new BytesMut.with_capacity",
+            Intrinsic::EmptyText,
+        ),
         ("*.block_on", Intrinsic::Argument(0)),
         ("min max cmp.min cmp.max", Intrinsic::Extreme),
         ("env.var *.getenv", Intrinsic::Setting),
@@ -77,7 +80,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("is_empty", TextMethod::IsEmpty),
         ("split rsplit", TextMethod::Split),
         ("chars bytes", TextMethod::Characters),
-        ("push extend extend_from_slice", TextMethod::Append),
+        ("push extend extend_from_slice put put_slice write_all", TextMethod::Append),
     ]),
     list_methods: NameTable::new(&[
         ("push push_back append add", ListMethod::Push),
@@ -132,6 +135,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("digest", SymbolMethod::RawDigest),
         ("simple as_simple to_simple", SymbolMethod::UuidDigits),
         ("parse", SymbolMethod::Parse),
+        ("format", SymbolMethod::SpellNumber),
         ("len count", SymbolMethod::Length),
         ("acquire", SymbolMethod::Acquire),
         ("lock", SymbolMethod::Lock),
@@ -155,7 +159,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("to_string", OtherMethod::Stringify),
         ("clone into as_ref to_owned", OtherMethod::Conversion),
         ("cloned copied try_into as_mut as_deref as_deref_mut as_str as_bytes as_slice into_bytes", OtherMethod::Same),
-        ("into_owned to_vec", OtherMethod::Same),
+        ("into_owned to_vec freeze into_boxed_str into_boxed_slice", OtherMethod::Same),
         ("borrow borrow_mut deref deref_mut into_inner get_ref to_str to_string_lossy hyphenated", OtherMethod::Same),
         ("encode decode", OtherMethod::Same),
         ("iter iter_mut into_iter peekable by_ref collect try_collect boxed instrument", OtherMethod::Same),

@@ -1,13 +1,13 @@
 //! The methods of texts.
 
 use super::builtins;
+use super::builtins::ListMethod;
 use super::builtins::TextMethod;
 use super::formatting::brace_format;
 use crate::base::source::Span;
 use crate::base::{Language, Name};
-use crate::infer::domain::{
-    Argument, Entry, Presence, Symbol, TextPart, Value, flag, map_literals, merged, replaced, trimmed,
-};
+use crate::infer::domain::{Argument, Entry, Presence, Symbol, TextPart, Value, flag, map_literals, replaced, trimmed};
+use crate::infer::domain::{agreed, starts_with};
 use crate::infer::eval::{Eval, MakesValues};
 use crate::infer::guess;
 use crate::infer::limits::{MAX_OPTIONAL_ITEMS, MAX_SPLIT_PARTS, SHALLOW_DEPTH};
@@ -41,14 +41,15 @@ pub(super) fn text_method(
         TextMethod::Replace => replace_text(eval, text, literal(0), &arguments.get(1)?.value),
         TextMethod::Trim(ends) => trimmed(text, ends, literal(0)),
         TextMethod::StartsWith => {
-            let (Value::Text(parts), prefix) = (text, literal(0)) else { return None };
-            let known = match (merged(parts).first(), prefix) {
-                (Some(TextPart::Literal(start, _)), Some(prefix)) if start.len() >= prefix.len() => {
-                    Some(start.starts_with(&*prefix))
-                }
-                _ => None,
+            let Value::Text(parts) = text else { return None };
+            let start = &arguments.first()?.value;
+            let test = |start: &Value| match start {
+                Value::Text(start) => starts_with(parts, start),
+                // A tuple of prefixes.
+                Value::List(_) => None,
+                other => starts_with(parts, &[TextPart::plain(other.clone())]),
             };
-            flag(known, text)
+            flag(agreed(start.alternatives().iter().map(test)), text)
         }
         TextMethod::IsEmpty => flag(text.truth().map(|truth| !truth), text),
         TextMethod::Split
@@ -113,4 +114,9 @@ fn joined(list: &Value, entry: &Entry, separator: &Value) -> Value {
 /// Whether a method adds to a text in place.
 pub(crate) fn appends_text(language: Language, method: &str) -> bool {
     builtins(language).text_methods.get(method) == Some(TextMethod::Append)
+}
+
+/// Whether it does so even if its receiver seemed to be a list.
+pub(crate) fn appends_bytes(language: Language, method: &str) -> bool {
+    builtins(language).list_methods.get(method) == Some(ListMethod::ExtendWithBytes)
 }

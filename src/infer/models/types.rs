@@ -47,6 +47,14 @@ pub(crate) enum NamedType {
 }
 
 impl Types {
+    pub fn is_bytes(&self, declared: &Type) -> bool {
+        declared.arguments.first().is_some_and(|inner| match self.shape_of(declared) {
+            Shape::List => Some(inner.name()) == self.byte,
+            Shape::Wrapper => self.is_bytes(inner),
+            _ => false,
+        })
+    }
+
     pub fn shape_of(&self, declared: &Type) -> Shape {
         let name = declared.name();
         let is_wrapper = || self.wrappers.has(name) || guess::is_wrapper_type(name);

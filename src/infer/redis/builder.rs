@@ -58,6 +58,12 @@ pub(crate) fn builder_method(
             let room = MAX_COMMAND_WORDS.saturating_sub(given.len());
             given.extend(words.take(room));
         }
+        Some(BuilderMethod::Subcommand) if !eval.is_shared(builder.created) => {
+            let mut given = builder.given.borrow_mut();
+            if given.len() < MAX_COMMAND_WORDS {
+                given.push((Argument::word(name, site.name), false));
+            }
+        }
         Some(BuilderMethod::Send) => {
             let connection = arguments.first().map(|it| eval.resolve(Depth::Class, &it.value));
             let client = connection.as_ref().and_then(Value::as_client);

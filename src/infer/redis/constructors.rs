@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::builder::start_command;
 use super::methods::{known_method, other_method};
+use super::operations::take_lock;
 use super::operations::watch;
 use super::options::{has_option, with_option};
 use super::script::script_command;
@@ -11,6 +12,7 @@ use crate::base::{Language, Name};
 use crate::clients;
 use crate::clients::{Dialect, Export, Library};
 use crate::infer::domain::{Argument, Client, Site, Value};
+use crate::infer::eval::Depth;
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues};
 use crate::redis::commands::Slot;
 
@@ -35,7 +37,7 @@ pub(crate) fn client_of_type(language: Language, path: &str, id: u64) -> Option<
         Export::Client => Some(Value::Client(client)),
         // Whether a pipeline from elsewhere is atomic is not known, and rules stay silent on an atomic one.
         Export::Pipeline => Some(Value::Client(client.batched(id, true))),
-        Export::Command | Export::Script | Export::Transaction | Export::Call => None,
+        Export::Command | Export::Script | Export::Lock | Export::Transaction | Export::Call => None,
     }
 }
 
@@ -76,6 +78,13 @@ pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argume
                 .unwrap_or_else(|| other_method(eval, &client, last))
         }
         Export::Client => Value::Client(client),
+        Export::Lock => {
+            let (given, rest) = arguments.split_first().filter(|_| own.is_some())?;
+            let rest = if given.keyword.is_some() { arguments } else { rest };
+            let connection = eval.resolve(Depth::Callers, &given.value);
+            let client = connection.alternatives().iter().find_map(Value::as_client).unwrap_or(&client);
+            take_lock(eval, client, rest, site)?
+        }
         Export::Transaction => {
             let [_, _, function] = arguments else { return Some(eval.unknown()) };
             let transaction = watch(eval, &client);
@@ -101,4 +110,10 @@ fn database_of(constructor: &str, arguments: &[Argument]) -> Option<Name> {
     let url = arguments.first().filter(|_| clients::takes_url(constructor))?.value.as_literal()?;
     let number = url.split('?').next()?.split_once("://")?.1.split_once('/')?.1;
     number.parse::<u32>().ok().map(|_| number.into())
+}
+
+/// Whether a class from outside is a client library's lock, whose constructor names a key.
+pub(crate) fn is_lock_class(language: Language, path: &str) -> bool {
+    let export = Library::of_path(language, path).and_then(|library| library.export(path.rsplit('.').next()?));
+    export == Some(Export::Lock)
 }

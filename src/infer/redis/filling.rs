@@ -2,9 +2,11 @@
 
 use super::options::take_options;
 use super::slots::Bound;
+use crate::clients;
 use crate::infer::domain::{Argument, Entry, Presence, Symbol, Value};
 use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::limits::{MAX_ARGUMENT_NESTING, MAX_COMMAND_WORDS};
+use crate::redis::commands::Effect;
 use crate::redis::commands::{Flags, Slot};
 use crate::redis::pattern::Nature;
 
@@ -68,6 +70,8 @@ pub(super) fn fill(eval: &mut dyn Eval, bound: &mut Bound, slot: Slot, argument:
         Slot::Flag(flag) if argument.value.truth().is_none() => {
             bound.flags |= flag.intersection(Flags::NX | Flags::KEEPTTL)
         }
+        Slot::Path if is_whole_document(&argument.value) => {}
+        Slot::Path => bound.effect = Some(Effect::Modify),
         Slot::Limit => bound.flags |= Flags::LIMITED,
         Slot::Start | Slot::Stop => bound.range[usize::from(slot == Slot::Stop)] = Some(argument.value.clone()),
         Slot::Script => bound.script = Some(argument.value.clone()),
@@ -120,4 +124,9 @@ pub(super) fn flattened(eval: &mut dyn Eval, argument: &Argument, is_key: bool, 
         values.push(Argument { value: single, presence: Presence::Maybe, ..argument.clone() });
     }
     values
+}
+
+fn is_whole_document(path: &Value) -> bool {
+    let spelling = path.as_literal().map(String::from).or_else(|| path.as_symbol()?.foreign_path());
+    spelling.is_some_and(|spelling| clients::is_root_path(&spelling))
 }

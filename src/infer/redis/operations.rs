@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builder::{builder_method, finish, flush, send_words, start_command};
 use super::filling::fill;
-use super::methods::json_client;
+
 use super::send::{place_of, send, unknown_reply};
 use super::slots::Bound;
 use crate::base::Name;
@@ -72,9 +72,15 @@ pub(super) fn operate(
             send_words(eval, client, &words, &place)
         }
         Operation::LoadScript => Value::Script(Rc::new(first?.clone()), Some(client.clone())),
-        Operation::Json if arguments.is_empty() => json_client(client),
+        Operation::Module(family) if arguments.is_empty() => {
+            Value::Client(Rc::new(Client { family, ..Client::clone(client) }))
+        }
+        Operation::BuildCommand => {
+            let words = [Argument::word(&name.to_uppercase(), site.name), arguments.first()?.clone()];
+            Value::Builder(start_command(eval, client.clone(), &words, site))
+        }
         Operation::Lock => take_lock(eval, client, arguments, site)?,
-        Operation::OpenTransaction | Operation::RunPipeline | Operation::Json | Operation::Connect => return None,
+        Operation::OpenTransaction | Operation::RunPipeline | Operation::Module(_) | Operation::Connect => return None,
     })
 }
 
@@ -89,7 +95,12 @@ pub(super) fn watch(eval: &mut dyn Eval, client: &Client) -> Value {
     Value::Client(client.batched(eval.fresh("").id, true))
 }
 
-fn take_lock(eval: &mut dyn Eval, client: &Rc<Client>, arguments: &[Argument], site: &Site) -> Option<Value> {
+pub(super) fn take_lock(
+    eval: &mut dyn Eval,
+    client: &Rc<Client>,
+    arguments: &[Argument],
+    site: &Site,
+) -> Option<Value> {
     let key = by_keyword_or_position(arguments, "name", 0)?;
     let mut bound = Bound { flags: Flags::NX, ..Bound::default() };
     fill(eval, &mut bound, Slot::Key, key);

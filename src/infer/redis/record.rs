@@ -20,7 +20,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
     for (key, effect) in &bound.keys {
         let mut renderings = render(eval, &key.value);
         if let Some((pattern, span)) = named.as_ref().filter(|_| found.is_empty()) {
-            renderings = vec![Rendering { pattern: pattern.clone(), sources: vec![*span], cut: None }];
+            renderings = vec![Rendering { pattern: pattern.clone(), sources: vec![*span], ..Rendering::default() }];
         }
         let is_certain = renderings.len() == 1;
         for (position, mut rendering) in renderings.into_iter().enumerate() {
@@ -31,7 +31,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
             if position == 0 {
                 call.keys.push((rendering.pattern.clone(), matches!(key.presence, Presence::Many(_))));
             }
-            found.push((key, effect.unwrap_or(call.command.effect), is_certain, rendering));
+            found.push((key, effect.or(bound.effect).unwrap_or(call.command.effect), is_certain, rendering));
         }
     }
     let call = Arc::new(call);
@@ -41,7 +41,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
     let (program, root) = (eval.program(), eval.run().stack.base());
     let route =
         place.functions.iter().map(|&function| program.outermost(function)).find(|&function| Some(function) != root);
-    for (key, effect, is_certain, Rendering { pattern, sources, cut }) in found {
+    for (key, effect, is_certain, Rendering { pattern, template, sources, cut }) in found {
         // A long function that gives only an id hides nothing.
         if let Some(cause) = cut.filter(|&cause| {
             !pattern.has_text() || !matches!(cause, Cause::LongHelper | Cause::Sources | Cause::Nesting)
@@ -57,6 +57,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
         }
         let anchor = if call.script.is_some() { None } else { supplier(eval, place, &sources) };
         let access = Access {
+            template: (template.is_filled() && template.pattern() == pattern).then(|| Arc::new(template)),
             key: pattern,
             effect,
             anchor: anchor.unwrap_or(call.site),
@@ -89,7 +90,7 @@ fn brings(eval: &mut dyn Eval, value: &Value, sources: &[Span], depth: usize) ->
     depth < MAX_SUPPLY_DEPTH
         && value.alternatives().iter().any(|value| match value {
             Value::Text(parts) => parts.iter().any(|part| match part {
-                TextPart::Literal(_, span) => overlaps(span),
+                TextPart::Literal(_, span, _) => overlaps(span),
                 TextPart::Value(inner, ..) => brings(eval, inner, sources, depth + 1),
             }),
             Value::List(items) | Value::Map(items) => items

@@ -2,17 +2,21 @@
 
 use crate::base::Name;
 use crate::base::source::Span;
+use crate::infer::domain::filling_for;
 use crate::infer::domain::{Symbol, TextPart, Value, external_symbol, kind_of, origin_key};
 use crate::infer::eval::{Depth, Eval, InContext};
 use crate::infer::guess;
 use crate::infer::limits::{MAX_ALTERNATIVES, MAX_KEY_BYTES, MAX_KEY_DEPTH, MAX_KEY_PARTS, MAX_PATTERNS};
 use crate::ir::Style;
+use crate::redis::pattern::Part;
 use crate::redis::pattern::{Hole, Nature, Pattern};
 use crate::trace::{Cause, Kind};
+use crate::trace::{Filling, Template};
 
 #[derive(Clone, Default)]
 pub(crate) struct Rendering {
     pub pattern: Pattern,
+    pub template: Template,
     /// Where its fixed text is written.
     pub sources: Vec<Span>,
     /// The limit that made a placeholder of some part.
@@ -21,23 +25,37 @@ pub(crate) struct Rendering {
 
 impl Rendering {
     fn of_hole(hole: Hole, cut: Option<Cause>) -> Self {
-        let mut rendering = Rendering { cut, ..Rendering::default() };
-        rendering.pattern.push_hole(hole);
-        rendering
+        let template = Template(vec![(Part::Hole(hole), None)]);
+        Rendering { pattern: template.pattern(), template, sources: Vec::new(), cut }
     }
 
-    fn of_text(text: &str, span: Span) -> Self {
+    fn of_text(text: &str, span: Span, filling: Option<Filling>) -> Self {
         let is_telling = span.end > 0 && text.chars().any(char::is_alphanumeric);
+        let template = Template(vec![(Part::Text(text.to_owned()), filling)]);
         Rendering {
-            pattern: Pattern::literal(text),
-            sources: is_telling.then_some(span).into_iter().collect(),
+            pattern: template.pattern(),
+            template,
+            sources: Vec::from_iter(is_telling.then_some(span)),
             cut: None,
         }
+    }
+
+    /// As it is in the place `name` of a longer key.
+    fn placed(mut self, name: &Name) -> Self {
+        let filling =
+            filling_for(name, self.pattern.as_literal().is_some(), self.pattern.texts().any(|it| it.contains(':')));
+        if self.template.0.is_empty() {
+            self.template.0.push((Part::Text(String::new()), None));
+        }
+        let texts = self.template.0.iter_mut().filter(|(part, own)| matches!(part, Part::Text(_)) && own.is_none());
+        texts.for_each(|(_, own)| own.clone_from(&filling));
+        self
     }
 
     fn then(&self, next: &Rendering) -> Rendering {
         let mut both = self.clone();
         next.pattern.parts().iter().for_each(|part| both.pattern.push(part));
+        both.template.0.extend_from_slice(&next.template.0);
         both.sources.extend(&next.sources);
         both.cut = both.cut.or(next.cut);
         both
@@ -111,7 +129,7 @@ fn render_one(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, dep
     let symbol = match value {
         Value::Text(parts) if style.width == 0 && !style.other => return render_parts(eval, parts, depth),
         Value::Int(number, _) if style == Style::default() => {
-            return vec![Rendering::of_text(&number.to_string(), Span::default())];
+            return vec![Rendering::of_text(&number.to_string(), Span::default(), None)];
         }
         Value::Symbol(symbol) => Symbol::clone(symbol),
         Value::External(path) => external_symbol(path),
@@ -139,7 +157,7 @@ fn render_parts(eval: &mut dyn Eval, parts: &[TextPart], depth: usize) -> Vec<Re
     let mut renderings = vec![Rendering::default()];
     for part in parts {
         let next = match part {
-            TextPart::Literal(text, span) => vec![Rendering::of_text(text, *span)],
+            TextPart::Literal(text, span, filling) => vec![Rendering::of_text(text, *span, filling.clone())],
             TextPart::Value(value, ..) if is_unfolded(eval, value) => return Vec::new(),
             TextPart::Value(value, ..) if renderings[0].pattern.parts().len() > MAX_KEY_PARTS => {
                 return vec![Rendering::of_hole(
@@ -165,7 +183,7 @@ fn render_parts(eval: &mut dyn Eval, parts: &[TextPart], depth: usize) -> Vec<Re
                         is_loss.then_some(Cause::Alternatives),
                     )]
                 } else {
-                    found
+                    found.into_iter().map(|it| it.placed(name)).collect()
                 }
             }
         };

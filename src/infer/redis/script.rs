@@ -111,7 +111,7 @@ fn assemble(
 ) {
     for part in parts {
         match part {
-            TextPart::Literal(text, span) => script.push_text(text, *span),
+            TextPart::Literal(text, span, _) => script.push_text(text, *span),
             TextPart::Value(value, ..) => {
                 // Of several fragments of code, the first stands for all.
                 let is_code = |value: &&Value| value.has_literal(guess::is_code);

@@ -15,7 +15,7 @@ pub(crate) fn script_file(eval: &mut dyn Eval, path: &Value) -> Option<Value> {
     let ending: Vec<_> = parts
         .iter()
         .rev()
-        .map_while(|it| if let TextPart::Literal(text, _) = it { Some(text.as_str()) } else { None })
+        .map_while(|it| if let TextPart::Literal(text, ..) = it { Some(text.as_str()) } else { None })
         .collect();
     let ending = ending
         .first()
@@ -48,5 +48,5 @@ pub(crate) fn script_file(eval: &mut dyn Eval, path: &Value) -> Option<Value> {
 
 pub(crate) fn is_script_file(eval: &dyn Eval, value: &Value) -> bool {
     let Value::Text(parts) = value else { return false };
-    matches!(&**parts, [TextPart::Literal(_, span)] if span.start == 0 && span.end > 0 && eval.program().language(span.file) == Some(Script::LANGUAGE))
+    matches!(&**parts, [TextPart::Literal(_, span, _)] if span.start == 0 && span.end > 0 && eval.program().language(span.file) == Some(Script::LANGUAGE))
 }

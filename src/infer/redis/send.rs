@@ -42,8 +42,11 @@ pub(super) fn send(
     mut bound: Bound,
     place: &Place,
 ) -> Value {
+    bound.apply_options();
+    // A cache takes its prefix off the keys that it lists.
+    let glob = bound.keys.first().filter(|_| command.effect == Effect::Glob).map(|(glob, _)| glob.value.clone());
     if let Some(cache) = &client.cache {
-        apply_cache(eval, cache, command, &mut bound, place.site);
+        apply_cache(eval, cache, command, &spelling, &mut bound, place.site);
     }
     if command.effect == Effect::Glob && bound.keys.is_empty() {
         bound.keys.push((Argument::word("*", place.site), None));
@@ -69,7 +72,7 @@ pub(super) fn send(
         }
     }
     match (command.effect, bound.keys.first()) {
-        (Effect::Glob, Some((glob, _))) => matching_keys(eval, &glob.value, has_cursor, order),
+        (Effect::Glob, Some((any, _))) => matching_keys(eval, glob.as_ref().unwrap_or(&any.value), has_cursor, order),
         _ => unknown_reply(eval, order).into(),
     }
 }

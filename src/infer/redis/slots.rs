@@ -4,10 +4,13 @@ use super::filling::fill;
 use super::options::take_options;
 use crate::clients;
 use crate::clients::{Library, Method, Quirks};
+use crate::infer::domain::kind_of;
 use crate::infer::domain::{Argument, Presence, Value, by_keyword, positional};
 use crate::infer::eval::Eval;
+use crate::infer::guess;
 use crate::infer::limits::MAX_KEY_COUNT;
 use crate::redis::commands::{Command, DataType, Effect, Flags, Slot, TtlForm};
+use crate::trace::Kind;
 
 #[derive(Default)]
 pub(super) struct Bound {
@@ -20,6 +23,8 @@ pub(super) struct Bound {
     pub range: [Option<Value>; 2],
     pub script: Option<Value>,
     pub script_arguments: Vec<Argument>,
+    /// The effect that its options give the command, if that is not its usual one.
+    pub effect: Option<Effect>,
 }
 
 pub(super) fn bind_method(
@@ -53,6 +58,12 @@ pub(super) fn bind_method(
     if method.command.name == "ZADD" && library.has(Quirks::BARE_ZADD) && positional.len() == 3 {
         bound.flags.remove(Flags::NX);
     }
+    if name.ends_with("_mkstream") {
+        bound.flags |= Flags::MKSTREAM;
+    }
+    if library.has(Quirks::UNKNOWN_SIGNATURES) {
+        take_loose_ttl(&mut bound, method.command, arguments);
+    }
     if name.ends_with("_all")
         || (method.command.name.starts_with('X')
             && method.command.signature.has(Slot::Start)
@@ -70,6 +81,17 @@ pub(super) fn bind_method(
 pub(super) fn bind_words(eval: &mut dyn Eval, command: &Command, words: &[Argument]) -> Bound {
     let mut bound = Bound::default();
     bind_in_order(eval, &mut bound, &command.signature.0, words, true);
+    let may_write = |word: &Argument| {
+        word.presence != Presence::Once
+            || word.value.has_literal(|it| ["SET", "INCRBY"].iter().any(|verb| it.eq_ignore_ascii_case(verb)))
+    };
+    if command.name == "BITFIELD"
+        && words.len() > 1
+        && words[1].value.as_literal().is_some()
+        && !words[1..].iter().any(may_write)
+    {
+        bound.effect = Some(Effect::Read);
+    }
     bound
 }
 
@@ -87,6 +109,8 @@ fn bind_in_order(
         let rest = &arguments[at..];
         let is_spread = matches!(argument.presence, Presence::Many(_));
         match slot {
+            // redis-rs 2 counts the keys itself.
+            Slot::KeyCount if !is_wire && slots.len() == position + 2 && is_keys(&argument.value) => {}
             Slot::KeyCount => (key_count, at) = (Some(count_of(&argument.value)), at + 1),
             Slot::Options if is_wire => at += take_option_words(eval, bound, rest, position + 1 == slots.len()),
             _ if repeats => {
@@ -144,7 +168,7 @@ fn take_option_words(eval: &mut dyn Eval, bound: &mut Bound, words: &[Argument],
             ("FIELDS", _) => return at + 2.min(words.len() - at),
             ("GROUP", _) => 2,
             ("BLOCK" | "CLAIM", _) => 1,
-            ("NOACK" | "NOMKSTREAM" | "CH" | "INCR" | "FNX" | "FXX" | "KEEPREF" | "DELREF" | "ACKED", _) => 0,
+            ("NOACK" | "CH" | "INCR" | "FNX" | "FXX" | "KEEPREF" | "DELREF" | "ACKED", _) => 0,
             (_, Some(Slot::Flag(flag))) => {
                 bound.flags |= flag;
                 0
@@ -165,6 +189,16 @@ fn take_option_words(eval: &mut dyn Eval, bound: &mut Bound, words: &[Argument],
 }
 
 impl Bound {
+    /// Applies the options that change what a command does to its key, or how its TTL is read.
+    pub fn apply_options(&mut self) {
+        if self.flags.contains(Flags::MKSTREAM) {
+            (self.effect, self.flags) = (Some(Effect::Write), self.flags | Flags::LIMITED);
+        }
+        if let Some((_, form)) = self.ttl.as_mut().filter(|_| self.flags.contains(Flags::ABSTTL)) {
+            *form = TtlForm::AtMillis;
+        }
+    }
+
     /// Whether the range is every element: `0 -1`, `-inf +inf` or `- +`, with no limit.
     pub fn takes_whole_range(&self, command: &Command) -> bool {
         let spelling = |bound: &Option<Value>| match bound.as_ref()? {
@@ -196,4 +230,33 @@ fn count_of(value: &Value) -> Option<usize> {
 fn counted(arguments: &[Argument], count: usize) -> usize {
     let spread = arguments.iter().position(|argument| matches!(argument.presence, Presence::Many(_)));
     spread.map_or(count, |spread| count.min(spread + 1)).min(arguments.len())
+}
+
+fn is_keys(value: &Value) -> bool {
+    value.alternatives().iter().all(|it| matches!(it, Value::List(_)) || kind_of(it) == Kind::Text)
+}
+
+/// A wrapper from another package spells its TTL in its own way, so an argument that is named as one is taken for it.
+fn take_loose_ttl(bound: &mut Bound, command: &Command, arguments: &[Argument]) {
+    let is_ttl = |(position, argument): &(usize, &Argument)| match &argument.keyword {
+        Some(keyword) => guess::is_ttl(keyword),
+        None => {
+            *position > 1 && argument.value.as_symbol().is_some_and(|it| guess::is_ttl(&it.name))
+                || *position == 2
+                    && command.name == "SADD"
+                    && argument.value.as_int().is_some()
+                    && arguments[1].value.as_int().is_none()
+        }
+    };
+    if let Some((_, ttl)) = arguments
+        .iter()
+        .enumerate()
+        .rfind(is_ttl)
+        .filter(|_| bound.ttl.is_none() && (command.effect.creates() || command.effect == Effect::Expire))
+    {
+        bound.values.retain(|value| value.span != ttl.span);
+        bound.ttl = Some((ttl.clone(), TtlForm::Seconds));
+    }
+    // The server refuses a TTL of 0, so a wrapper that accepts it means none.
+    bound.ttl.take_if(|(ttl, _)| command.effect.creates() && ttl.value.as_int() == Some(0));
 }

@@ -10,6 +10,8 @@ use crate::infer::eval::Eval;
 use crate::infer::eval::InContext;
 use crate::infer::guess;
 use crate::infer::interp::Interpreter;
+use crate::infer::redis;
+use crate::ir::ItemKind;
 use crate::ir::{Binding, ItemId};
 use crate::lang::Classes;
 use crate::trace::Kind;
@@ -105,12 +107,38 @@ impl Interpreter<'_> {
             self.search.files_with(file, &[name]).into_iter().filter(|&other| self.program.is_seed(other)).collect();
         // A prefix that is only handed on is held by whatever hands it on, too.
         let usage = Usage::OwnStore { except: guess::is_prefix(name).then_some(name) };
-        let stores = files.into_iter().flat_map(|other| self.program.items_with(other, name, usage));
+        let is_class_data = |&item: &ItemId| {
+            let own = self.program.item(item);
+            own.kind == ItemKind::Assignment && own.name == *name && self.program.has_value(item)
+        };
+        let declared = files
+            .iter()
+            .flat_map(|&other| self.program.items_at(other, self.program.occurrences(other, name)))
+            .filter(is_class_data);
+        let stores = files.iter().flat_map(|&other| self.program.items_with(other, name, usage)).chain(declared);
         let mut owners: Vec<_> = stores.filter_map(|method| self.program.owner(method)).collect();
+        owners.sort();
         owners.dedup();
         let only = owners.first().copied().filter(|_| owners.len() == 1 && self.semantics().classes == Classes::Open);
         self.known.field_owners.insert(key, only);
         only
+    }
+
+    /// What unknown code gives for a class that reaches Redis, if it is a registry of services.
+    pub fn service_for(&mut self, function: &str, arguments: &[Argument]) -> Option<Value> {
+        let wanted = &arguments
+            .first()
+            .filter(|_| self.semantics().classes == Classes::Open && guess::looks_up_service(function))?
+            .value;
+        let service = Symbol::derived("service", [wanted]);
+        match wanted {
+            Value::Class(class) if self.reaches_redis(&self.program.item(class.class).name) => {
+                Some(self.instance_for(&service, class.class))
+            }
+            Value::External(path) => redis::client_of_type(self.language(), path, service.id)
+                .filter(|_| path.rsplit('.').next().is_some_and(|name| name.starts_with(char::is_uppercase))),
+            _ => None,
+        }
     }
 
     /// An attribute of an unknown value that can be told by its name alone.

@@ -186,6 +186,17 @@ impl<'p> Interpreter<'p> {
             .find_map(|base| redis::client_of_type(language, &base.replace(clients::CLUSTER, ""), hash(class)))
     }
 
+    /// The lock of a client library that a class derives from.
+    pub fn lock_base(&mut self, class: ItemId) -> Option<Value> {
+        let language = self.program.language_of(class);
+        self.lineage(class)
+            .foreign
+            .iter()
+            .find(|base| redis::is_lock_class(language, base))
+            .cloned()
+            .map(Value::External)
+    }
+
     pub fn class_and_base(&mut self, function: ItemId) -> Option<(Span, Span)> {
         let class = self.extended(self.program.owner(function)?)?;
         // A mixin belongs to the family that it is mixed into.

@@ -8,6 +8,7 @@ mod hierarchy;
 mod members;
 mod modules;
 mod names;
+mod overloads;
 mod receivers;
 mod structural;
 mod surveys;

@@ -22,7 +22,8 @@ impl Interpreter<'_> {
         };
         let language = self.program.language_of(home);
         let stem = start.map(|start| rest.iter().fold(start.to_string(), |stem, name| project::join(&stem, name)));
-        match stem.filter(|stem| lang::frontend(language).is_module(project, stem)) {
+        let stem = stem.filter(|stem| lang::frontend(language).is_module(project, stem));
+        match stem.or_else(|| (dots == 0).then(|| self.search.other_portion(language, path))?) {
             Some(stem) => Value::Module(language, stem.into()),
             None => Value::External(path.join(".").into()),
         }
@@ -34,6 +35,7 @@ impl Interpreter<'_> {
         let inline =
             program.enclosing(home).find(|&scope| !scope.is_file() && program.item(scope).kind == ItemKind::Scope);
         match (start, inline) {
+            (PathStart::Renamed(library), _) => Some(Value::External(library.into())),
             (PathStart::OwnClass, _) => self.implementor(home).or_else(|| self.own_class(home)),
             (PathStart::OwnModule(_), Some(scope)) => Some(Value::Scope(scope)),
             (PathStart::OuterModule(_), Some(scope)) => Some(Value::Scope(program.parent(scope))),
@@ -57,34 +59,57 @@ impl Interpreter<'_> {
             Modules::Paths { outer } if name == outer => Some(Value::Module(language, folder_of(stem).into())),
             // A module called `redis` hides the library of that name, which code then reaches by a path from the root.
             Modules::Paths { .. } => submodule.or_else(member).or_else(|| {
+                // The modules of a crate's root lie beside it, whatever that file is called.
+                let beside = project::join(folder_of(stem), name);
+                if !program.project.has_folder(stem)
+                    && beside != stem
+                    && frontend.is_module(&program.project, &beside)
+                    && self.search.is_root(language, stem)
+                {
+                    return Some(Value::Module(language, beside.into()));
+                }
                 let hidden = Library::of_path(language, file_name(stem));
                 hidden.map(|_| Value::External(format!("{}.{name}", file_name(stem)).into()))
             }),
-            Modules::Objects | Modules::None => member().or(submodule),
+            Modules::Objects | Modules::None => member().or(submodule).or_else(|| {
+                let is_namespace = frontend.files_of(&program.project, stem).is_empty();
+                let portion = is_namespace
+                    .then(|| self.search.other_portion(language, &[file_name(stem).into(), name.clone()]))?;
+                portion.map(|stem| Value::Module(language, stem.into()))
+            }),
         }
     }
 
-    pub fn through_globs(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
-        let language = self.program.language_of(scope);
-        for (child, _) in self.program.children(scope).filter(|(_, item)| item.kind == ItemKind::GlobImport) {
-            let Some(statement) = self.program.statement(child) else { continue };
-            let found = match self.eval(statement) {
-                Value::Module(_, stem) => self.module_member(language, &stem, name),
-                Value::Scope(other) => self.member(other, name),
-                Value::Class(class) => self.member(class.class, name),
-                Value::External(path) => {
-                    let is_exported =
-                        |library: Library| library.export(name).is_some() || clients::is_option_type(name);
-                    Library::of_path(language, &path)
-                        .is_some_and(is_exported)
-                        .then(|| Value::External(format!("{path}.{name}").into()))
-                }
-                _ => None,
-            };
-            if found.is_some() {
-                return found;
+    /// What a glob import binds to a name.
+    pub fn through_glob(&mut self, import: ItemId, name: &Name) -> Option<Value> {
+        let (language, statement) = (self.program.language_of(import), self.program.statement(import)?);
+        match self.eval(statement) {
+            Value::Module(_, stem) => {
+                self.module_member(language, &stem, name).filter(|_| self.is_exported(language, &stem, name))
             }
+            Value::Scope(other) => self.member(other, name),
+            Value::Class(class) => self.member(class.class, name),
+            Value::External(path) => {
+                let is_exported = |library: Library| library.export(name).is_some() || clients::is_option_type(name);
+                Library::of_path(language, &path)
+                    .is_some_and(is_exported)
+                    .then(|| Value::External(format!("{path}.{name}").into()))
+            }
+            _ => None,
         }
-        None
+    }
+
+    /// A module may list the names that a glob import takes from it. Otherwise that takes all but the private ones.
+    fn is_exported(&mut self, language: Language, stem: &str, name: &Name) -> bool {
+        let Some(list) = lang::semantics(language).export_list else { return true };
+        let mut files = lang::frontend(language).files_of(&self.program.project, stem).into_iter();
+        let own = files.find(|&file| self.program.mentions(file, list));
+        match own.and_then(|file| self.member(ItemId::of_file(file), &list.into())) {
+            Some(Value::List(names)) if !names.snapshot().is_empty() => {
+                names.snapshot().iter().any(|it| it.value.as_literal().is_none_or(|listed| listed == *name))
+            }
+            Some(_) => true,
+            None => !name.starts_with('_'),
+        }
     }
 }

@@ -5,9 +5,11 @@ use std::rc::Rc;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::index::{Usage, WordHash};
+use crate::infer::domain::Entry;
 use crate::infer::domain::{Closure, Origin, Symbol, Value, hash};
 use crate::infer::eval::{InContext, MakesValues};
 use crate::infer::interp::{Interpreter, Query};
+use crate::infer::limits::SEARCH_DEPTH;
 use crate::infer::state::Mode;
 use crate::ir::{ExprKind, ItemId, ItemKind, SHADOW_MARK, Target, written_name};
 use crate::lang::Modules;
@@ -54,6 +56,7 @@ impl Interpreter<'_> {
     fn find_member_value(&mut self, scope: ItemId, name: &Name) -> Option<Value> {
         let mut value: Option<Value> = None;
         let mut compound_end = 0;
+        let is_in_order = self.program.semantics_of(scope).modules == Modules::Objects;
         let mentions = self.program.occurrences(scope.file, name);
         let is_named_in = |span: Span| {
             mentions
@@ -74,12 +77,16 @@ impl Interpreter<'_> {
                     compound_end = item.span.end;
                     value = self.run_bindings(child, name, value);
                 }
+                // Where modules are objects, the last binding of a name wins, and a glob import is one.
+                ItemKind::GlobImport if is_in_order => value = self.through_glob(child, name).or(value),
                 ItemKind::Statement
                     if matches!(value, Some(Value::List(_) | Value::Map(_)))
                         && is_named_in(item.span)
                         && self.program.may_change(child, name) =>
                 {
-                    self.frame_mut().locals.set(name, value.clone()?);
+                    let own = self.own_copy(&value?, SEARCH_DEPTH);
+                    value = Some(own.clone());
+                    self.frame_mut().locals.set(name, own);
                     self.discard(self.program.statement(child)?);
                 }
                 _ => {}
@@ -87,7 +94,26 @@ impl Interpreter<'_> {
         }
         match value {
             Some(value) => Some(self.with_later_changes(scope, name, value)),
-            None => self.through_globs(scope, name),
+            None if is_in_order => None,
+            None => {
+                let mut globs = self.program.children(scope).filter(|(_, item)| item.kind == ItemKind::GlobImport);
+                globs.find_map(|(import, _)| self.through_glob(import, name))
+            }
+        }
+    }
+
+    /// A collection that another module made, as one that this run may change.
+    fn own_copy(&mut self, value: &Value, depth: u8) -> Value {
+        let (Value::List(items) | Value::Map(items)) = value else { return value.clone() };
+        if depth == 0 || !self.is_shared(items.created) {
+            return value.clone();
+        }
+        let entries =
+            items.snapshot().into_iter().map(|it| Entry { value: self.own_copy(&it.value, depth - 1), ..it }).collect();
+        if matches!(value, Value::Map(_)) {
+            Value::Map(self.sequence(entries))
+        } else {
+            Value::List(self.sequence(entries))
         }
     }
 

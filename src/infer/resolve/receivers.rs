@@ -9,6 +9,7 @@ use crate::index::Usage;
 use crate::infer::domain::{Argument, Client, Origin, Site, Symbol, Value, by_keyword};
 use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::interp::Interpreter;
+use crate::infer::models;
 use crate::infer::{guess, redis};
 use crate::ir::Protocol;
 
@@ -48,6 +49,9 @@ impl Interpreter<'_> {
         {
             return None;
         }
+        if let Some(result) = self.call_outside_client(receiver, method, arguments, site) {
+            return Some(result);
+        }
         if !dialect.may_send(method) {
             let is_script = Protocol::Call.is(method)
                 && by_keyword(arguments, "keys").is_some()
@@ -79,6 +83,34 @@ impl Interpreter<'_> {
             return Some(self.method(&client, method, arguments.to_vec(), site));
         }
         self.by_method_name(receiver.as_symbol()?, method, arguments, site)
+    }
+
+    /// A module or an object of another package is a client in every file once one calls a telling method on it.
+    fn call_outside_client(
+        &mut self,
+        receiver: &Value,
+        method: &Name,
+        arguments: &[Argument],
+        site: &Site,
+    ) -> Option<Value> {
+        let (Value::External(path), library) = (receiver, self.dialect().outside?) else { return None };
+        if !path.contains('.')
+            || models::is_framework(path)
+            || Some(redis::guessed_client(self).library) != self.dialect().usual
+        {
+            return None;
+        }
+        let fits = redis::fits_arguments(library, method, arguments);
+        if fits && clients::is_telling(method) {
+            self.run.observations.outside_clients.push(path.clone());
+        } else if !self.leads().is_outside_client(path) {
+            return None;
+        }
+        match arguments {
+            // It puts a prefix of its own before every key, which cannot be known.
+            [key] if guess::gives_key(method) => Some(key.value.clone()),
+            _ => redis::known_method(self, &Client::new(library), method, arguments, site),
+        }
     }
 
     /// Whether the file calls a method that only a client has on a receiver of the same name.

@@ -24,6 +24,12 @@ impl Interpreter<'_> {
     /// Refines what is unknown in a value by its declared type. Without a value, gives any value of the type.
     pub fn declared(&mut self, value: Option<Value>, declared: &Type, home: ItemId) -> Value {
         let value = value.unwrap_or_else(|| self.unknown());
+        if matches!(value, Value::List(_))
+            && self.types_of(home).is_bytes(declared)
+            && let Some(text) = self.as_bytes(&value)
+        {
+            return text;
+        }
         if !value.alternatives().iter().any(|value| matches!(value, Value::Symbol(_))) {
             return value;
         }

@@ -30,6 +30,7 @@ enum Topic {
     Carriers,
     Names,
     ClientFields,
+    OutsideClients,
     Methods,
     Loose,
 }
@@ -86,6 +87,10 @@ impl<'a> LeadReader<'a> {
         self.has(Topic::ClientFields, &self.leads.client_fields, (package, name.clone()))
     }
 
+    pub fn is_outside_client(self, path: &Name) -> bool {
+        self.has(Topic::OutsideClients, &self.leads.outside_clients, path.clone())
+    }
+
     pub fn methods(self, package: PackageId, name: &Name) -> &'a [ItemId] {
         self.get(Topic::Methods, &self.leads.methods, (package, name.clone())).map_or(&[], Vec::as_slice)
     }
@@ -106,8 +111,19 @@ impl<'a> LeadReader<'a> {
         ) -> impl Iterator<Item = Need> {
             new.iter().filter(|&(key, value)| old.get(key) != Some(value)).map(move |(key, _)| topic.about(key))
         }
-        let Leads { functions, standalone, open, heavy, givers, given, carriers, names, client_fields, methods } =
-            self.leads;
+        let Leads {
+            functions,
+            standalone,
+            open,
+            heavy,
+            givers,
+            given,
+            carriers,
+            names,
+            client_fields,
+            outside_clients,
+            methods,
+        } = self.leads;
         added(Topic::Functions, functions, &now.functions)
             .chain(added(Topic::Standalone, standalone, &now.standalone))
             .chain(altered(Topic::Open, open, &now.open))
@@ -117,6 +133,7 @@ impl<'a> LeadReader<'a> {
             .chain(added(Topic::Carriers, carriers, &now.carriers))
             .chain(added(Topic::Names, names, &now.names))
             .chain(added(Topic::ClientFields, client_fields, &now.client_fields))
+            .chain(added(Topic::OutsideClients, outside_clients, &now.outside_clients))
             .chain(altered(Topic::Methods, methods, &now.methods))
             .chain(loose.keys().filter(|key| !self.loose.contains_key(key)).map(|key| Topic::Loose.about(key)))
             .collect()

@@ -31,6 +31,8 @@ pub(crate) struct Leads {
     pub names: FxHashSet<(PackageId, WordHash)>,
     /// The names of the fields that hold a client.
     pub client_fields: FxHashSet<(PackageId, Name)>,
+    /// The modules and objects of other packages that are clients, by their paths.
+    pub outside_clients: FxHashSet<Name>,
     /// The methods that reach Redis, by name.
     pub methods: FxHashMap<(PackageId, Name), Vec<ItemId>>,
 }

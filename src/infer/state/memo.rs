@@ -15,7 +15,7 @@ use crate::lang::Script;
 pub(crate) struct Memo {
     /// None for a script that cannot be read.
     pub scripts: FxHashMap<Script, Option<Arc<Function>>>,
-    pub django_cache_files: Option<Rc<[FileId]>>,
+
     /// None inside if its backend is not Redis.
     pub flask_cache: Option<Option<Value>>,
     pub settings_files: Option<Rc<[FileId]>>,

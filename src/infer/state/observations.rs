@@ -24,6 +24,8 @@ pub(crate) struct Observations {
     /// What each call that reaches Redis was given, as a hash, once the run is out of steps.
     pub contexts: FxHashSet<(ItemId, u64)>,
     pub notes: Notes,
+    /// The paths outside the project on which a method was called that only a client has.
+    pub outside_clients: Vec<Name>,
     /// Attributes and items given to things of unknown type.
     pub loose_stores: Vec<(Name, Value)>,
     /// The parameters through which the root's callers decide a key's text or a TTL.

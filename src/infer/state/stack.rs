@@ -47,6 +47,8 @@ pub(crate) struct Frame {
     pub outer: Option<u64>,
     /// The locals at each `break` of the loops that are open.
     pub breaks: Vec<Locals>,
+    /// What the calls that it has just made have left in its buffers, by the argument that lent each.
+    pub handed_back: Vec<(Span, Value)>,
     pub globals: Vec<Name>,
     pub nonlocals: Vec<Name>,
 }
@@ -109,6 +111,7 @@ impl Stack {
             steps_before,
             outer: None,
             breaks: Vec::new(),
+            handed_back: Vec::new(),
             globals: Vec::new(),
             nonlocals: Vec::new(),
         });

@@ -37,7 +37,21 @@ impl Lowering<'_> {
         let definition = root.child("decorated_definition").unwrap_or(root).child("class_definition");
         let arguments = definition.and_then(|it| it.child("argument_list")).map(|list| self.arguments(list));
         let bases = arguments.into_iter().flatten().filter(|base| base.passing == Passing::Position);
-        Class { bases: bases.map(|base| base.value).collect(), fields: Vec::new() }
+        let mut bases: Vec<_> = bases.map(|base| base.value).collect();
+        // zope.interface names a class's interfaces in a decorator.
+        let decorators = root
+            .child("decorated_definition")
+            .into_iter()
+            .flat_map(|it| &it.children)
+            .filter(|it| it.kind == "decorator");
+        for written in decorators {
+            if let ExprKind::Call(call) = self.optional(written.children.first(), self.span(written)).kind
+                && call.callee.last_name().is_some_and(|name| name == "implementer")
+            {
+                bases.extend(call.arguments.into_iter().map(|interface| interface.value));
+            }
+        }
+        Class { bases, fields: Vec::new() }
     }
 
     pub(super) fn block(&mut self, node: &Node) -> Expr {

@@ -1,6 +1,7 @@
 //! Where a Python import leads. A module is known by its stem: its path without `.py` or `/__init__.py`.
 
 use super::Python;
+use crate::base::Name;
 use crate::base::source::FileId;
 use crate::lang::frontend::{Claim, Imports, Package, PathStart, Tree};
 use crate::project::Project;
@@ -30,7 +31,13 @@ impl Imports for Python {
 
     fn packages(&self, project: &Project, folders: &[&str]) -> Vec<Package> {
         let importable = folders.iter().filter(|folder| file_of(project, folder).is_some());
-        importable.map(|&folder| Package { name: file_name(folder).to_owned(), folder: folder.to_owned() }).collect()
+        importable
+            .map(|&folder| Package {
+                name: file_name(folder).to_owned(),
+                folder: folder.to_owned(),
+                ..Package::default()
+            })
+            .collect()
     }
 
     fn public_name<'t>(&self, tree: &Tree<'t>, file: FileId) -> &'t str {
@@ -68,6 +75,14 @@ impl Imports for Python {
             named.next().filter(|_| named.next().is_none()).map(|package| package.folder.clone())
         };
         nearest(tree.project, importer, name).or_else(only_package)
+    }
+
+    /// A folder without an `__init__.py` is one portion of a namespace package.
+    fn other_portion(&self, project: &Project, path: &[Name]) -> Option<String> {
+        let (namespace, rest) = path.split_first().filter(|(_, rest)| !rest.is_empty())?;
+        let is_portion = |folder: &&str| !is_package(project, folder) && !is_package(project, folder_of(folder));
+        let stems = project.folders_named(namespace).filter(is_portion).map(|folder| join(folder, &rest.join("/")));
+        stems.filter(|stem| file_of(project, stem).is_some()).min()
     }
 
     fn path_start(&self, _: &Tree, _: FileId, _: &str) -> Option<PathStart> {

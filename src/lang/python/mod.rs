@@ -35,6 +35,7 @@ impl Frontend for Python {
             text_methods: &["to_string", "__str__", "as_str"],
             own_class: Some("cls"),
             global_keyword: Some("global"),
+            export_list: Some("__all__"),
             structural_base: Some("Protocol"),
             has_percent_format: true,
             is_match_exhaustive: false,

@@ -131,7 +131,13 @@ fn is_compound(code: &str) -> bool {
     }
 }
 
+/// The import that follows the soft keyword `lazy`.
+pub(super) fn after_lazy(code: &str) -> Option<&str> {
+    code.strip_prefix("lazy ").map(str::trim_start).filter(|rest| matches!(first_word(rest), "import" | "from"))
+}
+
 fn simple_statement(code: &str) -> (ItemKind, &str) {
+    let code = after_lazy(code).unwrap_or(code);
     let word = first_word(code);
     let rest = code[word.len()..].trim_start_matches([' ', '\t', '\\', '\r', '\n']);
     match (word, rest.as_bytes()) {

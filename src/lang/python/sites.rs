@@ -24,6 +24,10 @@ impl Sites for Python {
         between
     }
 
+    fn test_modules(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn may_be_decorated(&self, function: &str) -> bool {
         function.starts_with('@')
     }

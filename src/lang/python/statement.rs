@@ -30,7 +30,7 @@ impl Lowering<'_> {
             }
             if !matches!(name, "" | "/") {
                 let (default, annotation) = (default.map(|node| self.expr(node)), self.annotation(annotation));
-                parameters.push(Parameter { name: name.into(), kind, default, annotation });
+                parameters.push(Parameter { name: name.into(), kind, default, annotation, is_lent: false });
             }
         }
         parameters

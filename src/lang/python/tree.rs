@@ -46,6 +46,12 @@ pub(super) fn prepared(source: &str, item: Range<usize>) -> String {
         if first_word(code) == "type" && first_word(code["type".len()..].trim_start()).is_empty() {
             text[start] = b'_';
         }
+        // `lazy import x` becomes `pass;import x`.
+        if let Some(rest) = super::outline::after_lazy(code) {
+            let keyword = &mut text[start..start + code.len() - rest.len()];
+            keyword.fill(b' ');
+            keyword[..5].copy_from_slice(b"pass;");
+        }
         if let Some(parameters) = type_parameters(code) {
             text[start + parameters.start..start + parameters.end].fill(b' ');
         }

@@ -6,12 +6,17 @@ use syn::{BinOp, Lit, Pat, Stmt, UnOp};
 
 use super::types::member_name;
 use super::{Lowering, name_of};
+use crate::base::Name;
 use crate::base::source::Span;
 use crate::ir::{Argument, Arm, Call, Construct, Expr, ExprKind, Function, Operator, Piece, Style, Target};
+use crate::ir::{Protocol, Type};
 use crate::lang::literal::{self, Quoting};
 
 /// Methods that add their argument to the text in their receiver.
 const APPENDING: &[&str] = &["push_str", "write_str", "write_char", "write_arg", "write_arg_fmt", "write_fmt", "pad"];
+
+/// Methods that lend the bytes of their receiver.
+const OPENING: &[&str] = &["to_mut", "as_mut_vec"];
 
 impl Lowering {
     pub(super) fn block(&mut self, block: &syn::Block) -> Expr {
@@ -45,6 +50,10 @@ impl Lowering {
             self.pattern(&local.pat);
             return None;
         };
+        if let (Pat::Ident(alias), Some(buffer)) = (&local.pat, self.opened_buffer(&init.expr)) {
+            self.scopes.alias(&name_of(&alias.ident), buffer);
+            return None;
+        }
         let mut value = self.expr(&init.expr);
         let span = value.span;
         if let Pat::Type(typed) = &local.pat {
@@ -59,6 +68,17 @@ impl Lowering {
                 Expr::branch(fits, ExprKind::None.at(span), otherwise, span)
             }
         })
+    }
+
+    /// The local that an expression borrows in order to change it in place.
+    fn opened_buffer(&self, expr: &syn::Expr) -> Option<Name> {
+        let buffer = match expr {
+            syn::Expr::Reference(it) if it.mutability.is_some() => &it.expr,
+            syn::Expr::MethodCall(it) if OPENING.iter().any(|name| it.method == name) => &it.receiver,
+            _ => return None,
+        };
+        let syn::Expr::Path(path) = &**buffer else { return None };
+        self.scopes.find(&name_of(path.path.get_ident()?))
     }
 
     pub(super) fn expr(&mut self, expr: &syn::Expr) -> Expr {
@@ -192,7 +212,17 @@ impl Lowering {
         use syn::Expr as E;
         Some(match expr {
             E::Lit(it) => self.literal(&it.lit),
-            E::Path(it) => self.path(&it.path),
+            E::Path(it) => match (&it.qself, it.path.segments.last()) {
+                (Some(own), Some(last))
+                    if let syn::Type::Path(owner) = &*own.ty
+                        && owner.path.segments.last().is_some_and(|it| it.ident != "str" && it.ident != "String") =>
+                {
+                    let mut whole = owner.path.clone();
+                    whole.segments.push(last.clone());
+                    self.path(&whole)
+                }
+                _ => self.path(&it.path),
+            },
             E::Macro(it) => self.invocation(&it.mac),
             E::Await(it) => {
                 let mut awaited = self.expr(&it.base);
@@ -295,6 +325,9 @@ impl Lowering {
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> Expr {
         let receiver = self.expr(&call.receiver);
+        if OPENING.iter().any(|name| call.method == name) {
+            return receiver;
+        }
         let (name, name_span) = (name_of(&call.method), self.span(call.method.span()));
         let span = receiver.span.to(self.span(call.paren_token.span.close()));
         let mut arguments = self.arguments(&call.args);
@@ -303,7 +336,8 @@ impl Lowering {
             if writes_self && matches!(name.as_str(), "fmt" | "write_redis_args") {
                 return append(arguments.remove(0).value, receiver, span);
             }
-            let is_character = matches!(call.args.first(), Some(syn::Expr::Lit(it)) if matches!(it.lit, Lit::Char(_)));
+            let is_character =
+                matches!(call.args.first(), Some(syn::Expr::Lit(it)) if matches!(it.lit, Lit::Char(_) | Lit::Byte(_)));
             if APPENDING.contains(&name.as_str()) || (name == "push" && is_character) {
                 return append(receiver, arguments.remove(0).value, span);
             }
@@ -319,8 +353,27 @@ impl Lowering {
         match path.segments.len() {
             1 if first == "None" => ExprKind::None.at(start),
             1 => Expr::name(self.scopes.resolve(&first), start),
-            _ => segments.fold(Expr::name(first, start), |base, (name, end)| base.attribute(name, start.to(end))),
+            _ => segments.fold(
+                self.type_parameter(&first, start).unwrap_or_else(|| Expr::name(first, start)),
+                |base, (name, end)| base.attribute(name, start.to(end)),
+            ),
         }
+    }
+
+    /// A type parameter at the start of a path stands for an argument of that type, or else for any type within its bounds.
+    fn type_parameter(&self, name: &Name, span: Span) -> Option<Expr> {
+        if let Some((_, parameter)) = self.witnesses.iter().find(|(own, _)| own == name) {
+            return Some(Expr::name(parameter.clone(), span).operation(Protocol::ClassOf, Vec::new(), span));
+        }
+        let bounds = self
+            .generics
+            .iter()
+            .filter(|(own, _)| own == name)
+            .flat_map(|(_, bounds)| bounds.arguments.iter().cloned());
+        let bounds: Vec<_> = bounds.collect();
+        let any =
+            (!bounds.is_empty()).then(|| ExprKind::Typed(None, Box::new(Type::named(Type::UNION, bounds))).at(span))?;
+        Some(any.operation(Protocol::ClassOf, Vec::new(), span))
     }
 
     pub(super) fn literal(&mut self, written: &Lit) -> Expr {

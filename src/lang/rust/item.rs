@@ -43,14 +43,16 @@ impl Lowering {
                 if let Some((braces, items)) = &it.content {
                     let span = self.span(it.ident.span()).to(self.span(braces.span.close()));
                     let index = self.add(name_of(&it.ident), ItemKind::Scope, span, Code::Nothing);
-                    self.inside(index, |this| items.iter().for_each(|item| this.item(item)));
+                    self.inside(index, |this| this.items(items));
+                } else {
+                    self.module_elsewhere(it);
                 }
             }
             _ => {}
         }
     }
 
-    fn add(&mut self, name: Name, kind: ItemKind, span: Span, code: Code) -> u32 {
+    pub(super) fn add(&mut self, name: Name, kind: ItemKind, span: Span, code: Code) -> u32 {
         self.module.add(Item::new(name, kind, span, self.owner).with_code(code))
     }
 
@@ -61,7 +63,7 @@ impl Lowering {
         lowered
     }
 
-    fn bind(&mut self, name: Name, value: Expr, kind: ItemKind, span: Span) {
+    pub(super) fn bind(&mut self, name: Name, value: Expr, kind: ItemKind, span: Span) {
         let code = Code::Statement(Expr::assign(Target::Name(name.clone()), value, span));
         self.add(name, kind, span, code);
     }
@@ -115,10 +117,24 @@ impl Lowering {
     fn enumeration(&mut self, item: &syn::ItemEnum) {
         let span = self.span(item.ident.span()).to(self.span(item.brace_token.span.close()));
         let index = self.add(name_of(&item.ident), ItemKind::Class, span, Code::Class(Class::default()));
+        let dispatches =
+            item.attrs.iter().any(|it| it.path().segments.last().is_some_and(|last| last.ident == "enum_dispatch"));
         for variant in &item.variants {
             self.inside(index, |this| {
-                this.record(&variant.ident, &variant.fields, Some(ExprKind::Item(index).at(span)))
+                let (name, base) = (name_of(&variant.ident), ExprKind::Item(index).at(span));
+                match variant.fields {
+                    // There a bare name is a variant that holds the type of that name.
+                    syn::Fields::Unit if dispatches => {
+                        let class =
+                            Class { bases: vec![base], fields: vec![("0".into(), Type::named(&name, Vec::new()))] };
+                        this.add(name, ItemKind::Class, this.span(variant.ident.span()), Code::Class(class));
+                    }
+                    _ => this.record(&variant.ident, &variant.fields, Some(base)),
+                }
             });
+        }
+        if dispatches {
+            self.inside(index, |this| this.dispatch_to_variants(this.span(item.brace_token.span.close())));
         }
     }
 
@@ -146,7 +162,9 @@ impl Lowering {
         let implemented = item.trait_.as_ref().map(|(path, _)| path);
         let trait_type = implemented.map(|path| self.path_type(path)).unwrap_or_default();
         let mut extended = self.lower_type(&item.self_ty);
-        let is_conversion = trait_type.name() == "From" && TEXT_TYPES.contains(&extended.name());
+        let is_conversion = trait_type.name() == "From"
+            && TEXT_TYPES.contains(&extended.name())
+            && !self.own_types.iter().any(|own| own == extended.name());
         if let Some(source) = trait_type.arguments.first().filter(|_| is_conversion) {
             extended = source.clone();
         }
@@ -187,7 +205,7 @@ impl Lowering {
         let name_span = self.span(signature.ident.span());
         let span = name_span.to(self.span(block.brace_token.span.close()));
         let index = self.module.add(Item::new(name.clone(), ItemKind::Function, span, self.owner));
-        let outer = (std::mem::take(&mut self.scopes), self.formatter.take());
+        let outer = (std::mem::take(&mut self.scopes), self.formatter.take(), std::mem::take(&mut self.witnesses));
         let function = self.with_generics(&signature.generics, |this| {
             let mut prologue = Vec::new();
             let mut parameters: Vec<_> =
@@ -208,14 +226,27 @@ impl Lowering {
             let body = ExprKind::Block(prologue).at(span);
             Function { name, returns, binding, ..Function::anonymous(parameters, body, true, name_span) }
         });
-        (self.scopes, self.formatter) = outer;
+        (self.scopes, self.formatter, self.witnesses) = outer;
         let _ = self.module.item(index).code.set(Box::new(Code::Function(Arc::new(function))));
     }
 
     fn input(&mut self, input: &FnArg, prologue: &mut Vec<Expr>) -> Parameter {
         match input {
             FnArg::Receiver(_) => Parameter::plain(self.scopes.declare("self"), None),
-            FnArg::Typed(typed) => self.parameter(&typed.pat, Some(self.lower_type(&typed.ty)), prologue),
+            FnArg::Typed(typed) => {
+                let parameter = self.parameter(&typed.pat, Some(self.lower_type(&typed.ty)), prologue);
+                let (inner, is_lent) = match &*typed.ty {
+                    syn::Type::Reference(it) => (&*it.elem, it.mutability.is_some()),
+                    other => (other, false),
+                };
+                if let syn::Type::Path(path) = inner
+                    && let Some(name) = path.path.get_ident().map(name_of)
+                    && self.generics.iter().any(|(own, _)| *own == name)
+                {
+                    self.witnesses.push((name, parameter.name.clone()));
+                }
+                Parameter { is_lent, ..parameter }
+            }
         }
     }
 

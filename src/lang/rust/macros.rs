@@ -32,6 +32,10 @@ impl Lowering {
             let is_ref = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "ref");
             let statics = item.mac.tokens.clone().into_iter().filter(|token| !is_ref(token)).collect();
             syn::parse2::<syn::File>(statics).iter().flat_map(|file| &file.items).for_each(|item| self.item(item));
+        } else if macro_name(&item.mac) == "include" {
+            self.include(&item.mac);
+        } else if item.ident.is_none() {
+            self.declare_by_macro(&item.mac);
         }
     }
 

@@ -1,9 +1,11 @@
 //! Rust, through syn. `Option` and `Result` are lowered away: `Some(x)` and `Ok(x)` are `x`.
 
 mod expr;
+mod implied;
 mod item;
 mod limits;
 mod macros;
+mod manifest;
 mod modules;
 mod sites;
 mod types;
@@ -30,6 +32,7 @@ impl Frontend for Rust {
             text_methods: &["to_string", "into", "as_ref", "as_str"],
             own_class: Some("Self"),
             global_keyword: None,
+            export_list: None,
             structural_base: None,
             has_percent_format: false,
             is_match_exhaustive: true,
@@ -57,12 +60,15 @@ fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
             generics: Vec::new(),
             macros: FxHashMap::default(),
             formatter: None,
+            own_types: Vec::new(),
+            undeclared: Vec::new(),
+            witnesses: Vec::new(),
             owner: 0,
             depth: 0,
             expansions: 0,
         };
         if !item::is_test_only(&syntax.attrs) {
-            syntax.items.iter().for_each(|item| lowering.item(item));
+            lowering.items(&syntax.items);
         }
         lowering.module
     });
@@ -90,6 +96,12 @@ struct Lowering {
     macros: FxHashMap<String, macros::Rule>,
     /// The local that collects the text, inside a `Display` or `ToRedisArgs` impl.
     formatter: Option<Name>,
+    /// The types that the present module declares,
+    own_types: Vec<Name>,
+    /// and those that it only gives methods.
+    undeclared: Vec<Name>,
+    /// For each type parameter of the present function, a parameter of just that type.
+    witnesses: Vec<(Name, Name)>,
     /// The item that new items belong to.
     owner: u32,
     depth: usize,

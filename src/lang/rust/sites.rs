@@ -3,7 +3,13 @@
 use std::ops::Range;
 
 use super::Rust;
+use crate::base::words;
 use crate::lang::frontend::{Sites, is_unfinished};
+use regex::bytes::Regex;
+use std::sync::LazyLock;
+
+/// A declaration is parsed without the check on nesting that a file gets.
+const MAX_DECLARATION_BYTES: usize = 2000;
 
 impl Sites for Rust {
     fn prose(&self, text: &str) -> Vec<Range<usize>> {
@@ -23,6 +29,23 @@ impl Sites for Rust {
             }
         }
         comments
+    }
+
+    fn test_modules(&self, text: &str) -> Vec<String> {
+        static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)(?:#\[[^\]]*\]\s*)+(?:pub\s*(?:\([^)]*\))?\s*)?mod\s+\w+\s*;")
+                .expect("the expression is valid")
+        });
+        if !text.contains("cfg") || !words::mentions(text, "mod") {
+            return Vec::new();
+        }
+        let mut code = text.as_bytes().to_vec();
+        self.prose(text).into_iter().for_each(|comment| code[comment].fill(b' '));
+        let declared = DECLARATION.find_iter(&code).filter_map(|found| std::str::from_utf8(found.as_bytes()).ok());
+        let modules = declared
+            .filter(|it| it.contains("test") && it.len() < MAX_DECLARATION_BYTES)
+            .filter_map(|it| syn::parse_str::<syn::ItemMod>(it).ok());
+        modules.filter(|it| super::item::is_test_only(&it.attrs)).map(|it| it.ident.to_string()).collect()
     }
 
     fn may_be_decorated(&self, _: &str) -> bool {

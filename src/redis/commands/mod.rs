@@ -22,6 +22,8 @@ pub(crate) struct Command {
     pub name: &'static str,
     /// None for commands that work on any type, or on one that has no model.
     pub data_type: Option<DataType>,
+    /// The name of its type, if that has no model.
+    pub module_type: Option<&'static str>,
     /// What happens to the keys in its `key` and `keys` slots.
     pub effect: Effect,
     pub signature: Signature,
@@ -87,6 +89,8 @@ pub(crate) enum Slot {
     Start,
     Stop,
     Script,
+    /// The part of a document that is meant.
+    Path,
     /// An argument of a script.
     Argument,
     /// Words such as `NX` or `EX 5`, or a client's object that stands for them.
@@ -119,6 +123,10 @@ bitflags::bitflags! {
         const WHOLE = 1 << 9;
         /// Some options could not be read.
         const UNKNOWN = 1 << 10;
+        /// The TTL is a point in time.
+        const ABSTTL = 1 << 11;
+        /// A stream is created if it is missing.
+        const MKSTREAM = 1 << 12;
     }
 }
 
@@ -243,6 +251,10 @@ impl Slot {
             "get" => Slot::Flag(Flags::GET),
             "keepttl" => Slot::Flag(Flags::KEEPTTL),
             "persist" => Slot::Flag(Flags::PERSIST),
+            "absttl" => Slot::Flag(Flags::ABSTTL),
+            "mkstream" => Slot::Flag(Flags::MKSTREAM),
+            "nomkstream" => Slot::Flag(Flags::XX),
+            "path" => Slot::Path,
             "limit" => Slot::Limit,
             "start" => Slot::Start,
             "stop" => Slot::Stop,

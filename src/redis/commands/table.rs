@@ -1,4 +1,4 @@
-//! Every keyed core command, and the RedisJSON commands.
+//! Every keyed core command, and those of the modules that Redis 8 comes with.
 
 use super::DataType::{Hash, Json, List, Set, Stream, String, Zset};
 use super::Effect::{
@@ -24,7 +24,7 @@ const ANY_TYPE: &[Row] = &[
     ("PERSIST", Persist, "key"),
     ("RENAME RENAMENX", Delete, "key target"),
     ("COPY", Read, "key target"),
-    ("RESTORE", Replace, "key px value"),
+    ("RESTORE", Replace, "key px value options"),
     ("KEYS", Glob, "glob"),
     ("SCAN", Glob, "_ options"),
     ("EVAL EVALSHA EVAL_RO@7.0 EVALSHA_RO@7.0 FCALL@7.0 FCALL_RO@7.0", Script, "script numkeys *key *argument"),
@@ -51,6 +51,8 @@ const STRINGS: &[Row] = &[
     ("PFADD", Write, "key *_"),
     ("PFMERGE", Write, "key *source"),
     ("BITOP", Read, "_ store *key"),
+    // redis-cell's rate limiter, whose key expires once its bucket is full again.
+    ("CL.THROTTLE", Write, "key _ _ ex"),
 ];
 
 const HASHES: &[Row] = &[
@@ -123,11 +125,10 @@ const STREAMS: &[Row] = &[
     ("XINFO", Read, "_ key"),
     ("XADD", Write, "key options _ *pairs"),
     ("XACK XNACK@8.8 XCLAIM XAUTOCLAIM XSETID XCFGSET@8.6", Modify, "key"),
-    ("XGROUP", Modify, "_ key"),
+    ("XGROUP", Modify, "_ key options"),
     ("XDEL XTRIM XDELEX@8.2 XACKDEL@8.2", Shrink, "key"),
 ];
 
-/// Arrays have no model of their own, so their keys are listed without a type.
 const ARRAYS: &[Row] = &[
     ("ARGET@8.8 ARMGET@8.8 ARGETRANGE@8.8 ARLASTITEMS@8.8 ARSCAN@8.8 ARGREP@8.8 AROP@8.8", Read, "key"),
     ("ARLEN@8.8 ARCOUNT@8.8 ARINFO@8.8 ARNEXT@8.8", Read, "key"),
@@ -143,7 +144,7 @@ const DOCUMENTS: &[Row] = &[
     ("JSON.MSET", Write, "*documents"),
     ("JSON.ARRAPPEND JSON.ARRINSERT JSON.STRAPPEND JSON.NUMINCRBY JSON.NUMMULTBY JSON.TOGGLE", Modify, "key"),
     ("JSON.ARRPOP JSON.ARRTRIM JSON.CLEAR", Modify, "key"),
-    ("JSON.DEL JSON.FORGET", Delete, "key"),
+    ("JSON.DEL JSON.FORGET", Delete, "key path"),
 ];
 
 const GROUPS: &[(Option<DataType>, &[Row])] = &[
@@ -154,19 +155,82 @@ const GROUPS: &[(Option<DataType>, &[Row])] = &[
     (Some(Set), SETS),
     (Some(Zset), SORTED_SETS),
     (Some(Stream), STREAMS),
-    (None, ARRAYS),
     (Some(Json), DOCUMENTS),
+];
+
+/// These types have no model of their memory, so their keys are listed and checked, but not priced.
+const UNPRICED: &[(&str, &[Row])] = &[
+    ("array", ARRAYS),
+    (
+        "bloom",
+        &[
+            ("BF.EXISTS BF.MEXISTS BF.INFO BF.CARD BF.SCANDUMP", Read, "key"),
+            ("BF.ADD BF.MADD BF.INSERT BF.RESERVE BF.LOADCHUNK", Write, "key"),
+        ],
+    ),
+    (
+        "cuckoo",
+        &[
+            ("CF.EXISTS CF.MEXISTS CF.COUNT CF.INFO CF.SCANDUMP", Read, "key"),
+            ("CF.ADD CF.ADDNX CF.INSERT CF.INSERTNX CF.RESERVE CF.LOADCHUNK", Write, "key"),
+            ("CF.DEL", Modify, "key"),
+        ],
+    ),
+    (
+        "cms",
+        &[
+            ("CMS.QUERY CMS.INFO", Read, "key"),
+            ("CMS.INITBYDIM CMS.INITBYPROB", Write, "key"),
+            ("CMS.INCRBY CMS.MERGE", Modify, "key"),
+        ],
+    ),
+    (
+        "topk",
+        &[
+            ("TOPK.QUERY TOPK.COUNT TOPK.LIST TOPK.INFO", Read, "key"),
+            ("TOPK.RESERVE", Write, "key"),
+            ("TOPK.ADD TOPK.INCRBY", Modify, "key"),
+        ],
+    ),
+    (
+        "tdigest",
+        &[
+            ("TDIGEST.QUANTILE TDIGEST.CDF TDIGEST.MIN TDIGEST.MAX TDIGEST.RANK TDIGEST.INFO", Read, "key"),
+            ("TDIGEST.CREATE TDIGEST.MERGE", Write, "key"),
+            ("TDIGEST.ADD TDIGEST.RESET", Modify, "key"),
+        ],
+    ),
+    (
+        "timeseries",
+        &[
+            ("TS.GET TS.RANGE TS.REVRANGE TS.INFO", Read, "key"),
+            ("TS.CREATE TS.ADD TS.INCRBY TS.DECRBY", Write, "key"),
+            // Retention and TS.DEL remove samples, and leave the key.
+            ("TS.ALTER TS.DEL TS.CREATERULE TS.DELETERULE", Modify, "key"),
+        ],
+    ),
+    (
+        "vectorset",
+        &[
+            ("VSIM@8.0 VCARD@8.0 VDIM@8.0 VEMB@8.0 VGETATTR@8.0 VINFO@8.0 VLINKS@8.0 VRANDMEMBER@8.0", Read, "key"),
+            ("VISMEMBER@8.2 VRANGE@8.4", Read, "key"),
+            ("VADD@8.0", Write, "key"),
+            ("VSETATTR@8.0", Modify, "key"),
+            ("VREM@8.0", Shrink, "key"),
+        ],
+    ),
 ];
 
 pub(super) fn commands() -> Vec<Command> {
     let mut commands = Vec::new();
-    for &(data_type, rows) in GROUPS {
+    let priced = GROUPS.iter().map(|&(data_type, rows)| (data_type, None, rows));
+    for (data_type, module_type, rows) in priced.chain(UNPRICED.iter().map(|&(name, rows)| (None, Some(name), rows))) {
         for &(names, effect, signature) in rows {
             commands.extend(names.split_whitespace().map(|entry| {
                 let (name, version) = entry.split_once('@').unwrap_or((entry, "0.0"));
                 let mut numbers = version.split('.').map(|number| number.parse().unwrap_or_default());
                 let since = (numbers.next().unwrap_or_default(), numbers.next().unwrap_or_default());
-                Command { name, data_type, effect, signature: Signature::parse(signature), since }
+                Command { name, data_type, module_type, effect, signature: Signature::parse(signature), since }
             }));
         }
     }

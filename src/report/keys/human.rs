@@ -1,4 +1,4 @@
-//! `keys` for a terminal.
+//! `keys --details` and `keys --derive`: all that is known about each key, for a terminal.
 
 use std::fmt::Write;
 
@@ -16,7 +16,7 @@ const MAX_PLACES: usize = 3;
 pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool, derive: bool) -> String {
     let mut text = String::new();
     for analysis in analyses {
-        for key in analysis.keyspace.keys.iter().filter(|key| is_wanted(key)) {
+        for key in analysis.keyspace.families().filter(|key| is_wanted(key)) {
             text += &describe(analysis, key, view, derive);
         }
         let unknown = unknown_sites(analysis);
@@ -56,11 +56,8 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
 
 fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String {
     let project = analysis.project();
-    let facts = [
-        key.data_type.map(|it| it.name().to_owned()),
-        key.is_stored().then(|| key.lifetime_text()),
-        store(analysis, key),
-    ];
+    let facts =
+        [key.type_name().map(str::to_owned), key.is_stored().then(|| key.lifetime_text()), store(analysis, key)];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let heading = format!("{}  {}", view.paint(BOLD, &key.pattern.to_string()), printable(&facts.join(", ")))
         .trim_end()
@@ -74,11 +71,19 @@ fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String
     };
     row("about", key.declaration.as_ref().and_then(|it| it.doc.clone()).unwrap_or_default());
     row("declared", key.declaration.as_ref().map(|it| view.line(project, it.span)).unwrap_or_default());
+    row("unknown", key.doubt.map(|(span, cause)| format!("{}: {cause}", view.line(project, span))).unwrap_or_default());
+    for (name, values) in key.known_values() {
+        let values: Vec<_> = values.iter().map(|value| format!("`{value}`")).collect();
+        row(
+            "values",
+            format!("{{{name}}} is given {}", if derive { values.join(", ") } else { wording::listed(&values) }),
+        );
+    }
     let fields: Vec<_> = key.fields.iter().map(field).collect();
     row("fields", if derive { fields.join(", ") } else { wording::listed(&fields) });
     row("holds", key.value.as_ref().and_then(|value| value.format).unwrap_or_default().to_owned());
     for (name, is_read) in [("writers", false), ("readers", true)] {
-        let places = places(project, key, is_read);
+        let places = places(analysis, key, is_read);
         let place = |it: &&Use| format!("{} {}", view.line(project, it.anchor), it.call.command.name);
         if derive {
             places.iter().for_each(|it| row(&name[..6], place(it) + &route(analysis, it, view)));

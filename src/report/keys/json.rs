@@ -12,7 +12,7 @@ use crate::report::{View, json, unread_languages};
 pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key) -> bool) -> String {
     let keys = analyses
         .iter()
-        .flat_map(|it| it.keyspace.keys.iter().filter(|key| is_wanted(key)).map(move |own| key(it, own, view)));
+        .flat_map(|it| it.keyspace.families().filter(|key| is_wanted(key)).map(move |own| key(it, own, view)));
     let unresolved = analyses
         .iter()
         .flat_map(|analysis| unknown_sites(analysis).into_iter().map(move |it| site(analysis, it, view)));
@@ -28,7 +28,7 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
 
 fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
     let mut suppliers: FxHashMap<Span, Vec<Span>> = FxHashMap::default();
-    for it in &key.uses {
+    for it in analysis.keyspace.uses_of(key) {
         let supplied = it.call.via.iter().skip_while(|call| **call != it.anchor).chain(&it.call.script);
         let known = suppliers.entry(it.call.site).or_default();
         for call in supplied {
@@ -37,7 +37,7 @@ fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
             }
         }
     }
-    let sites = sites(analysis.project(), &key.uses).into_iter().map(|it| {
+    let sites = sites(analysis.project(), analysis.keyspace.uses_of(key)).into_iter().map(|it| {
         let mut site = site(analysis, it, view);
         site["via"] = suppliers[&it.call.site].iter().map(|&call| line(analysis, call, view)).collect();
         site
@@ -45,11 +45,19 @@ fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
     let fields = key.fields.iter().map(
         |field| json!({ "name": field.name.to_string(), "bytes": field.value.bytes, "format": field.value.format }),
     );
+    let doubt = key.doubt.map(|(span, cause)| {
+        let mut gap = line(analysis, span, view);
+        gap["cause"] = cause.into();
+        gap
+    });
+    let values = key.known_values().into_iter().map(|(name, values)| (name.to_string(), json!(values)));
     json!({
         "pattern": key.pattern.to_string(),
-        "type": key.data_type.map(|it| it.name()),
+        "type": key.type_name(),
         "ttl": key.lifetime.name(),
         "ttl_ms": key.ttl_millis,
+        "ttl_gap": doubt,
+        "values": values.collect::<serde_json::Map<_, _>>(),
         "store": analysis.config.stores[key.store].name,
         "database": key.database.as_deref(),
         "declared": key.declaration.is_some(),

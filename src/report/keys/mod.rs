@@ -3,6 +3,7 @@
 pub(crate) mod human;
 pub(crate) mod json;
 pub(crate) mod markdown;
+pub(crate) mod overview;
 pub(crate) mod why;
 
 use rustc_hash::FxHashSet;
@@ -36,9 +37,12 @@ fn store(analysis: &Analysis, key: &Key) -> Option<String> {
 }
 
 /// The places that write a key and those that read it, each with its commands.
-fn places<'k>(project: &Project, key: &'k Key, is_read: bool) -> Vec<&'k Use> {
+fn places<'k>(analysis: &'k Analysis, key: &'k Key, is_read: bool) -> Vec<&'k Use> {
+    let project = analysis.project();
     let mut seen = FxHashSet::default();
-    let of_kind =
-        key.uses.iter().filter(|it| it.effect.reads() == is_read && !(it.call.is_followed && it.call.script.is_none()));
+    let of_kind = analysis
+        .keyspace
+        .uses_of(key)
+        .filter(|it| it.effect.reads() == is_read && !(it.call.is_followed && it.call.script.is_none()));
     of_kind.filter(|it| seen.insert((it.anchor.file, project.start(it.anchor).line, it.call.command.name))).collect()
 }
