@@ -24,7 +24,8 @@ fn the_demo_reads_as_recorded() {
         assert_eq!((ran.code, ran.stderr.as_str()), (1, ""));
         insta::assert_snapshot!(name, ran.stdout);
     }
-    insta::assert_snapshot!("keys", keylint(&demo, &["keys"]).stdout);
+    insta::assert_snapshot!("keys_overview", keylint(&demo, &["keys"]).stdout);
+    insta::assert_snapshot!("keys", keylint(&demo, &["keys", "--details"]).stdout);
     insta::assert_snapshot!("keys_page", keylint(&demo, &["keys", "--format", "markdown"]).stdout);
     insta::assert_snapshot!("derivation", keylint(&demo, &["keys", "--derive", "cart:42"]).stdout);
 }

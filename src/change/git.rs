@@ -96,6 +96,12 @@ impl Repository {
         let mut requests = tempfile::tempfile()?;
         requests.write_all(entries.iter().flat_map(|entry| [&*entry.object, "\n"]).collect::<String>().as_bytes())?;
         requests.rewind()?;
+        if self.is_partial() {
+            // `cat-file` would fetch each missing file alone. Packing them has git fetch them all at once.
+            let mut pack = self.command(&["pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0"]);
+            pack.stdin(requests.try_clone()?).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+            requests.rewind()?;
+        }
         let mut git = self.command(&["cat-file", "--batch"]).stdin(requests).stdout(Stdio::piped()).spawn()?;
         let mut replies = BufReader::new(git.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let outcome = entries.iter().try_for_each(|entry| {
@@ -111,6 +117,11 @@ impl Repository {
         drop(replies);
         git.wait()?;
         outcome
+    }
+
+    /// Whether it was cloned with a filter, and fetches the content of files on demand.
+    fn is_partial(&self) -> bool {
+        self.output(&["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"]).is_ok()
     }
 
     pub fn line(&self, arguments: &[&str]) -> Result<String> {

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::project::{CONFIG_NAME, file_name, normalise};
 
 /// Files that are not analysed but decide what is.
-const STEERING_FILES: &[&str] = &[".gitignore", "pyvenv.cfg"];
+const STEERING_FILES: &[&str] = &["pyvenv.cfg"];
 
 pub(super) struct Snapshot {
     folder: TempDir,
@@ -62,10 +62,8 @@ impl Snapshot {
 
     fn copy(&mut self, repository: &Repository, commit: &str, config: &str) -> Result<()> {
         let top = self.mirror(&repository.top);
-        // Ignore files count only inside a repository.
-        let excludes = repository.top.join(repository.line(&["rev-parse", "--git-path", "info/exclude"])?);
-        write(&top.join(".git/info/exclude"), &fs::read(excludes).unwrap_or_default()).map_err(cannot_copy)?;
-
+        // It marks where the project starts. Every file of a commit is tracked, so no ignore file is copied.
+        fs::create_dir_all(top.join(".git")).map_err(cannot_copy)?;
         let mut rest = checked_out(repository, commit)?;
         let submodules: Vec<_> = rest.extract_if(.., |entry| entry.kind == EntryKind::Submodule).collect();
         // A redis.conf may have any name and include others, so whatever the settings mention is copied too.

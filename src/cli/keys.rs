@@ -75,14 +75,21 @@ fn file_and_line(text: &str) -> std::result::Result<(PathBuf, usize), String> {
 }
 
 fn explain_line(arguments: &Arguments, file: &Path, line: usize, terminal: &Terminal) -> Result<Outcome> {
-    // Naming the file finds its project, and has it read even where it would be skipped.
     let paths = [file.to_owned()];
-    let location = analysis::roots_of(&paths)?.into_iter().flat_map(|root| root.targets).next().unwrap_or_default();
+    let own = analysis::roots_of(&paths)?.swap_remove(0);
+    let location = own.targets[0].clone();
     if !location.is_file() || Language::of_path(&location.to_string_lossy()).is_none() {
         return Err(Error::new(format!("{} is not a source file that keylint reads", file.display())));
     }
-    let options = Options { watched: Some((location, line)), ..arguments.project.settings.options() };
-    let analyses = terminal.analyse(&paths, &options)?;
+    let options = Options { watched: Some((location.clone(), line)), ..arguments.project.settings.options() };
+    // Outside a repository the file's own folder would be taken for the project, which `keys` alone does not do.
+    let has_no_project = !own.is_marked()
+        && analysis::roots_of(&arguments.project.paths)?.iter().any(|root| location.starts_with(&root.folder));
+    let mut analyses = if has_no_project { terminal.analyse(&arguments.project.paths, &options)? } else { Vec::new() };
+    if analyses.iter().all(|analysis| analysis.watched.is_none()) {
+        // Naming the file has it read even where it would be skipped.
+        analyses = terminal.analyse(&paths, &options)?;
+    }
     let watched = analyses.iter().find_map(|analysis| Some((analysis, analysis.watched.as_ref()?)));
     let (analysis, (span, sightings)) =
         watched.ok_or_else(|| Error::new(format!("{} has no line {line}", file.display())))?;

@@ -70,12 +70,12 @@ pub(super) const AIOREDIS: ClientSpec = ClientSpec { name: "aioredis", modules: 
 
 /// A module or an object of another package, on which the project calls commands that only Redis has.
 pub(super) const OUTSIDE: ClientSpec = ClientSpec {
-    name: "outside",
+    name: "wrapped",
     modules: &[],
     exports: &[],
     methods: Some(&WRAPPED_METHODS),
     quirks: REDIS_PY.quirks.union(Quirks::UNKNOWN_SIGNATURES),
-    remedies: Remedies { fixes: None, ..REDIS_PY.remedies },
+    remedies: Remedies::COMMANDS,
     ..REDIS_PY
 };
 

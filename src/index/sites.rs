@@ -60,6 +60,22 @@ impl Program {
             && self.function(function).is_some_and(|code| !code.body.has(does_something))
     }
 
+    /// Whether a method is marked as abstract, or does nothing but raise.
+    pub fn is_abstract(&self, method: ItemId) -> bool {
+        let is_mark = |decorator: &Expr| decorator.receiver_name().starts_with("abstract");
+        let only_raises = |body: &Expr| match &body.kind {
+            ExprKind::Block(statements) => {
+                matches!(statements.last().map(|it| &it.kind), Some(ExprKind::Raise(_)))
+                    && !body.has(|node| {
+                        matches!(node, Node::Expr(Expr { kind: ExprKind::Return(_) | ExprKind::Yield(_), .. }))
+                    })
+            }
+            other => matches!(other, ExprKind::Raise(_)),
+        };
+        self.item(method).kind == ItemKind::Function
+            && self.function(method).is_some_and(|code| code.decorators.iter().any(is_mark) || only_raises(&code.body))
+    }
+
     /// Whether a member of a class declares a type.
     pub fn is_annotated(&self, member: ItemId) -> bool {
         matches!(self.assigned(member), Some(ExprKind::Typed(..)))

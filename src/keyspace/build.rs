@@ -34,7 +34,7 @@ impl Group {
     pub fn absorb(&mut self, member: Group) {
         let own = member.uses.first().filter(|_| member.pattern.is_none()).map(|it| it.key.clone());
         self.spellings.extend(own.into_iter().chain(member.spellings));
-        self.uses.extend(member.uses);
+        self.uses.extend(member.uses.into_iter().map(|it| Use { anchor: it.family_anchor, ..it }));
     }
 }
 
@@ -48,6 +48,7 @@ impl Keyspace {
                 (0..trace.accesses.len()).map(|index| Use {
                     trace: trace.clone(),
                     index,
+                    anchor: trace.accesses[index].anchor,
                     hints: UseHints::of(&trace.accesses[index], project, guesses),
                 })
             })

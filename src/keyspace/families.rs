@@ -13,8 +13,11 @@ use crate::redis::commands::{DataType, Effect};
 use crate::redis::pattern::{Part, Pattern};
 use crate::trace::{Guesses, Template};
 
-/// Two or three keys that are named one by one are easier to read, and to declare, as they are.
-const FEWEST_SPELLINGS: usize = 4;
+const FEWEST_SPELLINGS: usize = 2;
+
+/// A family with no fixed word of its own is hard to recognise, so it is made only in place of a long list of
+/// types or queues.
+const FEWEST_WORDLESS_SPELLINGS: usize = 10;
 
 /// What two keys must have in common to be one family.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +45,7 @@ impl Design {
 
 pub(super) fn join(groups: &mut Groups, guesses: &Guesses) {
     join_open_patterns(groups, guesses);
-    join_siblings(groups);
+    join_siblings(groups, guesses);
     join_open_patterns(groups, guesses);
 }
 
@@ -54,8 +57,12 @@ fn join_open_patterns(groups: &mut Groups, guesses: &Guesses) {
             let (place, family) = groups.get_key_value(&(outline.identity(), *store))?;
             // A reader that leaves a place open does not make one family of what is written under several names.
             let is_written = designs[place].ttl.is_some() || family.declaration.is_some() || own.ttl.is_none();
-            let pattern =
-                family.uses.first().map(|it| &it.key).or(family.declaration.as_ref().map(|it| &it.pattern))?;
+            let pattern = family
+                .uses
+                .iter()
+                .min_by_key(|it| !it.creates())
+                .map(|it| &it.key)
+                .or(family.declaration.as_ref().map(|it| &it.pattern))?;
             (place.0 != *identity
                 && is_written
                 && own.agrees(designs[place])
@@ -80,18 +87,19 @@ fn join_open_patterns(groups: &mut Groups, guesses: &Guesses) {
 /// Whether the places that are opened hold values. A namespace, or a whole key behind a prefix, names a family.
 pub(super) fn opens_values(outline: &Outline, family: &Pattern, guesses: &Guesses) -> bool {
     let ends_in_key = matches!(family.parts().last(), Some(Part::Hole(hole))
-        if (guesses.is_whole_key)(&hole.name) || (guesses.is_generic)(&hole.name) || hole.is_wide && family.holes().count() == 1);
+        if (guesses.is_whole_key)(&hole.name) || (guesses.is_generic)(&hole.name) || hole.is_wide && !(guesses.is_id)(&hole.name) && family.holes().count() == 1);
     outline.opened().all(|(position, slot)| {
-        (position == 0 || !(guesses.names_family)(slot)) && !(ends_in_key && position + 1 == outline.stretches.len())
+        let is_key = ends_in_key && position + 1 == outline.stretches.len() && !outline.has_number_at(position);
+        (position == 0 || !(guesses.names_family)(slot)) && !is_key
     })
 }
 
-fn join_siblings(groups: &mut Groups) {
+fn join_siblings(groups: &mut Groups, guesses: &Guesses) {
     let mut siblings: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (place, group) in groups.iter().filter(|(_, group)| group.declaration.is_none()) {
         let outlines = templates(&group.uses).map(Outline::of_words).filter(|it| it.opened().next().is_some());
         let widest = outlines.min_by_key(|it| (it.identity().len(), it.identity()));
-        if let Some(outline) = widest.filter(|it| it.identity().contains(char::is_alphabetic)) {
+        if let Some(outline) = widest {
             siblings.entry((outline.identity(), place.1)).or_default().push((place.clone(), outline));
         }
     }
@@ -120,7 +128,10 @@ fn join_siblings(groups: &mut Groups) {
         }
         let pattern = common_pattern(&members.iter().map(|(_, outline)| outline).collect::<Vec<_>>());
         let target = (pattern.identity(), store);
-        if groups.contains_key(&target) && !design(&target).0.agrees(usual) {
+        let is_recognisable = target.0.contains(char::is_alphabetic)
+            || members.len() >= FEWEST_WORDLESS_SPELLINGS
+                && pattern.holes().next().is_some_and(|hole| (guesses.is_sort)(&hole.name));
+        if !is_recognisable || groups.contains_key(&target) && !design(&target).0.agrees(usual) {
             continue;
         }
         let mut family = groups.remove(&target).unwrap_or_else(|| Group { pattern: Some(pattern), ..Group::default() });

@@ -30,9 +30,8 @@ impl UseHints {
         Self {
             free_text: holes().position(|hole| is_free_text(hole, guesses)),
             is_generic: holes().any(|hole| (guesses.is_generic)(&hole.name)),
-            is_named_by_owner: holes()
-                .filter(|hole| hole.varies())
-                .all(|hole| hole.is_held && (guesses.is_owner_name)(&hole.name)),
+            is_named_by_owner: access.key.is_family()
+                && holes().filter(|hole| hole.varies()).all(|hole| hole.is_held && (guesses.is_owner_name)(&hole.name)),
             is_in_migration: (guesses.is_migration)(project.path(access.anchor.file)),
         }
     }

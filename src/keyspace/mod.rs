@@ -87,6 +87,8 @@ pub(crate) struct Key {
 pub(crate) struct Use {
     pub trace: Arc<Trace>,
     index: usize,
+    /// The access's own anchor, or its family's once it has joined one.
+    pub anchor: Span,
     pub hints: UseHints,
 }
 

@@ -66,6 +66,10 @@ impl Outline {
         self.stretches.iter().map(|it| if let Stretch::Fixed(text) = it { text.as_str() } else { "\0" }).collect()
     }
 
+    pub fn has_number_at(&self, position: usize) -> bool {
+        matches!(&self.stretches[position], Stretch::Open(held, _) if held.as_literal().is_some_and(|it| it.parse::<i64>().is_ok()))
+    }
+
     /// The names of the places that were opened, each with the position of its stretch.
     pub fn opened(&self) -> impl Iterator<Item = (usize, &Name)> {
         let stretches = self.stretches.iter().enumerate();

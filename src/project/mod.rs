@@ -5,6 +5,7 @@ pub(crate) mod config;
 mod roots;
 pub(crate) mod schema;
 pub(crate) mod statistics;
+mod tracked;
 mod unread;
 pub(crate) mod values;
 mod walk;

@@ -12,6 +12,13 @@ pub(crate) struct Root {
     pub targets: Vec<PathBuf>,
 }
 
+impl Root {
+    /// Whether settings or a repository say that the project starts here.
+    pub fn is_marked(&self) -> bool {
+        [CONFIG_NAME, ".git"].iter().any(|marker| self.folder.join(marker).exists())
+    }
+}
+
 /// Groups paths by their project. The error names the path that could not be used.
 pub(crate) fn find_roots(paths: &[PathBuf]) -> Result<Vec<Root>, (PathBuf, io::Error)> {
     let mut roots: Vec<Root> = Vec::new();

@@ -1,10 +1,11 @@
 //! Finds the files of a project on disk.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use ignore::WalkBuilder;
 
+use super::tracked::TrackedIgnored;
 use super::unread::is_unread_source;
 use super::{CONFIG_NAME, relative_path};
 use crate::base::Language;
@@ -29,21 +30,24 @@ pub(crate) struct Walk {
 pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + Send + Sync + 'static) -> Walk {
     let (nested_sender, nested) = mpsc::channel();
     let root = root.to_owned();
-    let mut builder = WalkBuilder::new(start);
-    builder.ignore(false).filter_entry(move |entry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+    let tracked = TrackedIgnored::ask(start);
+    let is_taken = Arc::new(move |path: &Path, is_folder: bool| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_skipped = match is_folder {
-            true => SKIPPED_FOLDERS.contains(&&*name) || is_generated(entry.path()),
+            true => SKIPPED_FOLDERS.contains(&&*name) || is_generated(path),
             false => !is_wanted(&name) && !is_unread_source(&name),
         };
-        if is_skipped || excluded(&relative_path(entry.path(), &root)) {
+        if is_skipped || excluded(&relative_path(path, &root)) {
             return false;
         }
-        let is_project = is_folder && entry.path().join(CONFIG_NAME).exists();
-        !is_project || nested_sender.send(entry.path().to_owned()).is_err()
+        let is_project = is_folder && path.join(CONFIG_NAME).exists();
+        !is_project || nested_sender.send(path.to_owned()).is_err()
     });
-
+    let mut builder = WalkBuilder::new(start);
+    let filter = is_taken.clone();
+    builder
+        .ignore(false)
+        .filter_entry(move |entry| filter(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir())));
     let mut found = Walk::default();
     for entry in builder.build() {
         match entry {
@@ -56,10 +60,22 @@ pub(crate) fn walk(root: &Path, start: &Path, excluded: impl Fn(&str) -> bool + 
             Err(error) => found.failures.push(describe(error, start)),
         }
     }
+    for relative in tracked.answer().iter().filter(|path| !is_out_of_reach(&path.to_string_lossy())) {
+        let (file, mut path) = (start.join(relative), start.to_owned());
+        let mut is_passed = |step| {
+            path.push(step);
+            is_taken(&path, path != file)
+        };
+        if file.symlink_metadata().is_ok_and(|it| it.is_file()) && relative.iter().all(&mut is_passed) {
+            found.files.push(file);
+        }
+    }
     found.unread = found.files.extract_if(.., |file| is_unread_source(&file.to_string_lossy())).collect();
     found.nested.extend(nested.try_iter());
     found.files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    found.files.dedup();
     found.nested.sort();
+    found.nested.dedup();
     found
 }
 

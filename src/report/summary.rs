@@ -43,7 +43,7 @@ pub(super) fn coverage(analyses: &[Analysis]) -> String {
     );
     let gaps: u64 = analyses.iter().map(|it| it.keyspace.gaps.len() as u64).sum();
     if gaps > 0 {
-        text += &format!("Lost track at {}, which `keylint keys` lists.\n", counted(gaps, "gap"));
+        text += &format!("Lost track at {}, which `keylint keys --details` lists.\n", counted(gaps, "gap"));
     }
     let languages = unread_languages(analyses);
     if !languages.is_empty() {

@@ -10,6 +10,7 @@ use crate::project::config::{Config, Store};
 use crate::project::schema::Schema;
 use crate::rules::finding::{Cost, Finding, Fix, Related};
 use crate::trace::Gap;
+use std::ops::Deref;
 
 const MAX_RELATED: usize = 20;
 
@@ -50,6 +51,7 @@ impl<'a> Context<'a> {
             key: None,
             field: None,
             span,
+            callers: Vec::new(),
             label: String::new(),
             related: Vec::new(),
             cost: None,
@@ -66,6 +68,12 @@ impl<'a> Context<'a> {
     pub fn at(&self, key: &Key, it: &Use, message: String) -> Finding {
         let finding =
             self.about(key, it.anchor, message).related(it.call.site, format!("sent as {} here", it.call.command.name));
+        let spelt_at = key
+            .uses
+            .iter()
+            .filter(|other| other.call.site == it.call.site && other.anchor == it.anchor)
+            .map(|other| other.deref().anchor);
+        let finding = Finding { callers: spelt_at.filter(|&span| span != it.anchor).collect(), ..finding };
         it.call.script.into_iter().fold(finding, |finding, script| finding.related(script, "the script is run here"))
     }
 

@@ -14,6 +14,8 @@ pub(crate) struct Finding {
     /// The field that it is about. A rule reports once for each key and field.
     pub field: Option<String>,
     pub span: Span,
+    /// The calls further out at which a suppression comment silences it too.
+    pub callers: Vec<Span>,
     pub label: String,
     pub related: Vec<Related>,
     pub cost: Option<Cost>,

@@ -30,11 +30,11 @@ pub(super) fn apply(mut findings: Vec<Finding>, program: &Program, config: &Conf
     let mut used: Vec<(Span, &str)> = Vec::new();
     let mut is_silenced = |finding: &Finding| {
         let in_file = &all[&finding.span.file];
-        let nearby = if in_file.is_empty() {
-            Vec::new()
-        } else {
-            comments::applying_to(project.file(finding.span.file), finding.span)
-        };
+        let places = [&finding.span]
+            .into_iter()
+            .chain(&finding.callers)
+            .filter(|span| all.get(&span.file).is_some_and(|it| !it.is_empty()));
+        let nearby: Vec<_> = places.flat_map(|&span| comments::applying_to(project.file(span.file), span)).collect();
         let names_rule = |names: &[String]| names.iter().any(|name| name == finding.rule);
         let on_line =
             nearby.iter().filter(|comment| matches!(&comment.directive, Directive::Ignore(names) if names_rule(names)));
@@ -68,6 +68,7 @@ fn review(comment: &Comment, used: &[(Span, &str)], project: &Project) -> Option
             key: None,
             field: None,
             span: comment.span,
+            callers: Vec::new(),
             label,
             related,
             cost: None,

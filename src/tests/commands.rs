@@ -188,7 +188,11 @@ fn runnable_samples(connection: &mut Connection) -> Vec<Sample> {
 }
 
 fn core_commands() -> impl Iterator<Item = &'static Command> {
-    all().iter().filter(|command| command.data_type != Some(DataType::Json))
+    all().iter().filter(|command| {
+        command.data_type != Some(DataType::Json)
+            && command.module_type != Some("vectorset")
+            && !command.name.contains('.')
+    })
 }
 
 /// The server's commands but for those of modules, each with whether it or a subcommand takes keys.

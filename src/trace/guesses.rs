@@ -11,6 +11,10 @@ pub(crate) struct Guesses {
     pub is_whole_key: Test,
     /// Whether a placeholder says which family a key is of, as a namespace does.
     pub names_family: Test,
+    /// Whether a placeholder says of what sort a thing is, as a type or a queue does.
+    pub is_sort: Test,
+    /// Whether a placeholder identifies one thing among many.
+    pub is_id: Test,
     /// Whether a placeholder's name could stand for anything.
     pub is_generic: Test,
     /// Whether a placeholder holds text of any length, such as a query.

@@ -85,6 +85,8 @@ pub(crate) struct Access {
     pub effect: Effect,
     /// The call that the key's fixed text passes through first, else the client call.
     pub anchor: Span,
+    /// The same without the literal values that were handed to the key's builder.
+    pub family_anchor: Span,
     /// Where the key's fixed text is written.
     pub sources: Vec<Span>,
     /// None if all of its fixed text is its builder's own.

@@ -15,6 +15,7 @@ impl Trace {
             let sources = access.sources.iter().map(|&span| edit.span(span)).collect();
             Access {
                 anchor: edit.span(access.anchor),
+                family_anchor: edit.span(access.family_anchor),
                 key_span: edit.span(access.key_span),
                 sources,
                 call,

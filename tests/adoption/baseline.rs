@@ -106,3 +106,14 @@ fn a_bad_baseline_is_named_and_never_overwritten() {
         assert_eq!(repository.read("base"), text);
     }
 }
+
+#[test]
+fn entries_for_the_spellings_of_a_family_accept_its_finding() {
+    let source = "import redis\nr = redis.Redis()\ndef join(hall, row):\n    r.set(f'seat:{hall}:{row}', 1, nx=True)
+def a(row): join('north', row)\ndef b(row): join('south', row)\n";
+    let entry = |hall| format!(r#"{{"path":"seats.py","rule":"missing-ttl","key":"seat:{hall}:{{}}"}}"#);
+    let baseline = format!("# keylint baseline, version 1\n{}\n{}\n", entry("north"), entry("south"));
+    let repository = Repository::with(&[("seats.py", source), ("base", &baseline)]);
+    assert_eq!(column(&repository.report("check")["findings"], "key"), ["seat:{hall}:{row}"]);
+    assert_eq!(repository.keylint(CHECK).code, 0);
+}

@@ -110,7 +110,6 @@ fn the_revision_is_read_by_the_same_rules_as_the_working_tree() {
         ("scripts/a.py", &leak("a")),
         ("tests/b.py", &leak("b")),
         (".hidden/c.py", &leak("c")),
-        ("ignored.py", &leak("d")),
         ("inner/keylint.toml", ""),
         ("inner/e.py", &leak("e")),
     ]);
@@ -118,6 +117,7 @@ fn the_revision_is_read_by_the_same_rules_as_the_working_tree() {
     repository.git(&["-c", "protocol.file.allow=always", "submodule", "add", &library.url(), "library"]);
     std::os::unix::fs::symlink("real", repository.path().join("deploy/server")).unwrap();
     repository.write(".gitignore", "ignored.py\n");
+    repository.write("ignored.py", &leak("d"));
     repository.commit();
     let leaks = repository.report("check --select missing-ttl");
     assert_eq!(column(&leaks["findings"], "path"), ["library/f.py", "user.py", "inner/e.py"]);
@@ -272,4 +272,37 @@ fn a_move_is_followed_before_it_is_staged() {
     repository.commit();
     rename("svc2/cart.py", "svc2/basket.py");
     assert_no_change(&repository.report("diff HEAD svc2/basket.py"));
+}
+
+#[test]
+fn a_tracked_file_is_read_in_both_trees_although_it_is_ignored() {
+    let repository = Repository::with(&[("gen/cart.py", &leak("cart")), ("gen/tests/a.py", &leak("test"))]);
+    repository.write(".gitignore", "gen/\n");
+    repository.commit();
+    repository.write("gen/untracked.py", &leak("untracked"));
+    assert_eq!(column(&repository.report("check")["findings"], "key"), ["cart:{uid}"]);
+    assert_eq!(repository.keylint("check --since HEAD").code, 0);
+}
+
+#[test]
+fn a_partial_clone_fetches_the_missing_files_at_once() {
+    let origin = Repository::empty();
+    origin.git(&["config", "uploadpack.allowFilter", "true"]);
+    for write in [leak, expiring] {
+        (0..6).for_each(|n| origin.write(&format!("m{n}.py"), &write(&format!("cart{n}"))));
+        origin.commit();
+    }
+    let clone = origin.clone_with("--filter=blob:none");
+    let packs = || {
+        clone
+            .path()
+            .join(".git/objects/pack")
+            .read_dir()
+            .unwrap()
+            .filter(|it| it.as_ref().unwrap().path().extension().unwrap() == "pack")
+            .count()
+    };
+    let before = packs();
+    assert_eq!(clone.keylint("check --since HEAD~1").code, 0);
+    assert!(packs() <= before + 1, "{before} packs became {}", packs());
 }

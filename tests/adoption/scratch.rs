@@ -80,8 +80,12 @@ impl Repository {
     }
 
     pub fn shallow_clone(&self) -> Self {
+        self.clone_with("--depth=1")
+    }
+
+    pub fn clone_with(&self, option: &str) -> Self {
         let clone = Self(common::project(&[]));
-        clone.git(&["clone", "--depth=1", &self.url(), "."]);
+        clone.git(&["clone", option, &self.url(), "."]);
         clone
     }
 

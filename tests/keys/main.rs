@@ -3,7 +3,9 @@
 mod clients;
 #[path = "../common/mod.rs"]
 mod common;
+mod families;
 mod idioms;
+mod wiring;
 
 use common::{project, report};
 use serde_json::Value;

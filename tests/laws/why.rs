@@ -38,3 +38,12 @@ fn a_bad_place_is_an_error_that_names_the_cause() {
         assert!(ran.code == 2 && ran.stderr.contains(cause), "{place}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn outside_a_repository_the_current_folder_is_the_project() {
+    let user = "from shop.store import put\ndef save(uid):\n    put(f'cart:{uid}')\n";
+    let store = "import redis\ndef put(key):\n    redis.Redis().set(key, 1)\n";
+    let folder = project(&[("shop/__init__.py", ""), ("shop/views/cart.py", user), ("shop/store.py", store)]);
+    let answer = keylint(folder.path(), &["keys", "--why", "shop/views/cart.py:3"]).stdout;
+    assert!(answer.contains("SET cart:{uid}"), "{answer}");
+}

@@ -175,9 +175,11 @@ impl Reach {
         for port in engine.ports(class, name) {
             self.expose_item(engine, port, hops + 1);
         }
-        // Callers usually know the class by a base or a trait.
+        // Callers usually know the class by a base, a trait, or the enum that hands calls on to it.
         for &base in &engine.lineage(class).classes {
-            let declares_it = || program.item(base).kind == ItemKind::Class && program.item_mentions(base, name);
+            let hands_on = || program.own_member(base, Protocol::Dereference.member()).is_some();
+            let declares_it =
+                || program.item(base).kind == ItemKind::Class && (program.item_mentions(base, name) || hands_on());
             if base == class || declares_it() && !is_popular(engine, base) {
                 self.expose_item(engine, base, hops + u8::from(base != class));
             }

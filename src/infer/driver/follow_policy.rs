@@ -146,9 +146,20 @@ fn judge_helper(eval: &dyn Eval, callee: ItemId, arguments: &[Argument]) -> Verd
 }
 
 fn may_give_key(program: &Program, helper: ItemId, arguments: &[Argument]) -> bool {
-    guess::may_make_data(
-        &program.item(if program.is_constructor(helper) { program.parent(helper) } else { helper }).name,
-    ) || arguments.iter().any(|argument| argument.value.may_be_key())
+    let owner = &program.item(program.parent(helper)).name;
+    let gives_key_type = || {
+        let declared = program.function(helper).and_then(|function| function.returns.as_ref());
+        declared.is_some_and(|it| {
+            guess::may_make_key(if Some(it.name()) == program.semantics_of(helper).own_class {
+                owner
+            } else {
+                it.name()
+            })
+        })
+    };
+    guess::may_make_data(if program.is_constructor(helper) { owner } else { &program.item(helper).name })
+        || gives_key_type()
+        || arguments.iter().any(|argument| argument.value.may_be_key())
         || program.traits_of(helper).spells_path
         || is_lent_text(program, helper, arguments)
 }

@@ -1,7 +1,9 @@
 //! What the names in a key say about its purpose. The answers reach the rules as facts of the keyspace.
 
 use super::settings::is_config;
+use super::settings::is_queue;
 use super::texts::may_clean_up;
+use super::values::{is_category, is_id};
 use super::words::{contains_any, ends_in, is_one_of};
 use crate::redis::commands::DataType;
 use crate::trace::Guesses;
@@ -10,6 +12,8 @@ pub(crate) static GUESSES: Guesses = Guesses {
     is_config,
     is_whole_key,
     names_family,
+    is_sort: |name| is_category(name) || is_queue(name),
+    is_id,
     is_generic,
     is_free_text,
     is_address,

@@ -10,6 +10,7 @@ mod settings;
 mod texts;
 mod values;
 mod words;
+mod wrapped;
 
 pub(super) use self::encodings::{Codec, Hashing, codec_of, format_of, hashing_of, is_random};
 pub(super) use self::functions::{
@@ -30,6 +31,8 @@ pub(super) use self::values::{
     attribute_name, is_category, is_expiry_claim, is_expiry_date, is_expiry_option, is_id, is_lifetime, is_split_text,
     is_ttl, is_vague, noun_of, unit_named,
 };
+
+pub(super) use self::wrapped::wrapped_method;
 
 /// Asserts that a predicate holds for each of some texts, and for none of the others.
 #[cfg(test)]

@@ -90,9 +90,13 @@ pub(crate) fn is_vague(name: &str) -> bool {
     name.is_empty() || name.starts_with('<') || name.starts_with(HOLE_MARK) || VAGUE_NAMES.contains(&name)
 }
 
-/// `user.id` is `user_id`, and `user.email` is `email`.
+/// `user.id` is `user_id`, `user.email` is `email`, and `colour.value` is `colour`.
 pub(crate) fn attribute_name(owner: &str, name: &str) -> Name {
-    let is_qualified = matches!(name, "id" | "pk" | "name" | "key") && !is_vague(owner) && owner != "cls";
+    let is_telling = !is_vague(owner) && owner != "cls";
+    if is_telling && name == "value" {
+        return owner.trim_start_matches('_').into();
+    }
+    let is_qualified = is_telling && matches!(name, "id" | "pk" | "name" | "key");
     if is_qualified {
         format!("{}_{name}", owner.trim_start_matches('_')).into()
     } else {

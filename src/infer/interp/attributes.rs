@@ -94,8 +94,13 @@ impl Interpreter<'_> {
         let data = groups.iter().filter(|(member, _)| member.is_some() && !is_defined(self, *member));
         let data: Vec<_> = data.flat_map(|(_, classes)| classes.iter().copied()).collect();
         let field = if data.is_empty() { Value::Never } else { self.field_symbol(&object.narrowed(data.into()), name) };
+        // No instance runs an abstract method that others override.
+        let program = self.program;
+        let is_overridden =
+            groups.len() > 1 && groups.iter().any(|(member, _)| member.is_some_and(|it| !program.is_abstract(it)));
         let defined = groups.iter().filter_map(|(member, classes)| {
-            let member = member.filter(|_| is_defined(self, *member))?;
+            let member =
+                member.filter(|&it| is_defined(self, *member) && !(is_overridden && program.is_abstract(it)))?;
             Some(self.bound(member, &Value::Object(object.narrowed(classes.clone())), span))
         });
         Value::any_of(defined).join(field)

@@ -183,6 +183,9 @@ impl Interpreter<'_> {
         match receiver {
             Value::Object(object) if Protocol::ClassOf.is(name) => Value::Class(object.clone()),
             Value::Object(object) => self.call_method(object, name, arguments, site),
+            Value::Class(class) if self.lacks_receiver(class, name, &arguments) => {
+                self.call_method(class, name, arguments, site)
+            }
             Value::Client(client) => self.client_method(client, name, arguments, site),
             Value::Builder(builder) => redis::builder_method(self, builder, name, arguments, site),
             Value::Script(text, client) => redis::script_method(self, text, client.as_ref(), name, arguments, site),
@@ -227,7 +230,8 @@ impl Interpreter<'_> {
             Some(method) => {
                 self.call_closure(&self.closure_of(method, Some(Value::Client(client.clone()))), arguments, site)
             }
-            None => redis::other_method(self, client, name),
+            None => redis::wrapped_method(self, client, name, &arguments, site)
+                .unwrap_or_else(|| redis::other_method(self, client, name)),
         }
     }
 }

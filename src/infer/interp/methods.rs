@@ -8,6 +8,8 @@ use crate::clients::Dialect;
 use crate::infer::domain::{Argument, Callable, Object, Origin, Site, Value};
 use crate::infer::eval::{InContext, MakesCalls, MakesValues};
 use crate::infer::models;
+use crate::ir::Binding;
+use crate::ir::ItemKind;
 use crate::ir::{ItemId, Protocol};
 
 impl Interpreter<'_> {
@@ -51,6 +53,16 @@ impl Interpreter<'_> {
             true => models::plain_method(self, &receiver, name, arguments, site),
             false => self.delegate(object, name, arguments, site),
         }
+    }
+
+    /// Whether a method is called on a declared type without its receiver. The type then has no fields, and is its own
+    /// only value.
+    pub fn lacks_receiver(&mut self, class: &Object, name: &Name, arguments: &[Argument]) -> bool {
+        let member = (!self.is_open(class.class)).then(|| self.find_member(class.class, name)).flatten();
+        let method = member
+            .filter(|&it| self.program.item(it).kind == ItemKind::Function)
+            .and_then(|it| self.program.function(it));
+        method.is_some_and(|it| it.binding == Binding::Instance && it.parameters.len() == arguments.len() + 1)
     }
 
     /// A method that the class lacks may belong to a client that it derives from, or to what it stands in for.

@@ -93,6 +93,11 @@ impl Interpreter<'_> {
                                 == b.field(MEMBER_NAME).map(|name| name.identity()),
                     )
                 }
+                (Value::Object(a), Value::Object(member))
+                    if member.created.is_some() && self.is_enum_member(member) =>
+                {
+                    (!self.classes_of(a).contains(&member.class)).then_some(false)
+                }
                 _ => None,
             });
         }

@@ -236,6 +236,7 @@ pub(crate) enum SymbolMethod {
     /// Changes case or white space, and so gives the same text as far as keys go.
     Normalise,
     Replace,
+    StartsWith,
     /// The receiver is the list.
     JoinWith,
     /// The receiver is the separator.

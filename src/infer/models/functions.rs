@@ -9,6 +9,7 @@ use super::documents::coded;
 use super::flask::flask_cache;
 use super::formatting::percent_format;
 use super::ids::{new_id, random_or_digest};
+use super::reflection::is_text_instance;
 use super::reflection::{is_callable, is_instance, reflect};
 use super::time::{duration_in_unit, duration_of_parts, read_clock};
 use crate::base::Name;
@@ -115,7 +116,10 @@ fn apply(eval: &mut dyn Eval, intrinsic: Intrinsic, call: &ForeignCall) -> Optio
             eval.list([Operator::Divide, Operator::Remainder].map(|operator| arithmetic(operator, a, b)))
         }
         Intrinsic::Truth => flag(eval.truth(first?), first?),
-        Intrinsic::IsInstance => flag(is_instance(eval, first?, values.get(1)?), first?),
+        Intrinsic::IsInstance => {
+            let class = values.get(1)?;
+            flag(is_instance(eval, first?, class).or_else(|| is_text_instance(eval, first?, class)), first?)
+        }
         Intrinsic::IsCallable => flag(agreed(first?.alternatives().iter().map(is_callable)), first?),
         Intrinsic::ClassOf => {
             let Value::Object(object) = first? else { return None };

@@ -12,6 +12,7 @@ use super::functions::{hand_over, run_elsewhere};
 use super::ids::UUID_HEX_BYTES;
 use super::lists::list_method;
 use super::maps::{map_method, view_of};
+use super::texts::has_start;
 use super::texts::{join, text_method};
 use super::time::time_method;
 use crate::base::Language;
@@ -121,6 +122,7 @@ fn symbol_method(
         {
             Some(receiver.clone())
         }
+        (SymbolMethod::StartsWith, Some(start)) => Some(has_start(eval, receiver, start)),
         (SymbolMethod::JoinWith, Some(separator)) => Some(join(eval, separator, receiver)),
         (SymbolMethod::JoinItems, Some(items)) => {
             let separator = eval.resolve(Depth::Callers, receiver).present();

@@ -112,6 +112,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("recv next first last", SymbolMethod::Next),
         ("strip lstrip rstrip lower upper casefold", SymbolMethod::Normalise),
         ("replace", SymbolMethod::Replace),
+        ("startswith", SymbolMethod::StartsWith),
         ("join", SymbolMethod::JoinItems),
         ("format", SymbolMethod::Format),
         ("hexdigest finalize finish", SymbolMethod::Digest),
@@ -159,7 +160,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("bytes", BuiltinClass::Bytes),
         ("int", BuiltinClass::Int),
         ("dict", BuiltinClass::Map),
-        ("list tuple set float bool", BuiltinClass::Other),
+        ("list tuple set float bool memoryview", BuiltinClass::Other),
     ]),
     types: Types {
         shapes: NameTable::new(&[

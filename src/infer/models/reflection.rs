@@ -8,8 +8,11 @@ use super::django::{django_cache, django_name};
 use crate::base::source::Span;
 use crate::base::{Language, Name};
 use crate::infer::domain::{Symbol, Value, agreed, external_symbol, setting, with_fallback};
+use crate::infer::eval::Depth;
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues, TakesPaths};
+use crate::infer::guess;
 use crate::infer::redis;
+use crate::trace::Kind;
 use crate::trace::Unit;
 
 /// A name from outside the project, which may be an option of a command or part of a framework.
@@ -74,6 +77,15 @@ pub(crate) fn is_instance(eval: &mut dyn Eval, value: &Value, class: &Value) -> 
     }
 }
 
+/// The same for a field that turns out to hold only texts, as a key does on its way through a wrapper.
+pub(super) fn is_text_instance(eval: &mut dyn Eval, value: &Value, class: &Value) -> Option<bool> {
+    let is_in_key_helper = eval.frame().function.is_some_and(|it| guess::may_make_key(&eval.program().item(it).name));
+    let depth = if is_in_key_helper { Depth::Callers } else { Depth::Fields };
+    let stored = (eval.is_recording() && matches!(class, Value::External(_))).then(|| eval.resolve(depth, value))?;
+    let stored = if is_in_key_helper { stored.present() } else { stored };
+    stored.alternatives().iter().all(|it| matches!(it, Value::Text(_))).then(|| is_instance(eval, &stored, class))?
+}
+
 fn is_of_builtin(value: &Value, class: Option<BuiltinClass>) -> Option<bool> {
     if matches!(value, Value::None | Value::Omitted) {
         return Some(false);
@@ -83,6 +95,11 @@ fn is_of_builtin(value: &Value, class: Option<BuiltinClass>) -> Option<bool> {
         | (BuiltinClass::Int, Value::Int(_, Unit::Unknown))
         | (BuiltinClass::Map, Value::Map(_)) => Some(true),
         (BuiltinClass::Int | BuiltinClass::Map | BuiltinClass::Other, Value::Text(_)) => Some(false),
+        (BuiltinClass::Map | BuiltinClass::Other, Value::Symbol(symbol))
+            if symbol.kind == Kind::Text && symbol.taint.is_none() =>
+        {
+            Some(false)
+        }
         (
             BuiltinClass::Text | BuiltinClass::Bytes,
             Value::List(_) | Value::Map(_) | Value::Int(..) | Value::Client(_) | Value::Object(_),

@@ -130,6 +130,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("trim trim_matches trim_start_matches trim_end_matches", SymbolMethod::Normalise),
         ("to_lowercase to_uppercase to_ascii_lowercase to_ascii_uppercase", SymbolMethod::Normalise),
         ("replace", SymbolMethod::Replace),
+        ("starts_with", SymbolMethod::StartsWith),
         ("join", SymbolMethod::JoinWith),
         ("finalize finish to_hex", SymbolMethod::Digest),
         ("digest", SymbolMethod::RawDigest),

@@ -8,8 +8,10 @@ use crate::base::source::Span;
 use crate::base::{Language, Name};
 use crate::infer::domain::{Argument, Entry, Presence, Symbol, TextPart, Value, flag, map_literals, replaced, trimmed};
 use crate::infer::domain::{agreed, starts_with};
+use crate::infer::eval::{Depth, InContext};
 use crate::infer::eval::{Eval, MakesValues};
 use crate::infer::guess;
+use crate::infer::limits::MAX_KEY_DEPTH;
 use crate::infer::limits::{MAX_OPTIONAL_ITEMS, MAX_SPLIT_PARTS, SHALLOW_DEPTH};
 use crate::redis::pattern::Nature;
 use crate::trace::Kind;
@@ -40,17 +42,7 @@ pub(super) fn text_method(
         TextMethod::Upper => map_literals(text, str::to_uppercase),
         TextMethod::Replace => replace_text(eval, text, literal(0), &arguments.get(1)?.value),
         TextMethod::Trim(ends) => trimmed(text, ends, literal(0)),
-        TextMethod::StartsWith => {
-            let Value::Text(parts) = text else { return None };
-            let start = &arguments.first()?.value;
-            let test = |start: &Value| match start {
-                Value::Text(start) => starts_with(parts, start),
-                // A tuple of prefixes.
-                Value::List(_) => None,
-                other => starts_with(parts, &[TextPart::plain(other.clone())]),
-            };
-            flag(agreed(start.alternatives().iter().map(test)), text)
-        }
+        TextMethod::StartsWith => has_start(eval, text, &arguments.first()?.value),
         TextMethod::IsEmpty => flag(text.truth().map(|truth| !truth), text),
         TextMethod::Split
             if let (Some(whole), Some(separator), 1) =
@@ -64,6 +56,38 @@ pub(super) fn text_method(
     })
 }
 
+/// Whether a text starts with another. A wrapper asks that before it adds its prefix, so the key is then looked into.
+pub(super) fn has_start(eval: &mut dyn Eval, text: &Value, start: &Value) -> Value {
+    let test = |text: &Value| {
+        let pairs =
+            text.alternatives().iter().flat_map(|text| start.alternatives().iter().map(move |start| (text, start)));
+        agreed(pairs.map(|pair| match pair {
+            (Value::Text(parts), Value::Text(start)) => starts_with(parts, start),
+            // A list is a tuple of prefixes.
+            (Value::Text(parts), other) if !matches!(other, Value::List(_)) => {
+                starts_with(parts, &[TextPart::plain(other.clone())])
+            }
+            _ => None,
+        }))
+    };
+    let may_be_prefix = eval.is_recording() && start.alternatives().iter().any(Value::may_be_key);
+    flag(test(text).or_else(|| test(&may_be_prefix.then(|| with_known_start(eval, text, MAX_KEY_DEPTH))?)), text)
+}
+
+/// A text with what the project says of its first part put in.
+fn with_known_start(eval: &mut dyn Eval, text: &Value, depth: usize) -> Value {
+    let resolved = eval.resolve(Depth::Callers, text).present();
+    let known = resolved.alternatives().iter().map(|text| match text {
+        Value::Text(parts) if let ([TextPart::Value(first, ..), rest @ ..], 1..) = (&**parts, depth) => {
+            let starts = with_known_start(eval, first, depth - 1);
+            let whole = |start: &Value| eval.concatenate([&[TextPart::plain(start.clone())], rest].concat());
+            Value::any_of(starts.alternatives().iter().map(whole).collect::<Vec<_>>())
+        }
+        other => other.clone(),
+    });
+    Value::any_of(known.collect::<Vec<_>>())
+}
+
 fn replace_text(eval: &mut dyn Eval, text: &Value, old: Option<Name>, new: &Value) -> Value {
     let (Value::Text(parts), Some(old)) = (text, old.filter(|old| !old.is_empty())) else {
         return Symbol { is_wide: true, ..Symbol::derived("replaced", [text, new]) }.of_kind(Kind::Text).into();
@@ -73,8 +97,10 @@ fn replace_text(eval: &mut dyn Eval, text: &Value, old: Option<Name>, new: &Valu
 
 pub(super) fn join(eval: &mut dyn Eval, separator: &Value, items: &Value) -> Value {
     let entries = eval.entries(items);
-    let optional = entries.iter().filter(|entry| entry.presence == Presence::Maybe).count();
-    let combinations = if optional <= MAX_OPTIONAL_ITEMS { 1 << optional } else { 1 };
+    let optional: Vec<_> = entries.iter().filter(|entry| entry.presence == Presence::Maybe).collect();
+    // Bare values that may be missing differ only in their number, which makes no other family.
+    let are_told_apart = optional.len() == 1 || optional.iter().all(|entry| matches!(entry.value, Value::Text(_)));
+    let combinations = if are_told_apart && optional.len() <= MAX_OPTIONAL_ITEMS { 1 << optional.len() } else { 1 };
     let texts = (0..combinations).map(|chosen: u32| {
         let (mut parts, mut bit) = (Vec::new(), 0);
         let mut is_open = false;

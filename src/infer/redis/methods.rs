@@ -12,6 +12,7 @@ use crate::clients;
 use crate::clients::{ClientAttribute, Library, Operation, Queued};
 use crate::infer::domain::{Argument, Callable, Client, Presence, Site, Symbol, Value, kind_of};
 use crate::infer::eval::{Eval, InContext, MakesValues};
+use crate::infer::guess;
 use crate::ir::Protocol;
 use crate::redis::commands;
 use crate::redis::commands::{Command, Effect, Flags};
@@ -46,6 +47,26 @@ pub(crate) fn known_method(
     operations
         .find_map(|operation| operate(eval, client, operation, name, arguments, site))
         .or_else(|| command_method(eval, client, name, arguments, site))
+}
+
+/// A method that no library has, but that is named after one. The client is then a wrapper from another package.
+pub(crate) fn wrapped_method(
+    eval: &mut dyn Eval,
+    client: &Client,
+    name: &str,
+    arguments: &[Argument],
+    site: &Site,
+) -> Option<Value> {
+    let wrapped = guess::wrapped_method(name).filter(|_| client.cache.is_none())?;
+    let mut arguments = arguments.to_vec();
+    if let [_, .., last] = arguments.as_mut_slice()
+        && wrapped.takes_ttl
+        && last.keyword.is_none()
+    {
+        last.keyword = Some("ttl".into());
+    }
+    let client = Rc::new(Client { library: Library::Outside, ..client.clone() });
+    command_method(eval, &client, &wrapped.method.into(), &arguments, site)
 }
 
 /// A method that sends no command with a key.

@@ -41,7 +41,7 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
     let (program, root) = (eval.program(), eval.run().stack.base());
     let route =
         place.functions.iter().map(|&function| program.outermost(function)).find(|&function| Some(function) != root);
-    for (key, effect, is_certain, Rendering { pattern, template, sources, cut }) in found {
+    for (key, effect, is_certain, Rendering { pattern, template, sources, own_sources, cut }) in found {
         // A long function that gives only an id hides nothing.
         if let Some(cause) = cut.filter(|&cause| {
             !pattern.has_text() || !matches!(cause, Cause::LongHelper | Cause::Sources | Cause::Nesting)
@@ -56,11 +56,14 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
             eval.note_opening(&key.value);
         }
         let anchor = if call.script.is_some() { None } else { supplier(eval, place, &sources) };
+        let family_anchor = anchor
+            .and_then(|anchor| if own_sources == sources { Some(anchor) } else { supplier(eval, place, &own_sources) });
         let access = Access {
             template: (template.is_filled() && template.pattern() == pattern).then(|| Arc::new(template)),
             key: pattern,
             effect,
             anchor: anchor.unwrap_or(call.site),
+            family_anchor: family_anchor.unwrap_or(call.site),
             sources,
             key_span: key.span,
             is_open: inputs != 0,

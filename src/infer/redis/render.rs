@@ -19,6 +19,8 @@ pub(crate) struct Rendering {
     pub template: Template,
     /// Where its fixed text is written.
     pub sources: Vec<Span>,
+    /// Those of them that are not values which were handed to its builder.
+    pub own_sources: Vec<Span>,
     /// The limit that made a placeholder of some part.
     pub cut: Option<Cause>,
 }
@@ -26,18 +28,15 @@ pub(crate) struct Rendering {
 impl Rendering {
     fn of_hole(hole: Hole, cut: Option<Cause>) -> Self {
         let template = Template(vec![(Part::Hole(hole), None)]);
-        Rendering { pattern: template.pattern(), template, sources: Vec::new(), cut }
+        Rendering { pattern: template.pattern(), template, cut, ..Self::default() }
     }
 
     fn of_text(text: &str, span: Span, filling: Option<Filling>) -> Self {
         let is_telling = span.end > 0 && text.chars().any(char::is_alphanumeric);
+        let sources = Vec::from_iter(is_telling.then_some(span));
+        let own_sources = if filling.is_none() { sources.clone() } else { Vec::new() };
         let template = Template(vec![(Part::Text(text.to_owned()), filling)]);
-        Rendering {
-            pattern: template.pattern(),
-            template,
-            sources: Vec::from_iter(is_telling.then_some(span)),
-            cut: None,
-        }
+        Rendering { pattern: template.pattern(), template, sources, own_sources, cut: None }
     }
 
     /// As it is in the place `name` of a longer key.
@@ -49,6 +48,7 @@ impl Rendering {
         }
         let texts = self.template.0.iter_mut().filter(|(part, own)| matches!(part, Part::Text(_)) && own.is_none());
         texts.for_each(|(_, own)| own.clone_from(&filling));
+        self.own_sources.retain(|_| filling.is_none());
         self
     }
 
@@ -57,6 +57,7 @@ impl Rendering {
         next.pattern.parts().iter().for_each(|part| both.pattern.push(part));
         both.template.0.extend_from_slice(&next.template.0);
         both.sources.extend(&next.sources);
+        both.own_sources.extend(&next.own_sources);
         both.cut = both.cut.or(next.cut);
         both
     }

@@ -109,7 +109,11 @@ impl Interpreter<'_> {
         match arguments {
             // It puts a prefix of its own before every key, which cannot be known.
             [key] if guess::gives_key(method) => Some(key.value.clone()),
-            _ => redis::known_method(self, &Client::new(library), method, arguments, site),
+            _ => {
+                let client = Client::new(library);
+                redis::known_method(self, &client, method, arguments, site)
+                    .or_else(|| redis::wrapped_method(self, &client, method, arguments, site))
+            }
         }
     }
 

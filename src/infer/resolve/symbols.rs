@@ -235,6 +235,9 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
             ..held(informative, outer)
         })
     });
+    // What comes from outside the project is still of the type that it is declared as.
+    let is_outside = outer.declared.is_some() && found.alternatives().iter().any(|it| matches!(it, Value::External(_)));
+    let merged = merged.or_else(|| is_outside.then(|| Symbol { origin: Origin::Unknown, ..outer.clone() }.into()));
     Value::any_of(kept.map(|value| within(value, outer)).chain(merged))
 }
 

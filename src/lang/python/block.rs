@@ -127,7 +127,15 @@ impl Lowering<'_> {
             match clause.kind {
                 "else_clause" => body.push(block),
                 "finally_clause" => finally = Some(Box::new(block)),
-                _ => handlers.push(block),
+                _ => {
+                    let alias = clause.child("as_pattern").and_then(|it| it.children.last()?.children.first());
+                    let error =
+                        alias.map(|it| Expr::assign(self.target(it), Expr::opaque(self.span(it)), self.span(it)));
+                    handlers.push(match error {
+                        Some(error) => Expr::block(vec![error, block], self.span(clause)),
+                        None => block,
+                    });
+                }
             }
         }
         ExprKind::Try(Box::new(Expr::block(body, self.span(node))), handlers, finally)

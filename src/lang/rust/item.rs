@@ -21,7 +21,11 @@ impl Lowering {
             syn::Item::Fn(it) if !is_test_only(&it.attrs) => self.function(&it.sig, &it.block, None),
             syn::Item::Const(it) if !is_test_only(&it.attrs) => self.constant(&it.ident, &it.ty, &it.expr),
             syn::Item::Static(it) if !is_test_only(&it.attrs) => self.constant(&it.ident, &it.ty, &it.expr),
-            syn::Item::Use(it) if !is_test_only(&it.attrs) => self.import(&it.tree, None),
+            syn::Item::Use(it) if !is_test_only(&it.attrs) => {
+                // Other modules can reach a name that is exported again, as they can a constant.
+                let is_private = matches!(it.vis, syn::Visibility::Inherited);
+                self.import(&it.tree, None, if is_private { ItemKind::Import } else { ItemKind::Assignment })
+            }
             syn::Item::Impl(it) if !is_test_only(&it.attrs) => {
                 self.with_generics(&it.generics, |this| this.extension(it))
             }
@@ -77,15 +81,15 @@ impl Lowering {
         self.bind(name_of(name), typed, ItemKind::Assignment, span);
     }
 
-    fn import(&mut self, tree: &UseTree, base: Option<&Expr>) {
+    fn import(&mut self, tree: &UseTree, base: Option<&Expr>, kind: ItemKind) {
         let step = |this: &Self, ident: &syn::Ident| match base {
             Some(base) if ident == "self" => base.clone(),
             Some(base) => base.clone().attribute(name_of(ident), this.span(ident.span())),
             None => Expr::name(name_of(ident), this.span(ident.span())),
         };
         let (value, alias) = match tree {
-            UseTree::Path(path) => return self.import(&path.tree, Some(&step(self, &path.ident))),
-            UseTree::Group(group) => return group.items.iter().for_each(|tree| self.import(tree, base)),
+            UseTree::Path(path) => return self.import(&path.tree, Some(&step(self, &path.ident)), kind),
+            UseTree::Group(group) => return group.items.iter().for_each(|tree| self.import(tree, base, kind)),
             UseTree::Glob(star) => {
                 let code = base.map_or(Code::Nothing, |base| Code::Statement(base.clone()));
                 self.add(Name::default(), ItemKind::GlobImport, self.span(star.star_token.span), code);
@@ -96,7 +100,7 @@ impl Lowering {
         };
         if let ExprKind::Name(last) | ExprKind::Attribute(_, last) = &value.kind {
             let span = value.span;
-            self.bind(alias.unwrap_or_else(|| last.clone()), value, ItemKind::Import, span);
+            self.bind(alias.unwrap_or_else(|| last.clone()), value, kind, span);
         }
     }
 

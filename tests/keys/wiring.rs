@@ -1,0 +1,77 @@
+//! The links between a key and its client that applications have, and libraries seldom do.
+
+use crate::check;
+
+#[test]
+fn a_wrapper_from_another_crate_is_read_by_the_names_of_its_methods() {
+    let source = r#"use shared::redis::RedisPool;
+async fn save(db: &RedisPool, id: u64) {
+    db.set_key(&format!("ride:{id}"), 1, 60).await;
+    db.set_key_without_expiry(&format!("stop:{id}"), 1).await;
+    db.rpush_with_expiry(&format!("path:{id}"), 1, 30).await;
+}"#;
+    check(
+        &[("src/lib.rs", source)],
+        &["ride:{id} string always 60s SET", "stop:{id} string never SET", "path:{id} list always 30s RPUSH"],
+    );
+}
+
+#[test]
+fn a_variant_with_fields_is_none_of_those_without() {
+    let source = r#"use redis::Commands;
+enum Entry { Totals, Role { id: u64 } }
+impl Entry {
+    fn text(&self) -> String {
+        match self { Self::Totals => "TOTALS".to_owned(), Self::Role { id } => format!("ROLE:{id}") }
+    }
+}
+fn save(db: &mut redis::Connection, id: u64) {
+    let _: () = db.set(Entry::Role { id }.text(), 1).unwrap();
+}"#;
+    check(&[("src/lib.rs", source)], &["ROLE:{id} string never SET"]);
+}
+
+#[test]
+fn a_type_without_fields_is_its_own_value() {
+    let source = r#"use redis::Commands;
+struct Manager;
+impl Manager {
+    fn new() -> Self { Self }
+    fn keep(self, db: &mut redis::Connection, mode: u8) { let _: () = db.set_ex(format!("mode_{mode}"), 1, 60).unwrap(); }
+}
+fn save(db: &mut redis::Connection, mode: u8) { Manager::new().keep(db, mode) }"#;
+    check(&[("src/lib.rs", source)], &["mode_{mode} string always 60s SETEX"]);
+}
+
+#[test]
+fn a_declared_type_holds_for_a_value_from_outside() {
+    let source = "import redis, vendor
+class Store:
+    def __init__(self): self.db = redis.Redis()
+    def set(self, key): self.db.set(key, 1, ex=60)
+class Writer:
+    def __init__(self, store: Store): self.store = store
+    def flush(self, run): self.store.set(f'chunk:{run}')
+def start(): return Writer(vendor.setup.store)";
+    check(&[("a.py", source)], &["chunk:{run} string always 60s SET"]);
+}
+
+#[test]
+fn a_caught_error_is_a_local() {
+    let source = "import redis
+r, error = redis.Redis(), 'none'
+def run(job):
+    try: job()
+    except ValueError as error: r.incr(f'failed:{error}')";
+    check(&[("a.py", source)], &["failed:{error} string never INCRBY"]);
+}
+
+#[test]
+fn the_types_of_modules_are_named() {
+    let source = "import redis\nr = redis.Redis()
+def note(uid):\n    r.bf().add(f'seen:{uid}', 1)\n    r.ts().add(f'pulse:{uid}', '*', 1)\n    r.vset().vadd(f'near:{uid}', [1], 'a')";
+    check(
+        &[("a.py", source)],
+        &["seen:{uid} bloom never BF.ADD", "pulse:{uid} timeseries never TS.ADD", "near:{uid} vectorset never VADD"],
+    );
+}
