@@ -8,6 +8,7 @@ mod items;
 mod layout;
 mod program;
 
+mod references;
 mod search;
 mod signs;
 mod sites;

@@ -34,21 +34,30 @@ impl ClientSigns {
     ) -> impl Iterator<Item = usize> + 't {
         let names = self.name.find_iter(text.as_bytes()).filter(|found| !(self.is_other_word)(&text[found.end()..]));
         let methods = self.methods.iter().filter(move |(_, hash)| may_hold(*hash)).flat_map(move |(name, _)| {
-            words::occurrences(text, name).filter(move |&at| follows_dot(text, at, prose()))
+            words::occurrences(text, name).filter(move |&at| before_dot(text, at, prose()).is_some())
         });
         names.map(|found| found.start()).chain(methods).filter(move |&at| !prose().holds(at))
     }
 }
 
-fn follows_dot(text: &str, offset: usize, prose: &Prose) -> bool {
-    let mut before = text[..offset].trim_end();
-    while let Some(comment) = before.len().checked_sub(1).and_then(|last| prose.around(last)) {
-        before = text[..comment.start].trim_end();
-    }
-    before.ends_with('.')
+/// Where the code ends that stands before the dot in front of an offset, if there is such a dot.
+fn before_dot(text: &str, offset: usize, prose: &Prose) -> Option<usize> {
+    let code_before = |offset: usize| {
+        let mut before = text[..offset].trim_end_matches(|c: char| c.is_whitespace() || c == '\\');
+        while let Some(comment) = before.len().checked_sub(1).and_then(|last| prose.around(last)) {
+            before = text[..comment.start].trim_end();
+        }
+        before
+    };
+    code_before(offset).strip_suffix('.').map(|receiver| code_before(receiver.len()).len())
 }
 
 impl Program {
+    pub(super) fn before_dot(&self, file: FileId, offset: usize) -> Option<usize> {
+        let text = self.project.file(file).text_or_empty();
+        before_dot(text, offset, self.entry(file).prose(text))
+    }
+
     /// The words of a file's code that are signs, each with its offset.
     pub fn signs_in(&self, file: FileId) -> Vec<(&str, usize)> {
         let (entry, text) = (self.entry(file), self.project.file(file).text_or_empty());

@@ -57,16 +57,12 @@ fn join_open_patterns(groups: &mut Groups, guesses: &Guesses) {
             let (place, family) = groups.get_key_value(&(outline.identity(), *store))?;
             // A reader that leaves a place open does not make one family of what is written under several names.
             let is_written = designs[place].ttl.is_some() || family.declaration.is_some() || own.ttl.is_none();
-            let pattern = family
-                .uses
-                .iter()
-                .min_by_key(|it| !it.creates())
-                .map(|it| &it.key)
-                .or(family.declaration.as_ref().map(|it| &it.pattern))?;
+            let mut patterns =
+                family.uses.iter().map(|it| &it.key).chain(family.declaration.iter().map(|it| &it.pattern));
             (place.0 != *identity
                 && is_written
                 && own.agrees(designs[place])
-                && opens_values(&outline, pattern, guesses))
+                && patterns.any(|pattern| opens_values(&outline, pattern, guesses)))
             .then_some(place)
         });
         let family = families.min_by_key(|place| (place.0.len(), *place))?;

@@ -12,6 +12,8 @@ use crate::infer::eval::{Depth, InContext};
 use crate::infer::guess;
 use crate::infer::interp::Engine;
 use crate::infer::limits::{LAST_HOPS, MAX_HOPS, POPULAR_FILES, RARE_FILES, SPECIFIC_FILES};
+use crate::lang;
+use crate::project::file_name;
 
 use crate::index::{Program, Search, Usage};
 use crate::ir::{ItemId, ItemKind, Protocol};
@@ -126,8 +128,15 @@ impl Reach {
         if matches!(program.item(scope).kind, ItemKind::Class | ItemKind::Extension) {
             return engine.aside(scope, |engine| self.expose_member(engine, scope, name, hops));
         }
+        let stem = lang::frontend(program.language_of(scope)).stem_of(program.project.path(scope.file));
+        let has_plain_imports = scope.is_file() && program.semantics_of(scope).is_lowered_lazily;
         for file in engine.search().likely_importers(scope.file, name) {
-            self.mention(program, file, name, hops, None);
+            if has_plain_imports && file != scope.file {
+                let users = program.items_at(file, program.references(file, file_name(stem), name));
+                users.into_iter().for_each(|item| self.visit(program, item, Some(name), hops));
+            } else {
+                self.mention(program, file, name, hops, None);
+            }
         }
     }
 

@@ -93,7 +93,7 @@ fn handed_on(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Opt
         };
         let given: Vec<_> = match parameter.kind {
             ParameterKind::Rest => positional(arguments).skip(position).collect(),
-            ParameterKind::Keywords => arguments.iter().filter(is_spare).collect(),
+            ParameterKind::Keywords => arguments.iter().filter(is_spare).filter(may_be_about_key).collect(),
             ParameterKind::KeywordOnly => vec![named.or(by_keyword(arguments, ""))?],
             ParameterKind::Plain => vec![named.or(positional(arguments).nth(position)).or(by_keyword(arguments, ""))?],
         };
@@ -112,6 +112,13 @@ fn handed_on(eval: &mut dyn Eval, callee: ItemId, arguments: &[Argument]) -> Opt
         }
     }
     Some(inputs)
+}
+
+/// Of the options that are handed down as one map, most have nothing to do with the key that is read from it.
+fn may_be_about_key(option: &&Argument) -> bool {
+    option.keyword.as_deref().is_some_and(|name| {
+        name.is_empty() || guess::may_make_data(name) || guess::is_ttl(name) || guess::is_cache(name)
+    }) || option.value.may_be_key()
 }
 
 fn is_bare_instance(value: &Value) -> bool {

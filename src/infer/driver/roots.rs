@@ -33,6 +33,8 @@ pub(super) struct Outcome {
     pub apart: Vec<(Span, ItemId)>,
     pub opening: Option<Opening>,
     pub is_heavy: bool,
+    /// Whether it used up its steps.
+    pub is_long: bool,
 }
 
 /// Where a root has put clients, and things that hold one. Each has its distance in hops from a client.
@@ -102,6 +104,7 @@ pub(super) fn run(engine: &mut dyn Engine, reach: &Reach, root: ItemId) -> (Outc
             apart,
             opening,
             is_heavy,
+            is_long: engine.run().is_out_of_steps(),
         },
         carried,
     )

@@ -14,7 +14,7 @@ use super::exploration::Settings;
 use super::follow_policy::judge;
 use super::reach::{Reach, Task, UNREACHED};
 use super::roots::{self, Carried, Outcome};
-use crate::index::Search;
+use crate::index::{Program, Search};
 use crate::infer::eval::InContext;
 use crate::infer::guess;
 use crate::infer::interp::{self, Engine, Facts, Known};
@@ -35,6 +35,8 @@ pub(super) struct Explorer {
     current: FxHashMap<Task, Needs>,
     /// The roots of which it is not yet known whether they count.
     undecided: Vec<ItemId>,
+    /// Whether stale tasks are to be done again, which a provisional answer does without.
+    is_settling: bool,
 }
 
 impl Explorer {
@@ -50,6 +52,7 @@ impl Explorer {
     /// Explores until every task is as the final leads would have it.
     pub fn settle(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
         let mut steps = 0;
+        self.is_settling = true;
         loop {
             steps += self.explore(search, settings, loose, known);
             // Whether a root counts depends on its callees' outcomes, which may have changed without it.
@@ -60,6 +63,7 @@ impl Explorer {
             steps += self.round(search, settings, loose, known);
             self.reach.pending.extend(self.reach.hops.keys().filter(|task| !self.current.contains_key(task)).cloned());
             if self.reach.pending.is_empty() || (settings.is_cancelled)() {
+                self.is_settling = false;
                 return steps;
             }
         }
@@ -73,10 +77,7 @@ impl Explorer {
         let engine = &mut interpreter;
 
         let mut steps = 0;
-        // A root that has run before waits until nothing else is left, and so runs again less often.
-        let is_new = |task: &Task| !matches!(task, Task::Function(root) if self.outcomes.contains_key(root));
-        let has_new = self.reach.pending.iter().any(is_new);
-        let mut tasks = self.reach.take_pending(search.program(), |task| !has_new || is_new(task));
+        let mut tasks = self.next_tasks(search.program());
         while !tasks.is_empty() {
             for (task, hops) in tasks.into_iter().take_while(|_| !(settings.is_cancelled)()) {
                 steps += self.attempt(engine, task.item(), |this, engine| this.perform(engine, &task, hops, loose));
@@ -98,6 +99,22 @@ impl Explorer {
         }
         self.outdate(&leads, &changes);
         steps
+    }
+
+    /// A root that has run before waits until nothing new is left, and a long one until the short ones have settled.
+    /// Each then runs again less often.
+    fn next_tasks(&mut self, program: &Program) -> Vec<(Task, u8)> {
+        let outcomes = &self.outcomes;
+        let turn = |task: &Task| match task {
+            Task::Function(root) => outcomes.get(root).map_or(0, |outcome| 1 + u8::from(outcome.is_long)),
+            _ => 0,
+        };
+        if self.reach.pending.iter().map(turn).min() == Some(2) && self.is_settling {
+            let stale = self.reach.hops.keys().filter(|task| turn(task) < 2 && !self.current.contains_key(task));
+            self.reach.pending.extend(stale.cloned());
+        }
+        let first = self.reach.pending.iter().map(turn).min();
+        self.reach.take_pending(program, |task| Some(turn(task)) == first)
     }
 
     /// Notes which tasks might come out otherwise, now that the leads have grown from `before`.

@@ -28,6 +28,15 @@ impl Interpreter<'_> {
             arguments.insert(0, Argument::new(receiver.clone(), Span::default()));
         }
         if let Some(item) = closure.item {
+            // A function that is checked alone is checked with its decorators.
+            if closure.code.is_none()
+                && self.has_redis_decorator(item)
+                && self.leads().is_heavy(item)
+                && let Verdict::Apart(inputs) = (self.facts.policy)(self, item, &arguments, site)
+            {
+                self.run.observations.passed_over.push(item);
+                return self.leave_apart(item, closure, &arguments, site, inputs);
+            }
             if let Some(decorated) = closure.code.is_none().then(|| self.decorated(item, closure)).flatten() {
                 return self.call(&decorated, arguments, site);
             }

@@ -31,5 +31,6 @@ pub(super) fn random_or_digest(eval: &mut dyn Eval, owner: &str, name: &str, sub
     let Hashing::Digest(bytes) = guess::hashing_of(owner, name)? else { return subject.cloned() };
     let origin = subject.map_or(Origin::Unknown, |subject| Origin::DigestOf(subject.clone()));
     let derived = Symbol::derived(&format!("{owner}.{name}").to_lowercase(), subject);
-    Some(Symbol { name: "digest".into(), nature: Nature::Digest, origin, bytes, ..derived }.into())
+    // Whatever callers pass, the key has a digest there, so they need not be looked for.
+    Some(Symbol { name: "digest".into(), nature: Nature::Digest, origin, bytes, inputs: 0, ..derived }.into())
 }
