@@ -166,9 +166,13 @@ impl Analysis {
         inference.gaps.extend(unread);
         let failures = inference.gaps.iter().filter(|gap| gap.cause == Cause::Failure);
         problems.extend(failures.map(|gap| (gap.span, "keylint failed while analysing it, which is a bug".to_owned())));
+        let guesses = inference.guesses;
         let mut keyspace = Keyspace::build(inference, &program, &config, &schema);
         options.statistics.iter().for_each(|statistics| keyspace.apply(statistics, &config, &schema));
-        let mut findings = rules::check(&keyspace, &program, &config, &schema, &options.selection);
+        if !options.statistics.is_empty() {
+            keyspace.weigh(&program, &config, &schema, guesses);
+        }
+        let mut findings = rules::check(&keyspace, guesses, &program, &config, &schema, &options.selection);
         let is_shown =
             |span: Span| targets.iter().any(|target| program.project.file(span.file).location().starts_with(target));
         findings.retain(|finding| {

@@ -17,12 +17,12 @@ pub(crate) struct Entry {
     pub identity: Identity,
 }
 
-/// A finding whose code has moved to another file keeps its entry, and so does one whose key has joined a family.
+/// A finding whose code has moved to another file keeps its entry, and so does one that has a better key or rule now.
 pub(crate) fn pair<'a>(accepted: &'a [Entry], found: &'a [Entry]) -> Pairing<'a, Entry> {
     Pairing::new(accepted, found)
         .by(|entry| entry)
         .by(|entry| &entry.identity)
-        .by_test(|old, new| new.identity.respells(&old.identity))
+        .by_test(|old, new| new.identity.succeeds(&old.identity))
 }
 
 pub(crate) fn render(mut entries: Vec<Entry>) -> String {

@@ -10,6 +10,16 @@ use crate::project::Project;
 use crate::redis::pattern::Pattern;
 use crate::rules::finding::Finding;
 
+/// A rule, and one that reports some of the faults which it reported in a released version.
+const SPLIT_RULES: &[(&str, &str)] = &[
+    ("missing-ttl", "lock-without-ttl"),
+    ("missing-ttl", "recreated-without-ttl"),
+    ("ttl-dropped", "recreated-without-ttl"),
+    ("missing-ttl", "expire-before-write"),
+    ("unbounded-hash", "sliding-ttl"),
+    ("unbounded-collection", "sliding-ttl"),
+];
+
 /// Baselines store this, so each part must keep its meaning in every later version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Identity {
@@ -21,21 +31,19 @@ pub(crate) struct Identity {
     /// A digest of the code, for a finding that is about no key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// The keys that share the finding, through one wrapper. An entry for any of them accepts it.
+    #[serde(skip)]
+    pub other_keys: Vec<String>,
 }
 
 impl Identity {
-    /// Whether this is the same finding as `earlier`, about a key that is now spelt with more of its prefix, or as its family.
-    pub fn respells(&self, earlier: &Identity) -> bool {
-        let patterns = [self, earlier].map(|it| Pattern::parse(it.key.as_deref()?).ok());
-        let [Some(now), Some(then)] = patterns.each_ref().map(|it| it.as_ref().filter(|it| it.has_text())) else {
-            return false;
-        };
-        let gains_prefix =
-            now.identity().strip_suffix(&then.identity()).is_some_and(|prefix| !prefix.contains(char::is_alphabetic));
-        let is_family = now.fixed_bytes() < then.fixed_bytes()
-            && now.may_overlap(then)
-            && now.texts().all(|it| then.identity().contains(it));
-        (&self.rule, &self.field) == (&earlier.rule, &earlier.field) && (gains_prefix || is_family)
+    /// Whether this is the fault that `earlier` stands for, under the name of a kindred rule or with a better pattern.
+    pub fn succeeds(&self, earlier: &Identity) -> bool {
+        let is_same_rule = self.rule == earlier.rule || SPLIT_RULES.contains(&(&earlier.rule, &self.rule));
+        let mut keys = self.key.iter().chain(&self.other_keys);
+        is_same_rule
+            && self.field == earlier.field
+            && earlier.key.as_ref().is_some_and(|then| keys.any(|now| now == then || respells(now, then)))
     }
 
     pub fn of(project: &Project, finding: &Finding) -> Self {
@@ -43,9 +51,23 @@ impl Identity {
             rule: finding.rule.to_owned(),
             key: finding.key.as_deref().map(without_names),
             field: finding.field.as_deref().map(without_names),
+            other_keys: finding.other_keys.iter().map(|key| without_names(key)).collect(),
             code: finding.key.is_none().then(|| code_digest(project, finding)),
         }
     }
+}
+
+/// Whether a key is now spelt with more of its prefix, or as its family.
+fn respells(now: &str, then: &str) -> bool {
+    let [Some(now), Some(then)] = [now, then].map(|it| Pattern::parse(it).ok().filter(Pattern::has_text)) else {
+        return false;
+    };
+    let gains_prefix =
+        now.identity().strip_suffix(&then.identity()).is_some_and(|prefix| !prefix.contains(char::is_alphabetic));
+    let is_family = now.fixed_bytes() < then.fixed_bytes()
+        && now.may_overlap(&then)
+        && now.texts().all(|it| then.identity().contains(it));
+    gains_prefix || is_family
 }
 
 /// `user:{uid}` becomes `user:{}`, so that renaming a variable changes nothing.

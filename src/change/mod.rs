@@ -45,6 +45,7 @@ impl Change {
             .by(|it| (&it.identity, &it.file, &it.code))
             .by(|it| (&it.identity, &it.file))
             .by(|it| &it.identity)
+            .by_test(|old, new| new.identity.succeeds(&old.identity) && !new.identity.other_keys.is_empty())
             .by(|it| (&it.identity.rule, &it.identity.key, &it.identity.field, &it.file));
         // A finding that has become more severe counts as new.
         let is_old = pairing.pairs().map(|(old, new)| old.is_some_and(|old| old.severity >= new.severity)).collect();

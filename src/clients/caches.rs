@@ -7,7 +7,7 @@ use crate::base::Language;
 pub(super) const DJANGO: ClientSpec = ClientSpec {
     name: "django-cache",
     quirks: Quirks::CACHE.union(Quirks::VERSIONED_KEYS),
-    remedies: Remedies { renamed: &[("SCAN", "iter_keys"), ("INCRBY", "incr")], ..FLASK.remedies },
+    remedies: Remedies { renamed: &[("SCAN", "iter_keys"), ("INCRBY", "incr"), ("EXPIRE", "touch")], ..FLASK.remedies },
     ..FLASK
 };
 
@@ -19,7 +19,11 @@ pub(super) const FLASK: ClientSpec = ClientSpec {
     queued: Queued::ReplyOfRead,
     splits_by_slot: |_, _| true,
     quirks: Quirks::CACHE,
-    remedies: Remedies { set_with_ttl: "`set(key, value, timeout=seconds)`", ..Remedies::COMMANDS },
+    remedies: Remedies {
+        set_with_ttl: "`set(key, value, timeout=seconds)`",
+        renamed: &[("INCRBY", "cache.inc")],
+        ..Remedies::COMMANDS
+    },
     ..ClientSpec::BARE
 };
 

@@ -21,7 +21,7 @@ pub(super) const GLIDE: ClientSpec = ClientSpec {
         ("custom_command", Operation::SendWords),
         ("create", Operation::Connect),
     ],
-    option_types: "ExpirySet ExpiryGetEx ExpiryType ExpiryTypeGetEx ExpireOptions ConditionalChange TrimByMaxLen \
+    option_types: "ExpirySet ExpiryGetEx ExpiryType ExpiryTypeGetEx ExpireOptions ConditionalChange OnlyIfEqual TrimByMaxLen \
                    TrimByMinId StreamAddOptions StreamReadOptions StreamTrimOptions",
     queued: Queued::ReplyOfRead,
     splits_by_slot: splits_every_batch,

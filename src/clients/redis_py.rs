@@ -53,7 +53,10 @@ pub(super) const REDIS_PY: ClientSpec = ClientSpec {
     attributes: &[("from_url", ClientAttribute::Method)],
     builder_methods: &[("get set incrby overflow", BuilderMethod::Subcommand), ("execute", BuilderMethod::Send)],
     queued: Queued::ReplyOfRead,
-    quirks: Quirks::ATOMIC_PIPELINES.union(Quirks::KEY_IS_FIELD).union(Quirks::BARE_ZADD),
+    quirks: Quirks::ATOMIC_PIPELINES
+        .union(Quirks::KEY_IS_FIELD)
+        .union(Quirks::BARE_ZADD)
+        .union(Quirks::TYPE_GIVES_TOPOLOGY),
     remedies: Remedies {
         many_fields: "`hset(key, mapping=fields)`",
         renamed: &[("SCAN", "scan_iter"), ("HSCAN", "hscan_iter"), ("SSCAN", "sscan_iter"), ("ZSCAN", "zscan_iter")],

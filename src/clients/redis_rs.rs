@@ -27,7 +27,7 @@ pub(super) const REDIS_RS: ClientSpec = ClientSpec {
         ("pipe cluster_pipe Pipeline ClusterPipeline", Export::Pipeline),
         ("cmd Cmd", Export::Command),
         ("Script ScriptInvocation", Export::Script),
-        ("transaction", Export::Transaction),
+        ("transaction transaction_async", Export::Transaction),
         ("*Client *ClientBuilder *Sentinel *Connection *ConnectionLike *ConnectionManager *Commands", Export::Client),
         // deadpool's `Config` makes a pool.
         ("*Pool Builder Manager Config", Export::Client),
@@ -49,7 +49,7 @@ pub(super) const REDIS_RS: ClientSpec = ClientSpec {
         ("query query_async exec exec_async execute iter iter_async invoke invoke_async", BuilderMethod::Send),
     ],
     script_methods: &[("key arg prepare_invoke invoke invoke_async", ScriptMethod::Build)],
-    option_types: "SetExpiry Expiry SetOptions MSetOptions ExistenceCheck ExpireOption HashFieldExpirationOptions \
+    option_types: "ValueComparison SetExpiry Expiry SetOptions MSetOptions ExistenceCheck ExpireOption HashFieldExpirationOptions \
                    SortedSetAddOptions IncrexOptions ScanOptions StreamMaxlen StreamAddOptions StreamReadOptions \
                    StreamTrimStrategy StreamTrimOptions",
     splits_by_slot: splits_every_batch,
@@ -72,7 +72,7 @@ pub(super) const REDIS_RS: ClientSpec = ClientSpec {
     ..ClientSpec::BARE
 };
 
-/// `expire` takes an `i64`, and these take a `u64`.
+/// `expire` takes an `i64`, and these take a `u64`, or a `usize` before version 0.24.
 fn set_with_ttl(form: TtlForm, time: &str) -> Option<(&'static str, String)> {
     let method = match form {
         TtlForm::Seconds => "set_ex",
@@ -81,8 +81,8 @@ fn set_with_ttl(form: TtlForm, time: &str) -> Option<(&'static str, String)> {
     };
     let argument = match () {
         () if time.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_') => time.to_owned(),
-        () if time.bytes().all(is_word_byte) => format!("{time} as u64"),
-        () => format!("({time}) as u64"),
+        () if time.bytes().all(is_word_byte) => format!("{time} as _"),
+        () => format!("({time}) as _"),
     };
     Some((method, argument))
 }

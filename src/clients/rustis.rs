@@ -26,7 +26,7 @@ pub(super) const RUSTIS: ClientSpec = ClientSpec {
                    XTrimOptions XReadOptions XReadGroupOptions ZAddOptions ZAddCondition ZRangeOptions",
     splits_by_slot: splits_every_batch,
     remedies: Remedies {
-        set_with_ttl: "`setex(key, seconds, value)`",
+        set_with_ttl: "`set_with_options(key, value, None, SetExpiration::Ex(seconds))`",
         keep_ttl: "`SetExpiration::KeepTtl`",
         transaction: "one `create_transaction()`",
         ..Remedies::COMMANDS

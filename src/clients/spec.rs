@@ -140,6 +140,8 @@ bitflags::bitflags! {
         const MOVES_KEYS = 1 << 5;
         /// Only the names of its methods are known, not what they call their arguments.
         const UNKNOWN_SIGNATURES = 1 << 6;
+/// A client that is not made as a cluster's talks to one server.
+const TYPE_GIVES_TOPOLOGY = 1 << 7;
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod edit;
 mod filter;
+mod intent;
 mod items;
 mod layout;
 mod program;

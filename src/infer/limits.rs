@@ -147,3 +147,5 @@ pub(super) const MAX_KEY_PARTS: usize = 64;
 pub(super) const MAX_KEY_BYTES: u64 = 2048;
 /// Of a longer stored value only the length is kept, since rules look only at flags and numbers.
 pub(super) const MAX_LITERAL_BYTES: usize = 256;
+/// So many of the run-time parts of a stored value are described. A member has few, and a document does not need them.
+pub(super) const MAX_VALUE_PARTS: usize = 4;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::evidence::{Callers, Evidence};
 use super::hints::{self, KeyHints, UseHints};
 use super::placeholders::pattern_of;
 use super::{Key, Keyspace, Lifetime, Use, contents, lifetime, neighbours};
@@ -42,6 +43,7 @@ impl Keyspace {
     pub fn build(inference: Inference, program: &Program, config: &Config, schema: &Schema) -> Self {
         let project = &program.project;
         let (traces, guesses) = (inference.traces, inference.guesses);
+        let callers = Callers::new(program, guesses);
         let mut uses: Vec<_> = traces
             .iter()
             .flat_map(|trace| {
@@ -49,7 +51,7 @@ impl Keyspace {
                     trace: trace.clone(),
                     index,
                     anchor: trace.accesses[index].anchor,
-                    hints: UseHints::of(&trace.accesses[index], project, guesses),
+                    hints: UseHints::of(&trace.accesses[index], &callers, guesses),
                 })
             })
             .collect();
@@ -93,9 +95,17 @@ impl Keyspace {
         let calls = traces.iter().flat_map(|trace| &trace.accesses).map(|access| &access.call);
         let timed_sites = calls.filter(|call| call.ttl.given().is_some()).map(|call| call.site).collect();
         let nameless = nameless_keys(&unresolved, project, config, schema, guesses);
-        let mut keyspace = Keyspace { keys, unresolved, nameless, gaps: Vec::new(), timed_sites };
+        let mut keyspace = Keyspace {
+            keys,
+            unresolved,
+            nameless,
+            gaps: Vec::new(),
+            is_application: callers.is_application,
+            timed_sites,
+        };
         keyspace.place_gaps(inference.gaps, &inference.released, program, guesses);
         lifetime::settle(&mut keyspace);
+        keyspace.weigh(program, config, schema, guesses);
         keyspace
     }
 }
@@ -110,7 +120,10 @@ fn nameless_keys(
     let mut positions = rustc_hash::FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for it in unresolved {
-        let instance = (Arc::as_ptr(&it.trace), it.key.holes().map(|hole| hole.id).collect::<Vec<_>>());
+        let instance = it
+            .builder
+            .clone()
+            .ok_or_else(|| (Arc::as_ptr(&it.trace), it.key.holes().map(|hole| hole.id).collect::<Vec<_>>()));
         let position = *positions.entry(instance).or_insert(groups.len());
         groups.resize_with(groups.len().max(position + 1), Group::default);
         groups[position].uses.push(it.clone());
@@ -203,6 +216,7 @@ fn key_of(
         is_released: false,
         measured: None,
         hints: KeyHints::default(),
+        evidence: Evidence::default(),
     };
     contents::fill(&mut key, schema);
     hints::fill(&mut key, guesses);
@@ -213,7 +227,9 @@ fn key_of(
 pub(super) fn type_of(uses: &[Use]) -> Option<DataType> {
     // SORT reads several types, and stores a List.
     let written_type = |it: &Use| it.call.command.data_type.or(it.is("SORT").then_some(DataType::List));
-    let written: Vec<_> = uses.iter().filter(|it| it.creates()).filter_map(written_type).collect();
+    let has_lasting = uses.iter().any(|it| it.creates() && !it.is_one_off());
+    let written: Vec<_> =
+        uses.iter().filter(|it| it.creates() && !(has_lasting && it.is_one_off())).filter_map(written_type).collect();
     let commonest = written.iter().rev().max_by_key(|&kind| written.iter().filter(|other| *other == kind).count());
     let used = || {
         uses.iter().filter(|it| it.effect != Effect::Read || !it.is("MGET")).find_map(|it| it.call.command.data_type)

@@ -70,7 +70,7 @@ impl Key {
         }
     }
 
-    fn count(&self, schema: &Schema) -> (u64, Basis) {
+    pub(super) fn count(&self, schema: &Schema) -> (u64, Basis) {
         if let Some(count) = self.measured.and_then(|it| it.count) {
             return (count, Basis::Measured);
         }

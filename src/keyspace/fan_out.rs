@@ -83,9 +83,15 @@ fn is_attribute(key: &Key, config: &Config) -> bool {
     let is_plain = key.uses.iter().all(|it| {
         (it.effect != Effect::Write || it.is("MSETNX")) && !(it.effect.creates() && it.call.flags.contains(Flags::NX))
     });
+    // A marker says that something has happened, and has no value to make a field of.
+    let is_marker = key.writers().next().is_some()
+        && key.writers().all(|it| {
+            it.trace.before(it).any(|earlier| earlier.is("EXISTS"))
+                && it.call.values.iter().all(|value| value.literal.is_some())
+        });
     let is_external =
         key.declaration.as_ref().is_some_and(|it| it.external) || key.uses.iter().any(|it| it.call.library.is_cache());
-    key.is(DataType::String) && key.is_family() && key.is_stored() && is_small && is_plain && !is_external
+    key.is(DataType::String) && key.is_family() && key.is_stored() && is_small && is_plain && !is_marker && !is_external
 }
 
 /// Whether one value fills both keys, and they live equally long.

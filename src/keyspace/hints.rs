@@ -1,8 +1,8 @@
 //! What names suggest about a key and its uses. Rules read these facts, and have no word lists of their own.
 
 use super::Key;
-use crate::project::Project;
-use crate::redis::pattern::{Hole, Nature};
+use super::evidence::{Callers, Runs};
+use crate::redis::pattern::{Hole, Nature, Population};
 use crate::trace::{Access, Guesses};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -11,6 +11,8 @@ pub(crate) struct KeyHints {
     pub is_work_queue: bool,
     /// It has a vector among its fields, so a search index reads it.
     pub is_search_document: bool,
+    /// It is named as a lock.
+    pub is_lock: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,20 +21,16 @@ pub(crate) struct UseHints {
     pub free_text: Option<usize>,
     /// Some placeholder could stand for anything.
     pub is_generic: bool,
-    /// All that varies is the name of a long-lived object, such as a counter or a scheduler.
-    pub is_named_by_owner: bool,
-    pub is_in_migration: bool,
+    pub runs: Runs,
 }
 
 impl UseHints {
-    pub(super) fn of(access: &Access, project: &Project, guesses: &Guesses) -> Self {
+    pub(super) fn of(access: &Access, callers: &Callers, guesses: &Guesses) -> Self {
         let holes = || access.key.holes();
         Self {
             free_text: holes().position(|hole| is_free_text(hole, guesses)),
             is_generic: holes().any(|hole| (guesses.is_generic)(&hole.name)),
-            is_named_by_owner: access.key.is_family()
-                && holes().filter(|hole| hole.varies()).all(|hole| hole.is_held && (guesses.is_owner_name)(&hole.name)),
-            is_in_migration: (guesses.is_migration)(project.path(access.anchor.file)),
+            runs: callers.when(access),
         }
     }
 }
@@ -42,6 +40,7 @@ pub(super) fn fill(key: &mut Key, guesses: &Guesses) {
         field.is_opaque = field.name.as_literal().is_some_and(guesses.is_opaque);
     }
     key.hints = KeyHints {
+        is_lock: key.pattern.texts().any(guesses.is_lock),
         is_work_queue: key
             .data_type
             .is_some_and(|data_type| (guesses.is_work_queue)(data_type, &key.pattern.to_string())),
@@ -54,6 +53,7 @@ fn is_free_text(hole: &Hole, guesses: &Guesses) -> bool {
         Nature::Document | Nature::Joined => true,
         Nature::Varying => {
             (guesses.is_free_text)(&hole.name)
+                && (guesses.population_named)(&hole.name) != Population::Few
                 && !hole.is_integer
                 && !(hole.is_held && (guesses.is_address)(&hole.name))
         }

@@ -57,7 +57,8 @@ fn lifetime_of(key: &Key, keyspace: &Keyspace) -> Result<Lifetime, (Span, &'stat
     }
     // Code that no caller reaches still shows what it would do.
     let is_live = key.writers().next().is_some();
-    let writers: Vec<_> = key.uses.iter().filter(|it| it.creates() && (!it.is_dormant || !is_live)).collect();
+    let writers: Vec<_> =
+        key.uses.iter().filter(|it| it.creates() && (!it.is_dormant && !it.is_one_off() || !is_live)).collect();
     let creators: Vec<_> =
         writers.iter().filter(|it| it.is_sure_to_expire() || !it.follows_existence_check()).collect();
     if !creators.is_empty() && creators.iter().all(|it| it.is_sure_to_expire()) {

@@ -3,6 +3,7 @@
 mod build;
 mod contents;
 pub(crate) mod estimate;
+pub(crate) mod evidence;
 mod families;
 pub(crate) mod fan_out;
 mod hash_name;
@@ -13,7 +14,7 @@ mod neighbours;
 mod outline;
 mod placeholders;
 mod selectors;
-mod sight;
+
 #[cfg(test)]
 mod tests;
 
@@ -41,6 +42,8 @@ pub(crate) struct Keyspace {
     pub nameless: Vec<Key>,
     /// In path and line order, each with the keys that can reach it.
     pub gaps: Vec<Gap>,
+    /// Whether the project is all that calls its functions.
+    is_application: bool,
     /// The client calls that are given a TTL in some context.
     timed_sites: rustc_hash::FxHashSet<Span>,
 }
@@ -80,6 +83,7 @@ pub(crate) struct Key {
     /// What a statistics file says. It changes prices, but is no promise as a declaration is.
     pub measured: Option<estimate::Measured>,
     pub hints: KeyHints,
+    pub evidence: evidence::Evidence,
 }
 
 /// An access, with the trace that it belongs to.
@@ -113,10 +117,6 @@ impl Keyspace {
         key.uses.iter().chain(key.neighbours.iter().flat_map(|&other| &self.keys[other].uses))
     }
 
-    pub fn ever_has_ttl(&self, site: Span) -> bool {
-        self.timed_sites.contains(&site)
-    }
-
     /// How many client calls there are, and how many of them have no known key.
     pub fn coverage(&self) -> (usize, usize) {
         let sites =
@@ -128,9 +128,9 @@ impl Keyspace {
 }
 
 impl Key {
-    /// The uses that some caller in the project reaches.
+    /// The uses that some caller in the project reaches, outside code that runs once.
     pub fn live(&self) -> impl Iterator<Item = &Use> {
-        self.uses.iter().filter(|it| !it.is_dormant)
+        self.uses.iter().filter(|it| !it.is_dormant && !it.is_one_off())
     }
 
     pub fn writers(&self) -> impl Iterator<Item = &Use> {
@@ -139,7 +139,7 @@ impl Key {
 
     /// Whether it takes memory: the code creates it, or a schema declares it.
     pub fn is_stored(&self) -> bool {
-        self.declaration.is_some() || self.writers().next().is_some()
+        self.declaration.is_some() || self.uses.iter().any(|it| it.creates() && !it.is_dormant)
     }
 
     pub fn is_family(&self) -> bool {

@@ -26,7 +26,17 @@ static GUESSES: Guesses = Guesses {
     is_work_queue: |data_type, pattern| data_type == DataType::List && pattern.starts_with("work"),
     is_vector: |name| name == "floats",
     is_opaque: |name| name == "whole",
-    is_migration: |_| false,
+    population_named: |_| crate::redis::pattern::Population::Unknown,
+    may_be_alike: |a, b| a == b,
+    is_one_off: |_| false,
+    is_for_operators: |_| false,
+    starts_application: |_| false,
+    is_example: |_| false,
+    is_job_id: |_| false,
+    resets: |_| false,
+    may_be_hook: |_| false,
+    is_lock: |_| false,
+    is_lifetime: |_| false,
     may_clean_up: |_| false,
 };
 
@@ -67,7 +77,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         values: Vec::new(),
         keys: Vec::new(),
         database: words.iter().find_map(|word| word.strip_prefix("db=")).map(Into::into),
-        is_clustered: false,
+        topology: crate::trace::Topology::Unknown,
         batch: None,
         script: None,
         is_followed: false,
@@ -82,6 +92,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         family_anchor: site,
         sources: Vec::new(),
         template: None,
+        builder: None,
         key_span: site,
         is_open: false,
         reply: None,
@@ -97,7 +108,7 @@ fn build(settings: &str, traces: &[&[&str]]) -> Keyspace {
     let trace = |(lines, start): (&&[&str], u32)| {
         let accesses = lines.iter().zip(0..).map(|(line, order)| access(line, order, start + order)).collect();
         let branches = vec![Branch { live_arms: vec![0, 1], ..Branch::default() }];
-        Arc::new(Trace { accesses, branches, cuts: Vec::new() })
+        Arc::new(Trace { accesses, branches, ..Trace::default() })
     };
     let traces = traces.iter().zip((0..).step_by(100)).map(trace).collect();
     let inference =

@@ -7,6 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::wording::listed;
 use crate::keyspace::fan_out::FanOut;
 use crate::redis::pattern::Pattern;
+use crate::trace::Topology;
 
 pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) -> Result<Script> {
     let (analysis, group) = find(analyses, asked)?;
@@ -22,7 +23,9 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) 
 
     let shares_slot = tag(&hash).is_some() && strings.iter().all(|string| tag(string) == tag(&hash));
     let mut uses = group.members.iter().flat_map(|(key, _)| &key.uses);
-    if !shares_slot && (analysis.config.stores[first.store].cluster || uses.any(|it| it.call.is_clustered)) {
+    if !shares_slot
+        && (analysis.config.stores[first.store].cluster || uses.any(|it| it.call.topology == Topology::Cluster))
+    {
         let message = format!("the keys of `{name}` share no hash tag, so on a cluster they are in different slots");
         return Err(Error::new(message).help(
             "no script can move them atomically: write the Hash, read through to the Strings, and let them expire",

@@ -43,6 +43,10 @@ pub(crate) fn finding(project: &Project, finding: &Finding, view: &View) -> Valu
         let place = view.place(project, related.span);
         json!({ "path": place.path, "line": place.start.line, "message": related.message })
     });
+    let evidence = finding.evidence.iter().map(|reason| {
+        let place = view.place(project, reason.span);
+        json!({ "message": reason.message, "path": place.path, "line": place.start.line })
+    });
     let cost = finding.cost.as_ref().map(|cost| {
         json!({ "bytes": cost.bytes, "after_bytes": cost.after_bytes, "count": cost.count, "assumed": cost.assumed, "summary": cost.summary })
     });
@@ -58,7 +62,7 @@ pub(crate) fn finding(project: &Project, finding: &Finding, view: &View) -> Valu
         "end_line": place.end.line,
         "end_column": place.end.column,
         "related": related.collect::<Vec<_>>(),
-        "cost": cost,
+        "evidence": evidence.collect::<Vec<_>>(), "cost": cost,
         "fixable": finding.fix.is_some(),
     })
 }

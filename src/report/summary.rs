@@ -4,6 +4,7 @@ use super::{View, findings, unread_languages};
 use crate::analysis::Analysis;
 use crate::base::Severity;
 use crate::base::wording::{counted, listed, number};
+use crate::keyspace::evidence::Purpose;
 
 pub(super) fn render(analyses: &[Analysis], view: &View) -> String {
     let count =
@@ -25,6 +26,10 @@ pub(super) fn render(analyses: &[Analysis], view: &View) -> String {
     let fixable = view.listed(analyses).filter(|(_, finding)| finding.fix.is_some()).count();
     if fixable > 0 {
         text += &format!("`--fix` can mend {fixable} of them.\n");
+    }
+    let mut keys = analyses.iter().flat_map(|it| &it.keyspace.keys);
+    if keys.any(|key| matches!(key.evidence.purpose, Purpose::Database(_))) {
+        text += "Many keys are kept for good, so Redis is taken for the database and their growth is info; `durable = true` in keylint.toml confirms that.\n";
     }
     text + &coverage(analyses)
 }

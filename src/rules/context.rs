@@ -8,8 +8,11 @@ use crate::keyspace::{Key, Keyspace, Use};
 use crate::project::Project;
 use crate::project::config::{Config, Store};
 use crate::project::schema::Schema;
+use crate::redis::cost::Server;
 use crate::rules::finding::{Cost, Finding, Fix, Related};
+use crate::trace::Access;
 use crate::trace::Gap;
+use crate::trace::Guesses;
 use std::ops::Deref;
 
 const MAX_RELATED: usize = 20;
@@ -17,6 +20,7 @@ const MAX_RELATED: usize = 20;
 pub(super) struct Context<'a> {
     pub rule: &'static Rule,
     pub keyspace: &'a Keyspace,
+    pub guesses: &'a Guesses,
     pub program: &'a Program,
     pub project: &'a Project,
     pub config: &'a Config,
@@ -35,17 +39,26 @@ impl<'a> Context<'a> {
 
     /// The keys that take memory and whose design is the project's to change.
     pub fn stored(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
-        self.keys().filter(|key| key.is_stored())
+        self.keys().filter(|key| key.declaration.is_some() || key.writers().next().is_some())
+    }
+
+    pub fn level(&self) -> Severity {
+        self.rule.level.unwrap_or(Severity::Warning)
     }
 
     pub fn store(&self, key: &Key) -> &'a Store {
         &self.config.stores[key.store]
     }
 
+    /// Whether the key's server has NX, XX, GT and LT for EXPIRE.
+    pub fn has_expire_options(&self, key: &Key) -> bool {
+        self.store(key).model.server != Server::Redis62
+    }
+
     pub fn finding(&self, span: Span, message: String) -> Finding {
         Finding {
             rule: self.rule.name,
-            severity: self.rule.level.unwrap_or(Severity::Warning),
+            severity: self.level(),
             message,
             help: String::new(),
             key: None,
@@ -54,6 +67,9 @@ impl<'a> Context<'a> {
             callers: Vec::new(),
             label: String::new(),
             related: Vec::new(),
+            evidence: Vec::new(),
+            wrapper: None,
+            other_keys: Vec::new(),
             cost: None,
             fix: None,
             is_behind_gap: false,
@@ -120,6 +136,12 @@ impl Finding {
         self.message += ", as far as keylint can see";
         self.related.push(Related { span: gap.span, message: format!("gap: {}", gap.cause.text()) });
         Self { severity: Severity::Info, fix: None, is_behind_gap: true, ..self }
+    }
+
+    /// Marks the fault as a wrapper's own, if both commands are sent by one call of it.
+    pub(super) fn within_wrapper(self, first: &Access, second: &Access) -> Self {
+        let is_inside = first.call.via == second.call.via && first.call.function == second.call.function;
+        Self { wrapper: is_inside.then_some(first.call.site), ..self }
     }
 
     pub(super) fn cost(self, cost: Option<Cost>) -> Self {

@@ -2,6 +2,7 @@
 
 use crate::base::Severity;
 use crate::base::source::Span;
+use crate::keyspace::evidence::Reason;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
@@ -18,6 +19,12 @@ pub(crate) struct Finding {
     pub callers: Vec<Span>,
     pub label: String,
     pub related: Vec<Related>,
+    /// What the verdict rests on.
+    pub evidence: Vec<Reason>,
+    /// The client call, if the fault is in the wrapper around it whatever key that is given.
+    pub wrapper: Option<Span>,
+    /// The keys that have the same fault through that wrapper.
+    pub other_keys: Vec<String>,
     pub cost: Option<Cost>,
     pub fix: Option<Fix>,
     /// What it misses may be where inference lost track, so it is never more than info.
@@ -53,4 +60,14 @@ pub(crate) struct Fix {
 pub(crate) struct Edit {
     pub span: Span,
     pub text: String,
+}
+
+impl Finding {
+    /// Its other places, and then its evidence, each with its message.
+    pub fn labels(&self) -> impl Iterator<Item = (Span, &str)> {
+        let related = self.related.iter().map(|it| (it.span, it.message.as_str()));
+        let is_new =
+            |reason: &&Reason| !self.related.iter().any(|it| it.span == reason.span && it.message == reason.message);
+        related.chain(self.evidence.iter().filter(is_new).map(|it| (it.span, it.message.as_str())))
+    }
 }

@@ -3,10 +3,12 @@
 mod access;
 mod context;
 mod deployment;
-mod evidence;
+
 pub(crate) mod finding;
 mod fixes;
+mod grading;
 mod lifetime;
+mod ordering;
 
 mod pricing;
 mod remedy;
@@ -14,6 +16,7 @@ mod selection;
 mod shape;
 mod suppress;
 mod table;
+mod wrappers;
 
 use self::context::Context;
 pub(crate) use self::selection::Selection;
@@ -29,6 +32,7 @@ use crate::project::config::Config;
 use crate::project::config::rule_options::{RuleOption, RuleSpec};
 use crate::project::schema::Schema;
 use crate::rules::finding::Finding;
+use crate::trace::Guesses;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -60,13 +64,15 @@ pub(crate) fn summary_of(page: &str) -> &str {
 /// The findings that are neither off nor suppressed, in path and line order.
 pub(crate) fn check(
     keyspace: &Keyspace,
+    guesses: &Guesses,
     program: &Program,
     config: &Config,
     schema: &Schema,
     selection: &Selection,
 ) -> Vec<Finding> {
     let project = &program.project;
-    let run = |rule: &'static Rule| (rule.check)(&Context { rule, keyspace, program, project, config, schema });
+    let run =
+        |rule: &'static Rule| (rule.check)(&Context { rule, keyspace, guesses, program, project, config, schema });
     // Every rule runs, so that a suppression is not called unused because its rule was left out of this run.
     let mut findings = suppress::apply(RULES.iter().flat_map(run).collect(), program, config, schema);
     findings.retain_mut(|finding| {
@@ -92,5 +98,5 @@ pub(crate) fn check(
     findings.retain(|it| {
         seen.insert((it.span, it.rule, it.field.clone(), it.key.as_ref().and_then(|key| writers.get(key))))
     });
-    findings
+    wrappers::join(findings, project)
 }

@@ -14,6 +14,12 @@ impl Context<'_> {
         let shapes: Vec<_> = now.iter().map(|estimate| estimate.shape.clone()).collect();
         let (before, after) = (total(&model, &shapes)?, total(&model, after)?);
         let figures = format!("{} now, {} {change}", bytes(before), bytes(after));
+        let saved = bytes(before.saturating_sub(after) / ASSUMED_KEYS);
+        let figures = if is_count_assumed(now) {
+            format!("{saved} too much for each {}; {figures}", unit_of(key))
+        } else {
+            figures
+        };
         (after < before).then(|| cost(&model, now, before, Some(after), figures))
     }
 
@@ -30,7 +36,16 @@ impl Context<'_> {
         let model = self.store(keys.first().filter(|key| key.data_type.is_some() || key.type_name().is_none())?).model;
         let now: Vec<_> = keys.iter().map(|key| key.estimate(self.schema)).collect();
         let before = total(&model, &now.iter().map(|estimate| estimate.shape.clone()).collect::<Vec<_>>())?;
-        Some(cost(&model, &now, before, None, format!("{} {remark}", bytes(before))))
+        let figures = match is_count_assumed(&now) {
+            true => format!(
+                "{} {remark}, for each {}; {} in all",
+                bytes(before / ASSUMED_KEYS),
+                unit_of(keys[0]),
+                bytes(before)
+            ),
+            false => format!("{} {remark}", bytes(before)),
+        };
+        Some(cost(&model, &now, before, None, figures))
     }
 
     /// What a million more elements add to a collection.
@@ -55,6 +70,16 @@ impl Context<'_> {
         let summary = format!("grows by {} per million writes ({})", bytes(growth), grounds.join("; "));
         Some(Cost { bytes: growth, after_bytes: None, count: ASSUMED_KEYS, assumed, summary })
     }
+}
+
+fn is_count_assumed(estimates: &[Estimate]) -> bool {
+    estimates.iter().all(|it| it.count_basis == Basis::Assumed && it.shape.count == ASSUMED_KEYS)
+}
+
+/// What one key stands for.
+fn unit_of(key: &Key) -> String {
+    let mut varying = key.pattern.holes().filter(|hole| hole.varies());
+    varying.next().filter(|_| varying.next().is_none()).map_or("key".to_owned(), |hole| format!("`{}`", hole.name))
 }
 
 fn total(model: &Model, shapes: &[Shape]) -> Option<u64> {

@@ -3,6 +3,7 @@
 use crate::clients::Library;
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::DataType;
+use crate::trace::{Call, Topology};
 
 pub(super) fn library_of(key: &Key) -> Option<Library> {
     key.writers().chain(&key.uses).next().map(|it| it.call.library)
@@ -17,9 +18,22 @@ pub(super) fn keep_ttl(library: Library) -> &'static str {
     library.spec().remedies.keep_ttl
 }
 
-/// A way to send commands as one.
-pub(super) fn transaction(library: Library) -> &'static str {
-    library.spec().remedies.transaction
+/// A way to send a write and its EXPIRE as one.
+pub(super) fn transaction(call: &Call) -> &'static str {
+    // A cluster client's pipeline is no transaction.
+    match call.topology {
+        Topology::Cluster | Topology::Either => "one script",
+        Topology::Single | Topology::Unknown => call.library.spec().remedies.transaction,
+    }
+}
+
+/// How to give a TTL to a key that a write has just made.
+pub(super) fn expire_after(write: &Use) -> String {
+    let library = write.call.library;
+    match library.is_cache() {
+        true => "create the key first, with `add(key, value, timeout=seconds)`".to_owned(),
+        false => format!("follow the write with {} in {}", method(library, "EXPIRE"), transaction(&write.call)),
+    }
 }
 
 /// A command as the library's method.
@@ -38,6 +52,6 @@ pub(super) fn add_ttl(write: &Use) -> String {
             "pass a TTL to this call".to_owned()
         }
         () if is_set => format!("write it with {}", set_with_ttl(library)),
-        () => format!("follow the write with {} in {}", method(library, "EXPIRE"), transaction(library)),
+        () => expire_after(write),
     }
 }

@@ -71,6 +71,9 @@ fn review(comment: &Comment, used: &[(Span, &str)], project: &Project) -> Option
             callers: Vec::new(),
             label,
             related,
+            evidence: Vec::new(),
+            wrapper: None,
+            other_keys: Vec::new(),
             cost: None,
             fix,
         })

@@ -41,6 +41,8 @@ pub(crate) static RULES: &[Rule] = &[
     rule!("missing-ttl", WARNING, lifetime::missing_ttl::check),
     rule!("ttl-dropped", ERROR, lifetime::ttl_dropped::check),
     rule!("expire-before-write", ERROR, lifetime::expire_before_write::check),
+    rule!("recreated-without-ttl", WARNING, lifetime::recreated_without_ttl::check),
+    rule!("lock-without-ttl", WARNING, lifetime::lock_without_ttl::check),
     rule!("non-atomic-ttl", WARNING, lifetime::non_atomic_ttl::check),
     rule!("ttl-unit", ERROR, lifetime::ttl_unit::check),
     rule!("mixed-lifetimes", INFO, lifetime::mixed_lifetimes::check, lifetime::mixed_lifetimes::OPTIONS),

@@ -1,6 +1,7 @@
 //! What names suggest about keys. Inference supplies the answers, and the keyspace asks them of declared keys too.
 
 use crate::redis::commands::DataType;
+use crate::redis::pattern::Population;
 
 type Test = fn(&str) -> bool;
 
@@ -29,8 +30,28 @@ pub(crate) struct Guesses {
     pub is_vector: Test,
     /// Whether a field holds a value that is carried whole.
     pub is_opaque: Test,
-    /// Whether the file at a path is a migration, which runs alone.
-    pub is_migration: Test,
+    /// How many values a placeholder of this name takes.
+    pub population_named: fn(&str) -> Population,
+    /// Whether placeholders of two names can hold the same value.
+    pub may_be_alike: fn(&str, &str) -> bool,
+    /// Whether the code at a path runs once, as a migration does.
+    pub is_one_off: Test,
+    /// Whether it runs only when an operator asks for it.
+    pub is_for_operators: Test,
+    /// Whether a file of this name shows that the project is an application.
+    pub starts_application: Test,
+    /// Whether the code at a path only shows how to use the rest.
+    pub is_example: Test,
+    /// Whether a value is the id of one piece of work, and not of a part of the deployment.
+    pub is_job_id: Test,
+    /// Whether a function clears the way for a new start.
+    pub resets: Test,
+    /// Whether a framework may call a function that the project never names.
+    pub may_be_hook: Test,
+    /// Whether a pattern or a function is named as a lock.
+    pub is_lock: Test,
+    /// Whether a parameter says how long a key lives.
+    pub is_lifetime: Test,
     /// Whether source code that could not be parsed may expire, trim or delete a key.
     pub may_clean_up: Test,
 }

@@ -16,6 +16,7 @@ use crate::base::Name;
 use crate::base::source::Span;
 use crate::clients::Library;
 use crate::redis::commands::{Command, Effect, Flags, TtlForm};
+use crate::redis::pattern::Hole;
 use crate::redis::pattern::Pattern;
 
 pub(crate) struct Inference {
@@ -57,6 +58,8 @@ pub(crate) struct Trace {
     pub branches: Vec<Branch>,
     /// The calls that reach Redis and were not followed, so that accesses are missing.
     pub cuts: Vec<Gap>,
+    /// The calls of whose replies only a slice is taken.
+    pub sliced: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +74,8 @@ pub(crate) struct Branch {
     pub implied_by: Vec<Guard>,
     /// Whether its later arms handle errors of its first.
     pub catches: bool,
+    /// Whether its condition asks about a cluster.
+    pub tests_cluster: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +96,8 @@ pub(crate) struct Access {
     pub sources: Vec<Span>,
     /// None if all of its fixed text is its builder's own.
     pub template: Option<Arc<Template>>,
+    /// The function of another package that gives the whole key, by which its uses can be told.
+    pub builder: Option<Name>,
     /// The expression that gives the key, at the client call.
     pub key_span: Span,
     /// Whether the key depends on a parameter of the root.
@@ -126,7 +133,7 @@ pub(crate) struct Call {
     /// The keys that go together in this one command, each with whether it stands for many.
     pub keys: Vec<(Pattern, bool)>,
     pub database: Option<Name>,
-    pub is_clustered: bool,
+    pub topology: Topology,
     pub batch: Option<Batch>,
     /// The invocation of the script that this call is in.
     pub script: Option<Span>,
@@ -138,6 +145,16 @@ pub(crate) struct Call {
     pub class: Option<(Span, Span)>,
     /// The function that makes the call.
     pub function: Option<Span>,
+}
+
+/// What kind of server a client was made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Topology {
+    Unknown,
+    Single,
+    Cluster,
+    /// The program chooses at run time.
+    Either,
 }
 
 /// How a method call was written, which is what a fix needs.
@@ -202,6 +219,9 @@ pub(crate) struct Field {
     pub is_optional: bool,
 }
 
+/// The format of a document that has been compressed, and has no members left to see.
+pub(crate) const PACKED: &str = "a compressed document";
+
 /// What is known about a value or a member.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Datum {
@@ -215,6 +235,8 @@ pub(crate) struct Datum {
     pub is_flag_word: bool,
     /// Whether it takes many values at run time.
     pub varies: bool,
+    /// The run-time values that it is made of.
+    pub parts: Vec<Hole>,
     pub taint: Option<Taint>,
 }
 

@@ -25,6 +25,7 @@ impl Trace {
         Trace {
             accesses: accesses.collect(),
             branches: self.branches.clone(),
+            sliced: self.sliced.clone(),
             cuts: self.cuts.iter().map(|gap| Gap { span: edit.span(gap.span), ..gap.clone() }).collect(),
         }
     }

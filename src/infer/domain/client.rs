@@ -10,13 +10,14 @@ use crate::base::Name;
 use crate::base::source::Span;
 use crate::clients::Library;
 use crate::ir::ItemId;
+use crate::trace::Topology;
 use crate::trace::{Batch, Guard, Syntax};
 
 #[derive(Clone)]
 pub(crate) struct Client {
     pub library: Library,
     pub database: Option<Name>,
-    pub is_clustered: bool,
+    pub topology: Topology,
     /// Set for a pipeline or a transaction.
     pub batch: Option<Rc<Cell<Batch>>>,
     /// The command that a pipeline's `arg` adds to.
@@ -31,7 +32,7 @@ impl Client {
         Rc::new(Self {
             library,
             database: None,
-            is_clustered: false,
+            topology: Topology::Unknown,
             batch: None,
             open_command: Rc::default(),
             family: "",
@@ -42,6 +43,7 @@ impl Client {
     pub fn of_cache(library: Library, settings: CacheSettings, database: Option<Name>) -> Value {
         Value::Client(Rc::new(Client {
             database,
+            topology: Topology::Single,
             cache: Some(Rc::new(settings)),
             ..Client::clone(&Client::new(library))
         }))
@@ -51,7 +53,7 @@ impl Client {
         hash((
             self.library,
             &self.database,
-            self.is_clustered,
+            self.topology,
             self.batch.as_ref().map(|batch| batch.get().id),
             self.family,
             self.cache
@@ -77,9 +79,11 @@ impl Client {
     pub fn merged(clients: &[&Rc<Client>]) -> Option<Rc<Client>> {
         let chosen = clients.iter().find(|client| client.batch.is_some()).or(clients.first())?;
         let database = agreed(clients.iter().map(|client| client.database.clone()));
+        let has_cluster = clients.iter().any(|client| matches!(client.topology, Topology::Cluster | Topology::Either));
+        let topology = agreed(clients.iter().map(|client| Some(client.topology)));
         Some(Rc::new(Client {
             database,
-            is_clustered: clients.iter().all(|client| client.is_clustered),
+            topology: topology.unwrap_or(if has_cluster { Topology::Either } else { Topology::Unknown }),
             ..Client::clone(chosen)
         }))
     }

@@ -7,9 +7,11 @@ use crate::infer::guess;
 use crate::infer::limits::MAX_REPEATED_TEXT;
 use crate::ir::Operator;
 use crate::redis::pattern::Nature;
+use crate::redis::pattern::Source;
 use crate::trace::{Kind, Taint, Unit};
 
 const MILLIS_PER_SECOND: i64 = 1000;
+const SECONDS_PER_HOUR: i64 = 3600;
 
 /// Whether a value is neither none nor a failure, if that is certain.
 pub(crate) fn is_surely_present(value: &Value) -> Option<bool> {
@@ -116,6 +118,9 @@ pub(crate) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Value {
         Operator::Divide => {
             symbol.range = range_of(a).zip(divisor).map(|((low, high), divisor)| (low / divisor, high / divisor));
             symbol.count = symbol.count.zip(divisor).map(|(count, divisor)| count.div_ceil(divisor as u64));
+            if unit_of(a) == Unit::AtSeconds && divisor.is_some_and(|seconds| seconds >= SECONDS_PER_HOUR) {
+                symbol.source = Some(Source::Calendar);
+            }
         }
         Operator::Remainder | Operator::BitAnd => {
             let high = divisor.map(|divisor| if operator == Operator::BitAnd { divisor } else { divisor - 1 });

@@ -11,6 +11,7 @@ use crate::base::Name;
 use crate::infer::guess;
 use crate::ir::{ItemId, Type};
 use crate::redis::pattern::Nature;
+use crate::redis::pattern::Source;
 use crate::trace::{Cause, Kind, Taint, Unit};
 
 /// A set of a function's parameters, with a bit for each position. The last bit stands for all later ones too.
@@ -29,6 +30,7 @@ pub(crate) struct Symbol {
     pub is_named: bool,
     pub origin: Origin,
     pub nature: Nature,
+    pub source: Option<Source>,
     pub kind: Kind,
     pub unit: Unit,
     /// Inclusive.
@@ -52,6 +54,8 @@ pub(crate) struct Symbol {
     pub is_wide: bool,
     /// It is any one of a map's values, so it may well be a scalar.
     pub is_item: bool,
+    /// It is a list of the pieces of one text.
+    pub is_pieces: bool,
     /// The limit that keeps it unknown. It becomes a gap if the symbol ends up in a key.
     pub cut: Option<Cause>,
 }
@@ -98,6 +102,7 @@ impl Symbol {
         for operand in operands {
             symbol.id = hash((symbol.id, operand.identity()));
             symbol.inputs |= operand.inputs();
+            symbol.source = symbol.source.or_else(|| operand.as_symbol()?.source);
             symbol.taint = symbol.taint.or_else(|| operand.taint());
             if let Some(nature) = operand.nature() {
                 is_fresh = is_fresh.or(matches!(nature, Nature::Random | Nature::Clock).then_some(nature));
@@ -117,6 +122,7 @@ impl Symbol {
         let (taint, inputs, owner) = (self.taint, self.inputs, self.owner);
         Symbol {
             nature,
+            source: self.source.or_else(|| guess::is_input(&self.name).then_some(Source::Input)),
             taint,
             inputs,
             owner,

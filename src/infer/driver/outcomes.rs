@@ -125,7 +125,12 @@ fn add_dormant(traces: &mut Vec<Arc<Trace>>, called: Vec<&Trace>) {
             seen.entry(access.call.site).or_default().insert(access.key.identity());
         }
         if !accesses.is_empty() {
-            traces.push(Arc::new(Trace { accesses, branches: trace.branches.clone(), cuts: trace.cuts.clone() }));
+            traces.push(Arc::new(Trace {
+                accesses,
+                branches: trace.branches.clone(),
+                cuts: trace.cuts.clone(),
+                sliced: Vec::new(),
+            }));
         }
     }
 }

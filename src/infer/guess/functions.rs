@@ -55,10 +55,6 @@ pub(crate) fn takes_lock(function: &str) -> bool {
     function.ends_with("_lock") && !function.contains("release")
 }
 
-pub(crate) fn is_lock(name: &str) -> bool {
-    name.to_lowercase().contains("lock")
-}
-
 /// Whether a function only reports the text that it is given, and so cannot change the key that the text names.
 pub(crate) fn only_reports(function: &str) -> bool {
     is_one_of(function, "debug info warn warning error exception critical log print publish subscribe")

@@ -1,11 +1,15 @@
 //! What the names in a key say about its purpose. The answers reach the rules as facts of the keyspace.
 
+use super::population::{may_be_alike, population_named};
+use super::purpose::{is_for_operators, is_lock, is_one_off, may_be_hook, resets, starts_application};
 use super::settings::is_config;
 use super::settings::is_queue;
 use super::texts::may_clean_up;
+use super::values::is_ttl;
 use super::values::{is_category, is_id};
 use super::words::{contains_any, ends_in, is_one_of};
 use crate::redis::commands::DataType;
+use crate::redis::pattern::Population;
 use crate::trace::Guesses;
 
 pub(crate) static GUESSES: Guesses = Guesses {
@@ -21,7 +25,17 @@ pub(crate) static GUESSES: Guesses = Guesses {
     is_work_queue,
     is_vector,
     is_opaque,
-    is_migration,
+    population_named,
+    may_be_alike,
+    is_one_off,
+    is_for_operators,
+    starts_application,
+    is_example: super::receivers::is_example,
+    is_job_id: |name| name.ends_with("_id") && population_named(name) == Population::Many && !name.contains("tenant"),
+    resets,
+    may_be_hook,
+    is_lock,
+    is_lifetime: |name| is_ttl(name) && !name.contains("timeout"),
     may_clean_up,
 };
 
@@ -65,10 +79,6 @@ fn is_vector(field: &str) -> bool {
 
 fn is_opaque(field: &str) -> bool {
     is_one_of(field, "payload raw blob")
-}
-
-fn is_migration(path: &str) -> bool {
-    path.split('/').any(|folder| folder == "migrations")
 }
 
 #[cfg(test)]

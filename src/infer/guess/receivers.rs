@@ -9,6 +9,19 @@ pub(crate) fn names_client(name: &str) -> bool {
     NAMES.split(' ').any(|known| known.eq_ignore_ascii_case(result_name(name)))
 }
 
+/// Whether a class is a client and no more. A cache or a store may add prefixes and TTLs of its own.
+pub(crate) fn names_client_class(class: &str) -> bool {
+    class.starts_with(char::is_uppercase)
+        && ["RedisClient", "ValkeyClient", "RedisConnection", "RedisWrapper"]
+            .iter()
+            .any(|ending| class.ends_with(ending))
+}
+
+/// Whether a value is named as a key of Redis in particular.
+pub(crate) fn names_redis_key(name: &str) -> bool {
+    name.ends_with("key") && mentions_redis(name)
+}
+
 pub(crate) fn mentions_redis(name: &str) -> bool {
     name.to_lowercase().contains("redis")
 }

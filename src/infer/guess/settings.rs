@@ -38,7 +38,7 @@ pub(crate) fn holds_settings(name: &str) -> bool {
 }
 
 pub(crate) fn is_config_field(class: &str, field: &str) -> bool {
-    holds_settings(class)
+    holds_settings(class) && !super::population::is_record_id(class, field)
         || is_config(field)
         || (matches!(field.trim_start_matches('_'), "name" | "key") && ends_in(class, CONFIG_OWNERS))
 }

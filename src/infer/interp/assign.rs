@@ -7,6 +7,7 @@ use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::{Object, Presence, Symbol, Value, agreed, is_surely_present, named};
 use crate::infer::eval::{Depth, InContext, MakesCalls, MakesValues};
+use crate::ir::ExprKind;
 use crate::ir::{Expr, ItemId, Target};
 
 impl Interpreter<'_> {
@@ -21,8 +22,13 @@ impl Interpreter<'_> {
                 let base = self.resolve(Depth::Class, &base);
                 base.alternatives().iter().for_each(|base| self.set_attribute(base, name, named(name, value), span));
             }
-            Target::Index(base, key) => {
-                let (base, key_value) = (self.eval(base), self.eval(key));
+            Target::Index(written, key) => {
+                let (base, key_value) = (self.eval(written), self.eval(key));
+                if let ExprKind::Name(local) = &written.kind
+                    && let Some(text) = self.overwritten(&base, &key_value)
+                {
+                    self.frame_mut().locals.set(local, text);
+                }
                 self.set_index(&base, key_value, value.clone(), (key.span, span));
             }
             Target::Tuple(parts) => return self.unpack(parts, value, span),

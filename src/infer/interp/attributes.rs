@@ -63,7 +63,9 @@ impl Interpreter<'_> {
         if self.builtin_attribute(name) == Some(Attribute::UuidDigits) && symbol.nature == Nature::Random {
             (attribute.bytes, attribute.name, attribute.is_named) =
                 (Some(models::UUID_HEX_BYTES), symbol.name.clone(), false);
-        } else if guess::holds_settings(&symbol.name) || Protocol::is_reserved(name) {
+        } else if guess::holds_settings(&symbol.name) && !guess::is_record_id(&symbol.name, name)
+            || Protocol::is_reserved(name)
+        {
             attribute.nature = Nature::Config;
         }
         attribute.into()

@@ -2,6 +2,7 @@
 
 use super::Interpreter;
 use crate::infer::domain::{Argument, Presence, TextPart, Value, kind_of};
+use crate::infer::domain::{Symbol, sub_literal};
 use crate::infer::eval::{InContext, MakesValues};
 use crate::infer::models;
 use crate::infer::state::Locals;
@@ -26,6 +27,20 @@ impl Interpreter<'_> {
         let items = items.snapshot();
         let is_spelt = items.iter().all(|it| it.presence == Presence::Once && it.value.as_int().is_none());
         is_spelt.then(|| self.concatenate(items.into_iter().map(|it| TextPart::plain(it.value))))
+    }
+
+    /// A fixed text whose bytes at a range of positions have been replaced by those of an id.
+    pub fn overwritten(&mut self, buffer: &Value, position: &Value) -> Option<Value> {
+        let (Value::Text(parts), (first, last)) = (buffer, position.as_symbol()?.range?) else { return None };
+        let [TextPart::Literal(text, span, _)] = &**parts else { return None };
+        let (start, end) = (usize::try_from(first).ok()?, usize::try_from(last).ok()? + 1);
+        text.get(start..end)?;
+        let id = Symbol { bytes: Some((end - start) as u64), is_named: true, ..self.fresh("id") };
+        Some(self.concatenate([
+            sub_literal(text, *span, 0, start),
+            TextPart::plain(id.into()),
+            sub_literal(text, *span, end, text.len()),
+        ]))
     }
 
     /// Notes what a function has left in the buffers that it was lent. Without its locals, it has added something unknown.

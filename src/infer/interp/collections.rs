@@ -183,6 +183,13 @@ impl Interpreter<'_> {
     pub fn slice(&mut self, base: &Value, start: Option<&Value>, stop: Option<&Value>) -> Value {
         let bounds = [start, stop].map(|bound| bound.map(Value::as_int));
         let base = self.unwrapped(base);
+        let is_whole_reply = base.as_symbol().is_none_or(|it| it.is_wide && matches!(it.origin, Origin::Unknown))
+            && !matches!(base, Value::Text(_));
+        self.run
+            .recorder
+            .trace
+            .sliced
+            .extend(base.taint().filter(|_| is_whole_reply && stop.is_some()).map(|taint| taint.call));
         self.for_each(&base, |this, base| {
             if let Value::List(sequence) = base {
                 let entries = sliced(this.contents(sequence), bounds);

@@ -176,6 +176,7 @@ impl Interpreter<'_> {
             None => {
                 let second = self.maybe(first.taint(), |this| this.eval(right));
                 match first.filter(|value| value.truth() != Some(!decides)) {
+                    _ if !decides && self.truth(&second) == Some(false) => second,
                     // `a and b` is `a` only where that is false, which no key or TTL is.
                     _ if !decides => Value::Bool(false).join(second.clone()).join(taint_only(&first, &second)),
                     kept => with_fallback(kept, second),

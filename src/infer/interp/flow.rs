@@ -6,7 +6,9 @@ use crate::base::source::Span;
 use crate::infer::domain::{Entry, Presence, Symbol, TextPart, Value};
 use crate::infer::eval::{InContext, MakesValues, TakesPaths};
 use crate::infer::guess;
+use crate::infer::redis;
 use crate::infer::state::{Flow, Locals, Role};
+use crate::ir::Node;
 use crate::ir::{Arm, Expr, ExprKind, Loop, Target, written_name};
 use crate::redis::pattern::Nature;
 use crate::trace::{Branch, Guard, Kind};
@@ -93,7 +95,11 @@ impl Interpreter<'_> {
             self.narrow(condition, false);
             return Value::None;
         }
-        let branch = Branch { reply: tested.taint().map(|taint| taint.call), ..Branch::default() };
+        let tests_cluster = self.is_recording()
+            && condition.has(
+                |node| matches!(node, Node::Expr(it) if it.last_name().is_some_and(|name| redis::names_cluster(name))),
+            );
+        let branch = Branch { reply: tested.taint().map(|taint| taint.call), tests_cluster, ..Branch::default() };
         self.fork(2, branch, |this, arm| {
             this.narrow(condition, arm == 0);
             this.eval(if arm == 0 { then } else { otherwise })

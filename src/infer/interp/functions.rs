@@ -182,7 +182,9 @@ impl Interpreter<'_> {
         if let Some(function) = (!self.semantics().is_lowered_lazily).then(|| self.code_of(closure)).flatten() {
             self.hand_back(&function, arguments, None);
         }
-        Symbol::derived(&name, arguments.iter().map(|argument| &argument.value))
+        let result = Symbol::derived(&name, arguments.iter().map(|argument| &argument.value));
+        // What a function makes of a request is seldom the request's own text.
+        Symbol { source: None, ..result }
     }
 
     fn with_declared_type(&mut self, result: Symbol, closure: &Closure, site: &Site) -> Value {
@@ -200,7 +202,7 @@ impl Interpreter<'_> {
     }
 
     fn enter(&mut self, closure: &Closure, function: &Function, arguments: Vec<Argument>, site: &Site) -> Value {
-        let guards = self.run.recorder.guards.len();
+        let (guards, was_locked) = (self.run.recorder.guards.len(), self.run.recorder.is_locked);
         let outer = self.run.stack.frames.iter().find(|frame| Some(frame.started) == closure.outer);
         let mut locals = outer.map_or(&closure.captured[..], |frame| &frame.locals.0).to_vec();
         locals.reserve(function.parameters.len() + 4);
@@ -235,6 +237,10 @@ impl Interpreter<'_> {
             (None, Value::Never) => Value::None,
             (None, result) => result,
         };
+        // A lock that a function takes to fetch a connection is gone when it returns.
+        if result.alternatives().iter().any(|it| it.as_client().is_some_and(|client| client.batch.is_none())) {
+            self.run.recorder.is_locked = was_locked;
+        }
         // An abstract method says nothing of what its overrides return.
         let result = if result.is_absent() && frame.flow == Flow::Raise { self.unknown() } else { result };
         let result = self.as_returned(result, Some(function), closure.home);

@@ -1,10 +1,12 @@
 //! What a condition says about the locals in the code that it guards.
 
 use super::Interpreter;
+use crate::infer::domain::Symbol;
 use crate::infer::domain::Value;
 use crate::infer::eval::{Depth, InContext};
 use crate::infer::models;
 use crate::ir::{Expr, ExprKind, Operator, Target};
+use crate::redis::pattern::Nature;
 
 impl Interpreter<'_> {
     /// Drops the alternatives of a local that a condition rules out.
@@ -24,12 +26,30 @@ impl Interpreter<'_> {
                     self.narrow(left, truth);
                     self.narrow(right, truth);
                 }
+                Operator::In if truth => self.keep_within(left, right),
                 Operator::Equal if matches!(right.kind, ExprKind::None) => {
                     self.keep(left, |value| value.is_absent() == truth)
                 }
                 _ => {}
             },
             _ => {}
+        }
+    }
+
+    /// A value that has been found in a list of the source is one of a few.
+    fn keep_within(&mut self, subject: &Expr, container: &Expr) {
+        let (ExprKind::Name(name), ExprKind::Name(_) | ExprKind::List(_)) = (&subject.kind, &container.kind) else {
+            return;
+        };
+        let Some(symbol) = self.frame().locals.get(name).and_then(Value::as_symbol).cloned() else { return };
+        if let Value::List(items) | Value::Map(items) = self.eval(container)
+            && items.is_exact()
+            && !items.entries.borrow().is_empty()
+        {
+            let count = Some(items.entries.borrow().len() as u64);
+            self.frame_mut()
+                .locals
+                .set(name, Symbol { nature: Nature::Finite, count, ..Symbol::clone(&symbol) }.into());
         }
     }
 

@@ -237,6 +237,7 @@ pub(crate) enum SymbolMethod {
     Normalise,
     Replace,
     StartsWith,
+    Split,
     /// The receiver is the list.
     JoinWith,
     /// The receiver is the separator.

@@ -5,13 +5,15 @@ use crate::infer::eval::Eval;
 use crate::infer::guess;
 use crate::infer::guess::Codec;
 use crate::redis::pattern::Nature;
+use crate::trace::PACKED;
 use crate::trace::{Kind, Taint};
 
 /// Serialisers and parsers, known by the function's name and the path of its library.
 pub(super) fn coded(eval: &dyn Eval, name: &str, owner: &str, subject: &Value) -> Option<Value> {
     let codec = guess::codec_of(owner, name)?;
     if codec == Codec::Packer {
-        return subject.as_symbol()?.format.map(|_| subject.clone());
+        let packed = subject.as_symbol().filter(|it| it.format.is_some())?;
+        return Some(Symbol { format: Some(PACKED), ..Symbol::clone(packed) }.into());
     }
     let mut result = Symbol::derived(name, [subject]);
     result.name = subject.as_symbol().map_or("document".into(), |symbol| symbol.name.clone());

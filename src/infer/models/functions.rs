@@ -22,6 +22,7 @@ use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues, TakesPaths};
 use crate::infer::{guess, redis};
 use crate::ir::Operator;
 use crate::redis::pattern::Nature;
+use crate::redis::pattern::Source;
 use crate::trace::{Cause, Kind, Unit};
 
 pub(crate) fn call_foreign(eval: &mut dyn Eval, path: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
@@ -33,6 +34,7 @@ pub(crate) fn call_foreign(eval: &mut dyn Eval, path: &Name, arguments: Vec<Argu
         .or_else(|| run_elsewhere(eval, name, &arguments, site))
         .or_else(|| flask_cache(eval, path))
         .or_else(|| redis::call_library(eval, path, &arguments, site))
+        .or_else(|| redis::wrapped_client(eval, name))
         .or_else(|| intrinsics.find_map(|intrinsic| apply(eval, intrinsic, &call)))
         .or_else(|| random_or_digest(eval, owner, name, values.first()))
         .or_else(|| coded(eval, name, owner, values.first().unwrap_or(&Value::Never)))
@@ -46,7 +48,8 @@ pub(crate) fn call_foreign(eval: &mut dyn Eval, path: &Name, arguments: Vec<Argu
         let id = if arguments.is_empty() { eval.fresh("").id } else { result.id };
         let nature =
             if guess::holds_settings(name) || guess::describes_code(owner) { Nature::Config } else { result.nature };
-        let result = Symbol { id, nature, name: guess::result_name(name).into(), ..result };
+        let source = if guess::reads_file(name) { Some(Source::File) } else { result.source };
+        let result = Symbol { id, nature, source, name: guess::result_name(name).into(), ..result };
         callbacks
             .filter(|value| matches!(value, Value::Client(_) | Value::Script(..)))
             .join(with_unit_of(name, result.into()))
@@ -151,7 +154,7 @@ fn apply(eval: &mut dyn Eval, intrinsic: Intrinsic, call: &ForeignCall) -> Optio
         },
         Intrinsic::Setting => setting(&first?.as_literal()?, values.get(1).or(keyword("default"))),
         Intrinsic::Collection(function) => collection_function(eval, function, call)?,
-        Intrinsic::Clock(reading) => read_clock(eval, reading),
+        Intrinsic::Clock(reading) => read_clock(eval, reading, name),
         Intrinsic::DurationOfParts => duration_of_parts(arguments),
         Intrinsic::DurationInUnit => duration_in_unit(name, &arguments.first()?.value)?,
         Intrinsic::Id(label, length) => new_id(eval, label, length, first),

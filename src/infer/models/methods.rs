@@ -122,6 +122,9 @@ fn symbol_method(
         {
             Some(receiver.clone())
         }
+        (SymbolMethod::Split, _) => {
+            changed(Symbol { is_pieces: true, ..Symbol::derived(name, [receiver].into_iter().chain(first)) })
+        }
         (SymbolMethod::StartsWith, Some(start)) => Some(has_start(eval, receiver, start)),
         (SymbolMethod::JoinWith, Some(separator)) => Some(join(eval, separator, receiver)),
         (SymbolMethod::JoinItems, Some(items)) => {

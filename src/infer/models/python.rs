@@ -112,6 +112,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("recv next first last", SymbolMethod::Next),
         ("strip lstrip rstrip lower upper casefold", SymbolMethod::Normalise),
         ("replace", SymbolMethod::Replace),
+        ("split rsplit", SymbolMethod::Split),
         ("startswith", SymbolMethod::StartsWith),
         ("join", SymbolMethod::JoinItems),
         ("format", SymbolMethod::Format),

@@ -131,8 +131,8 @@ fn joined(list: &Value, entry: &Entry, separator: &Value) -> Value {
         || entry.value.find(SHALLOW_DEPTH, &|it| it.as_symbol()?.is_item.then_some(())).is_some()
         || entry.value.nature().is_none_or(|nature| matches!(nature, Nature::Finite | Nature::Config));
     // Characters, or the words of a name, make a text no longer than the one that they came from.
-    let is_respelt =
-        separator.truth() == Some(false) || list.as_symbol().is_some_and(|it| guess::is_split_text(&it.name));
+    let is_respelt = separator.truth() == Some(false)
+        || list.as_symbol().is_some_and(|it| it.is_pieces || guess::is_split_text(&it.name));
     let nature = if item.nature == Nature::Config || is_bounded || is_respelt { item.nature } else { Nature::Joined };
     Symbol { name, nature, is_wide: true, is_named: true, ..item }.of_kind(Kind::Text).into()
 }

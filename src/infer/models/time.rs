@@ -3,7 +3,9 @@
 use super::builtins::{Reading, TimeMethod};
 use crate::infer::domain::{Argument, Symbol, Value, arithmetic, unit_of};
 use crate::infer::eval::{Eval, MakesValues};
+use crate::infer::guess;
 use crate::redis::pattern::Nature;
+use crate::redis::pattern::{Population, Source};
 use crate::trace::{Kind, Unit};
 
 /// In the order in which they are given by position.
@@ -17,8 +19,9 @@ const MILLIS_IN: &[(&str, i64)] = &[
     ("weeks", 604_800_000),
 ];
 
-pub(super) fn read_clock(eval: &mut dyn Eval, Reading { unit, kind, digits }: Reading) -> Value {
-    Symbol { unit, kind, nature: Nature::Clock, bytes: digits, ..eval.fresh("time") }.into()
+pub(super) fn read_clock(eval: &mut dyn Eval, Reading { unit, kind, digits }: Reading, function: &str) -> Value {
+    let source = (guess::population_named(function) == Population::Calendar).then_some(Source::Calendar);
+    Symbol { unit, kind, source, nature: Nature::Clock, bytes: digits, ..eval.fresh("time") }.into()
 }
 
 pub(super) fn duration_of_parts(arguments: &[Argument]) -> Value {
@@ -78,6 +81,7 @@ pub(super) fn time_method(receiver: &Value, method: TimeMethod, name: &str, argu
         }
         (TimeMethod::AsDate | TimeMethod::Format, _) if is_moment || method == TimeMethod::AsDate => Symbol {
             nature: Nature::Clock,
+            source: is_coarse(receiver, name, first).then_some(Source::Calendar),
             name: "date".into(),
             ..Symbol::derived(name, [receiver].into_iter().chain(first))
         }
@@ -88,4 +92,18 @@ pub(super) fn time_method(receiver: &Value, method: TimeMethod, name: &str, argu
         }
         _ => return None,
     })
+}
+
+/// Whether a moment is spelt to the hour at most.
+fn is_coarse(moment: &Value, method: &str, format: Option<&Value>) -> bool {
+    const FINE_FIELDS: [&str; 8] = ["%M", "%S", "%s", "%f", "%T", "%R", "%X", "%c"];
+    match format.and_then(Value::as_literal).filter(|format| format.contains('%')) {
+        Some(format) => !FINE_FIELDS.iter().any(|field| format.contains(field)),
+        None => {
+            method.starts_with("date")
+                || moment.as_symbol().is_some_and(|it| {
+                    it.source == Some(Source::Calendar) || guess::population_named(&it.name) == Population::Calendar
+                })
+        }
+    }
 }

@@ -10,11 +10,14 @@ use super::options::{has_option, with_option};
 use super::script::script_command;
 use crate::base::{Language, Name};
 use crate::clients;
+use crate::clients::Quirks;
 use crate::clients::{Dialect, Export, Library};
 use crate::infer::domain::{Argument, Client, Site, Value};
 use crate::infer::eval::Depth;
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues};
+use crate::infer::guess;
 use crate::redis::commands::Slot;
+use crate::trace::Topology;
 
 /// The variant of an option that a path names, if it needs no call to be complete.
 pub(crate) fn option_at(dialect: &Dialect, path: &str) -> Option<Value> {
@@ -31,8 +34,8 @@ pub(crate) fn client_of_type(language: Language, path: &str, id: u64) -> Option<
     let (name, dialect) = (path.rsplit('.').next()?, Dialect::of(language));
     let is_named_so = dialect.client_endings.iter().any(|ending| name.ends_with(ending));
     let library = Library::of_path(language, path).or(dialect.usual.filter(|_| is_named_so))?;
-    let client =
-        Rc::new(Client { is_clustered: name.contains(clients::CLUSTER), ..Client::clone(&Client::new(library)) });
+    let topology = if names_cluster(path) { Topology::Cluster } else { Topology::Unknown };
+    let client = Rc::new(Client { topology, ..Client::clone(&Client::new(library)) });
     match library.export(name)? {
         Export::Client => Some(Value::Client(client)),
         // Whether a pipeline from elsewhere is atomic is not known, and rules stay silent on an atomic one.
@@ -61,11 +64,15 @@ pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argume
     }
     let library = Library::of_path(eval.language(), path)?;
     let id = eval.fresh("").id;
-    let is_clustered = path.to_lowercase().contains(&clients::CLUSTER.to_lowercase())
-        || arguments.iter().any(|argument| has_option(&argument.value, clients::CLUSTER_OPTION));
+    let is_clustered =
+        names_cluster(path) || arguments.iter().any(|argument| has_option(&argument.value, clients::CLUSTER_OPTION));
     let client = Rc::new(Client {
         database: database_of(last, arguments),
-        is_clustered,
+        topology: match is_clustered {
+            true => Topology::Cluster,
+            false if library.has(Quirks::TYPE_GIVES_TOPOLOGY) => Topology::Single,
+            false => Topology::Unknown,
+        },
         ..Client::clone(&Client::new(library))
     });
     let own = library.export(last);
@@ -98,6 +105,18 @@ pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argume
         Export::Script => Value::Script(Rc::new(arguments.last()?.value.clone()), None),
         Export::Call => script_command(eval, arguments, site),
     })
+}
+
+pub(crate) fn names_cluster(path: &str) -> bool {
+    path.to_lowercase().contains(&clients::CLUSTER.to_lowercase())
+}
+
+/// An instance of a class from another package that is named as a client.
+pub(crate) fn wrapped_client(eval: &dyn Eval, class: &str) -> Option<Value> {
+    eval.dialect()
+        .outside
+        .filter(|_| guess::names_client_class(class))
+        .map(|library| Value::Client(Client::new(library)))
 }
 
 /// A database number, from a keyword or the end of a URL.

@@ -1,8 +1,13 @@
 //! Describes a command: its fields, its values and its TTL.
 
+use std::cell::RefCell;
+
+use super::render::hole;
 use super::render::render;
 use super::slots::Bound;
 use crate::base::Name;
+use crate::base::source::Span;
+use crate::index::Program;
 use crate::infer::domain::{
     Argument, Client, Place, Presence, TextPart, Value, agreed, is_composed, is_deadline, kind_of, may_be_key,
     text_bytes, unit_of,
@@ -10,8 +15,11 @@ use crate::infer::domain::{
 use crate::infer::eval::{Depth, Eval, InContext, MakesCalls};
 use crate::infer::guess;
 use crate::infer::limits::MAX_LITERAL_BYTES;
+use crate::infer::limits::{MAX_VALUE_PARTS, SHALLOW_DEPTH};
+use crate::ir::ItemId;
 use crate::ir::Style;
 use crate::redis::commands::{Command, Flags, TtlForm};
+use crate::redis::pattern::Hole;
 use crate::redis::pattern::Nature;
 use crate::trace::{Call, Cause, Datum, Field, GivenTtl, Kind, Ttl, Unit};
 
@@ -27,7 +35,12 @@ pub(super) fn describe(
     let mut fields = Vec::new();
     for (name, value) in &bound.fields {
         let value = value.as_ref().map(|value| stored_datum(eval, value, command));
-        fields.extend(render(eval, &name.value).into_iter().map(|it| Field {
+        let mut names = render(eval, &name.value);
+        // Beside a run-time name, a fixed one is only what stands in for it when it is missing.
+        if names.iter().any(|it| !it.pattern.has_text()) && names.len() == 2 {
+            names.retain(|it| it.pattern.as_literal().is_none());
+        }
+        fields.extend(names.into_iter().map(|it| Field {
             name: it.pattern,
             value: value.clone(),
             is_optional: name.presence == Presence::Maybe,
@@ -61,14 +74,26 @@ pub(super) fn describe(
         values,
         keys: Vec::new(),
         database: client.database.clone(),
-        is_clustered: client.is_clustered,
+        topology: client.topology,
         batch: client.batch.as_ref().map(|batch| batch.get()),
         script: eval.run().recorder.script.as_ref().map(|script| script.site),
         is_followed,
         is_locked: eval.recorder().is_locked,
         function: place.functions.last().map(|&function| eval.program().item(function).span),
-        class: place.functions.last().and_then(|&function| eval.class_and_base(function)),
+        class: place
+            .functions
+            .last()
+            .and_then(|&function| among_twins(eval.program(), function).or_else(|| eval.class_and_base(function))),
     }
+}
+
+/// A function and its scope, if that has another of the same name. A build then has only one of them.
+fn among_twins(program: &Program, function: ItemId) -> Option<(Span, Span)> {
+    let (own, scope) = (program.item(function), program.parent(function));
+    let has_twin = || {
+        program.children(scope).any(|(other, item)| other != function && item.name == own.name && item.kind == own.kind)
+    };
+    (!program.semantics_of(function).is_lowered_lazily && has_twin()).then(|| (own.span, program.item(scope).span))
 }
 
 fn stored_datum(eval: &mut dyn Eval, argument: &Argument, command: &Command) -> Datum {
@@ -144,8 +169,23 @@ fn datum_of(eval: &mut dyn Eval, value: &Value) -> Datum {
         is_flag_word: literal.as_deref().is_some_and(guess::is_flag),
         literal: literal.filter(|text| text.len() <= MAX_LITERAL_BYTES),
         varies: nature.is_some_and(|nature| !matches!(nature, Nature::Config | Nature::Finite | Nature::Bucket)),
+        parts: parts_of(eval, &value),
         taint: value.taint(),
     }
+}
+
+fn parts_of(eval: &dyn Eval, value: &Value) -> Vec<Hole> {
+    let parts = RefCell::new(Vec::new());
+    value.find(SHALLOW_DEPTH, &|part| {
+        let part = match part {
+            Value::Symbol(symbol) => hole(symbol, Style::default(), ""),
+            Value::Object(object) => Hole::named(&guess::noun_of(&eval.program().item(object.class).name)),
+            _ => return None,
+        };
+        parts.borrow_mut().push(part);
+        (parts.borrow().len() >= MAX_VALUE_PARTS).then_some(())
+    });
+    parts.into_inner()
 }
 
 /// The server stores text that spells an integer as that integer.

@@ -65,6 +65,7 @@ pub(super) fn fill(eval: &mut dyn Eval, bound: &mut Bound, slot: Slot, argument:
             bound.keys.extend(eval.pairs(&argument.value).into_iter().map(|it| (with(it.key, it.presence), None)))
         }
         Slot::Located => bound.values.push(with(Symbol::derived("member", [&argument.value]).into(), Presence::Once)),
+        Slot::Flag(Flags::COMPARES) => bound.flags |= Flags::COMPARES,
         Slot::Flag(flag) if argument.value.truth() == Some(true) => bound.flags |= flag,
         // A flag that may be set is taken as set where that excuses more.
         Slot::Flag(flag) if argument.value.truth().is_none() => {
@@ -84,7 +85,7 @@ pub(super) fn fill(eval: &mut dyn Eval, bound: &mut Bound, slot: Slot, argument:
 
 /// The keys of an unknown map are a record's fields in a Hash, but run-time members in a sorted set.
 fn member_of(eval: &mut dyn Eval, member: Value) -> Value {
-    if member.nature() == Some(Nature::RecordField) { eval.fresh("member").into() } else { member }
+    if member.nature() == Some(Nature::RecordField) { eval.fresh("element").into() } else { member }
 }
 
 /// A map, a list of pairs, one pair, or names and values in turn.

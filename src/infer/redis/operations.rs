@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::builder::{builder_method, finish, flush, send_words, start_command};
 use super::filling::fill;
+use crate::trace::Topology;
 
 use super::send::{place_of, send, unknown_reply};
 use super::slots::Bound;
@@ -29,7 +30,8 @@ pub(super) fn operate(
     let id = eval.fresh("").id;
     Some(match operation {
         Operation::OpenPipeline => {
-            let is_default_atomic = client.library.has(Quirks::ATOMIC_PIPELINES) && !client.is_clustered;
+            let is_default_atomic =
+                client.library.has(Quirks::ATOMIC_PIPELINES) && client.topology != Topology::Cluster;
             Value::Client(client.batched(id, first.map_or(is_default_atomic, |flag| flag.truth() != Some(false))))
         }
         Operation::OpenTransaction if client.batch.is_none() => Value::Client(client.batched(id, true)),

@@ -12,7 +12,10 @@ use crate::redis::commands::{Flags, Slot};
 
 /// The options so far, and one more constructor, variant or builder method.
 pub(crate) fn with_option(words: &[(Name, Vec<Value>)], word: &Name, arguments: &[Argument]) -> Value {
-    let next = (word.clone(), arguments.iter().map(|argument| argument.value.clone()).collect());
+    let mut values: Vec<_> = arguments.iter().map(|argument| argument.value.clone()).collect();
+    // Keywords may come in any order, and the kind of an option comes before its value.
+    values.sort_by_key(|value| arguments.iter().all(|it| it.keyword.is_some()) && !matches!(value, Value::Options(_)));
+    let next = (word.clone(), values);
     Value::Options(words.iter().cloned().chain([next]).take(MAX_OPTION_WORDS).collect())
 }
 
@@ -39,7 +42,7 @@ fn take_option(eval: &mut dyn Eval, bound: &mut Bound, word: &str, values: &[Val
     let with = |value: &Value| Argument { value: value.clone(), ..whole.clone() };
     match (clients::option_slot(word), values) {
         (Some(Slot::Flag(flag)), []) => bound.flags |= flag,
-        (Some(Slot::Flag(Flags::GROUP)), _) => bound.flags |= Flags::GROUP,
+        (Some(Slot::Flag(flag @ (Flags::GROUP | Flags::COMPARES))), _) => bound.flags |= flag,
         (Some(Slot::Limit), _) => bound.flags |= Flags::LIMITED,
         (Some(slot), [value, ..]) => fill(eval, bound, slot, &with(value)),
         // As in `ExpirySet(ExpiryType.SEC, 60)`, the first argument says what the second is.

@@ -60,6 +60,12 @@ pub(super) fn record(eval: &mut dyn Eval, mut call: Call, bound: &Bound, place: 
             .and_then(|anchor| if own_sources == sources { Some(anchor) } else { supplier(eval, place, &own_sources) });
         let access = Access {
             template: (template.is_filled() && template.pattern() == pattern).then(|| Arc::new(template)),
+            builder: key
+                .value
+                .as_symbol()
+                .and_then(|it| it.foreign_path())
+                .filter(|path| !pattern.has_text() && guess::gives_key(path))
+                .map(Into::into),
             key: pattern,
             effect,
             anchor: anchor.unwrap_or(call.site),

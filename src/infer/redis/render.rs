@@ -112,7 +112,9 @@ fn unfold(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: 
     }
 
     if depth > 0 && renderings.iter().any(|it| it.pattern.is_family() && it.pattern.texts().next().is_none()) {
-        renderings.retain(|it| !it.pattern.as_literal().is_some_and(guess::is_sentinel));
+        renderings.retain(|it| {
+            !it.pattern.as_literal().is_some_and(|text| guess::is_sentinel(text) || guess::is_message(text))
+        });
     }
     // Beside a placeholder, the ids that some constructions pass are only instances of it.
     let is_bare = |it: &Rendering| it.pattern.texts().next().is_none() && it.pattern.holes().next().is_some();
@@ -213,6 +215,7 @@ pub(super) fn hole(symbol: &Symbol, style: Style, written: &str) -> Hole {
             nature => nature,
         },
         bytes: if style.width > 0 { bytes.max(Some(style.width.into())) } else { bytes },
+        source: symbol.source,
         count: symbol.count,
         is_integer: symbol.kind == Kind::Int && style == Style::default(),
         is_wide: symbol.is_wide,

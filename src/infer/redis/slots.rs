@@ -168,10 +168,10 @@ fn take_option_words(eval: &mut dyn Eval, bound: &mut Bound, words: &[Argument],
             ("FIELDS", _) => return at + 2.min(words.len() - at),
             ("GROUP", _) => 2,
             ("BLOCK" | "CLAIM", _) => 1,
-            ("NOACK" | "CH" | "INCR" | "FNX" | "FXX" | "KEEPREF" | "DELREF" | "ACKED", _) => 0,
+            ("NOACK" | "CH" | "INCR" | "FNX" | "FXX", _) => 0,
             (_, Some(Slot::Flag(flag))) => {
                 bound.flags |= flag;
-                0
+                usize::from(flag == Flags::COMPARES)
             }
             (_, Some(slot)) => {
                 operand(1).iter().for_each(|operand| fill(eval, bound, slot, operand));

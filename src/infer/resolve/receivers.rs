@@ -135,6 +135,10 @@ impl Interpreter<'_> {
         let is_typed = receiver.as_symbol().is_some_and(|symbol| symbol.declared.is_some());
         let is_named =
             guess::names_client(&site.receiver) || receiver.as_symbol().is_some_and(|it| self.holds_named_client(it));
+        let is_given_key = !guess::is_container_method(method)
+            && !guess::is_common_method(method)
+            && arguments.first().and_then(|it| it.value.as_symbol()).is_some_and(|it| guess::names_redis_key(&it.name));
+        let is_named = is_named || is_given_key && receiver.as_symbol().is_some_and(|it| it.foreign_path().is_none());
         let is_command = starts_with_key(arguments)
             || !guess::is_container_method(method)
             || arguments.first().is_some_and(|first| first.value.as_literal().is_none());

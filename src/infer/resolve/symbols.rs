@@ -219,6 +219,7 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
             },
             is_named: outer.is_named || informative.is_named,
             nature: if outer.nature == Nature::Config { Nature::Config } else { nature },
+            source: agreed(bare.iter().map(|it| it.source)),
             bytes: agreed(bare.iter().map(|it| it.bytes)),
             kind: agreed(bare.iter().map(|it| Some(it.kind)))
                 .filter(|&kind| kind != Kind::Unknown)

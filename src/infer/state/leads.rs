@@ -10,6 +10,7 @@ use crate::index::{PackageId, Search, WordHash};
 use crate::infer::domain::{Client, Inputs, Value};
 use crate::infer::limits::MAX_INDIRECT_CALLERS;
 use crate::ir::ItemId;
+use crate::trace::Topology;
 
 #[derive(Clone, Default)]
 pub(crate) struct Leads {
@@ -41,7 +42,7 @@ pub(crate) struct Leads {
 pub(crate) struct GivenClient {
     library: Library,
     database: Option<Name>,
-    is_clustered: bool,
+    topology: Topology,
 }
 
 impl GivenClient {
@@ -54,13 +55,13 @@ impl GivenClient {
                 .filter(|client| client.batch.is_none() && client.cache.is_none() && client.family.is_empty())
         });
         let client = Client::merged(&clients.collect::<Option<Vec<_>>>()?)?;
-        Some(Self { library: client.library, database: client.database.clone(), is_clustered: client.is_clustered })
+        Some(Self { library: client.library, database: client.database.clone(), topology: client.topology })
     }
 
     pub fn value(&self) -> Value {
         Value::Client(Rc::new(Client {
             database: self.database.clone(),
-            is_clustered: self.is_clustered,
+            topology: self.topology,
             ..Client::clone(&Client::new(self.library))
         }))
     }

@@ -59,9 +59,9 @@ pub(super) fn of_finding<'s>(snapshot: &Snapshot<'s>, project: &'s Project, find
         Some(format!("help: {}", finding.help)),
         rule.map(|rule| format!("rule: {} See `keylint explain {}`.", rule.summary(), rule.name)),
     ];
-    let related = finding.related.iter().filter_map(|related| {
-        let location = snapshot.location(project, related.span)?;
-        Some(DiagnosticRelatedInformation { location, message: printable(&related.message) })
+    let related = finding.labels().filter_map(|(span, message)| {
+        let location = snapshot.location(project, span)?;
+        Some(DiagnosticRelatedInformation { location, message: printable(message) })
     });
     let range = snapshot.range(project.file(finding.span.file), finding.span);
     Diagnostic {

@@ -108,7 +108,7 @@ pub(crate) enum TtlForm {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub(crate) struct Flags: u16 {
+    pub(crate) struct Flags: u32 {
         const NX = 1;
         const XX = 1 << 1;
         const GT = 1 << 2;
@@ -127,6 +127,12 @@ bitflags::bitflags! {
         const ABSTTL = 1 << 11;
         /// A stream is created if it is missing.
         const MKSTREAM = 1 << 12;
+/// It writes only if the present value is, or is not, a given one.
+const COMPARES = 1 << 13;
+/// It says what a trim does to the references of consumer groups.
+const REF_POLICY = 1 << 14;
+const WITHSCORE = 1 << 15;
+const NOVALUES = 1 << 16;
     }
 }
 

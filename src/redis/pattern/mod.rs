@@ -2,10 +2,13 @@
 
 mod expression;
 mod overlap;
+mod population;
 
 use std::fmt::{self, Write};
 
 use crate::base::Name;
+
+pub(crate) use self::population::{Population, Source};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
@@ -24,6 +27,7 @@ pub(crate) struct Hole {
     /// Equal for two uses of one run-time value within a trace.
     pub id: u64,
     pub nature: Nature,
+    pub source: Option<Source>,
     /// The typical length of its text.
     pub bytes: Option<u64>,
     /// How many values it takes.

@@ -57,7 +57,7 @@ fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
         "ttl": key.lifetime.name(),
         "ttl_ms": key.ttl_millis,
         "ttl_gap": doubt,
-        "values": values.collect::<serde_json::Map<_, _>>(),
+        "population": key.evidence.keys.population.name(), "values": values.collect::<serde_json::Map<_, _>>(),
         "store": analysis.config.stores[key.store].name,
         "database": key.database.as_deref(),
         "declared": key.declaration.is_some(),

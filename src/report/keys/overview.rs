@@ -24,7 +24,8 @@ pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
         let last = if large.is_empty() { "Keys" } else { "Other keys" };
         let large = large.into_iter().map(|(beginning, keys)| (format!("{}…", printable(&beginning)), keys));
         for (heading, keys) in large.chain([(last.to_owned(), others)]).filter(|(_, keys)| !keys.is_empty()) {
-            let layout = [Column::left(2), Column::left(2), Column::left(2), Column::left(2).painted(DIM)];
+            let layout =
+                [Column::left(2), Column::left(2), Column::left(2), Column::left(2), Column::left(2).painted(DIM)];
             let table = columns::render(&layout, keys.iter().map(|key| row(analysis, key, view)), view);
             text += &format!("{} ({})\n{table}\n", view.paint(BOLD, &heading), keys.len());
         }
@@ -41,17 +42,23 @@ pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     text + &summary::coverage(analyses)
 }
 
-fn row(analysis: &Analysis, key: &Key, view: &View) -> [String; 4] {
+fn row(analysis: &Analysis, key: &Key, view: &View) -> [String; 5] {
     let is_written = key.declaration.is_some() || key.uses.iter().any(|it| it.creates());
     let lifetime = if is_written || key.lifetime != Lifetime::Unknown {
         key.lifetime_text()
     } else {
         "not written here".to_owned()
     };
+    let count = &key.evidence.keys;
+    let population = match count.number {
+        Some(number) => counted(number, "key"),
+        None if count.is_large().is_none() => "count unknown".to_owned(),
+        None => count.population.name().to_owned(),
+    };
     let doubt = key.doubt.map(|(span, _)| format!("gap at {}", view.line(analysis.project(), span)));
     let notes: Vec<_> =
         [view.line(analysis.project(), key.home())].into_iter().chain(store(analysis, key)).chain(doubt).collect();
-    [key.pattern.to_string(), key.type_name().unwrap_or("-").to_owned(), lifetime, notes.join(", ")]
+    [key.pattern.to_string(), key.type_name().unwrap_or("-").to_owned(), lifetime, population, notes.join(", ")]
 }
 
 /// The first word of most keys, if they have the same. It is the application's prefix, and tells no keys apart.

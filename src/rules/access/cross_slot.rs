@@ -1,13 +1,19 @@
+use crate::base::Severity;
 use crate::keyspace::{Key, Use};
 use crate::redis::pattern::{Part, Pattern};
 use crate::rules::context::Context;
-use crate::rules::evidence::go_together;
 use crate::rules::finding::Finding;
+use crate::rules::ordering::go_together;
+use crate::trace::Topology;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.keys().filter_map(|key| {
-        let is_on_cluster =
-            |it: &&Use| (it.call.is_clustered || context.store(key).cluster) && it.call.script.is_none();
+        let is_on_cluster = |it: &&Use| {
+            // A program that serves both kinds of server may keep this command for the single one.
+            let is_guarded = || it.call.guards.iter().any(|&guard| it.trace.branch(guard).tests_cluster);
+            let may_be = it.call.topology == Topology::Either && !is_guarded();
+            (it.call.topology == Topology::Cluster || may_be || context.store(key).cluster) && it.call.script.is_none()
+        };
         key.live()
             .filter(is_on_cluster)
             .find_map(|it| in_one_command(context, key, it).or_else(|| in_one_transaction(context, key, it)))
@@ -41,12 +47,14 @@ fn in_one_transaction(context: &Context, key: &Key, it: &Use) -> Option<Finding>
 fn report(context: &Context, key: &Key, it: &Use, what: &str) -> Finding {
     let finding =
         context.at(key, it, format!("on a cluster {what} fails with CROSSSLOT, since its keys share no hash tag"));
+    let is_certain = it.call.topology != Topology::Either || context.store(key).cluster;
+    let finding = if is_certain { finding } else { finding.severity(Severity::Warning) };
     finding.help("put one hash tag in keys that are used together, as in `{user:42}:cart`; or send a command for each key in a plain pipeline")
 }
 
 fn is_split_by_client(it: &Use) -> bool {
     let is_splittable = (it.call.library.spec().splits_by_slot)(it.call.command.name, &it.call.spelling);
-    is_splittable && !it.call.batch.is_some_and(|batch| batch.is_atomic)
+    is_splittable && it.call.topology != Topology::Single && !it.call.batch.is_some_and(|batch| batch.is_atomic)
 }
 
 /// A placeholder that leads the key or is configuration may bring a tag with it.

@@ -47,9 +47,8 @@ fn is_never_written<'a>(context: &Context<'a>, key: &'a Key) -> bool {
 fn is_near(context: &Context, unwritten: &Key, written: &Key) -> bool {
     let (a, b) = (unwritten.pattern.identity(), written.pattern.identity());
     let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-    let is_alike = unwritten.store == written.store
-        && unwritten.pattern.holes().count() == written.pattern.holes().count()
-        && unwritten.data_type.is_none_or(|own| Some(own) == written.data_type);
+    let is_alike =
+        unwritten.store == written.store && unwritten.data_type.is_none_or(|own| Some(own) == written.data_type);
     // Code that knows both names, such as a migration or a fallback, means both.
     let knows_both = || {
         unwritten
@@ -57,11 +56,31 @@ fn is_near(context: &Context, unwritten: &Key, written: &Key) -> bool {
             .iter()
             .any(|it| it.trace.accesses.iter().any(|other| other.effect == it.effect && other.key.identity() == b))
     };
-    is_alike
-        && strsim::damerau_levenshtein(&a, &b) as u64 <= context.config.number(&MAX_EDITS)
-        && without_digits(&a) != without_digits(&b)
-        && !is_other_word(&a, &b)
-        && !knows_both()
+    let is_slip = || {
+        unwritten.pattern.holes().count() == written.pattern.holes().count()
+            && strsim::damerau_levenshtein(&a, &b) as u64 <= context.config.number(&MAX_EDITS)
+            && without_digits(&a) != without_digits(&b)
+            && !is_other_word(&a, &b)
+    };
+    // A written key that is read under its own name has a use of its own.
+    let is_orphan =
+        || written.uses.iter().all(|it| it.creates() || it.effect == Effect::Expire) && written.gaps.is_empty();
+    is_alike && (is_slip() || differ_by_segment(context, unwritten, written) && is_orphan()) && !knows_both()
+}
+
+/// Whether one name is the other with a prefix, or with one more placeholder.
+fn differ_by_segment(context: &Context, a: &Key, b: &Key) -> bool {
+    let ends_alike = a
+        .pattern
+        .holes()
+        .last()
+        .zip(b.pattern.holes().last())
+        .is_none_or(|(a, b)| (context.guesses.may_be_alike)(&a.name, &b.name));
+    let (a, b) = (a.pattern.identity(), b.pattern.identity());
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    let (short, long): (Vec<_>, Vec<_>) = (short.split(':').collect(), long.split(':').collect());
+    let is_extra = |at: usize| (at == 0 || long[at] == "\0") && long[..at].iter().chain(&long[at + 1..]).eq(&short);
+    ends_alike && (0..long.len()).any(is_extra)
 }
 
 /// Two edits turn one short word into another, as from `tag` to `team`, which is no slip.

@@ -1,10 +1,11 @@
 //! `json-read-modify-write` and `non-atomic-counter`: a value is read, changed by the client and written back.
 
+use crate::keyspace::evidence::{Reason, Runs};
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
-use crate::rules::evidence::stands_in_for_script;
 use crate::rules::finding::Finding;
+use crate::rules::ordering::stands_in_for_script;
 use crate::rules::remedy;
 use crate::trace::{Access, Datum, Taint};
 
@@ -12,10 +13,6 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
         let (write, read) =
             written_back(key, |value, taint| value.format.is_some() && taint.is_parsed && taint.is_changed)?;
-        // A migration has no concurrent writer.
-        if write.hints.is_in_migration {
-            return None;
-        }
         let finding = context.at(
             key,
             write,
@@ -23,7 +20,11 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
         );
         let help =
             "keep its parts in a Hash or a List and change only those; or make the change in a script, or under WATCH";
-        Some(finding.label("the whole document is replaced here").related(read.anchor, "it is read here").help(help))
+        Some(graded(
+            finding.label("the whole document is replaced here").related(read.anchor, "it is read here").help(help),
+            write,
+            read,
+        ))
     });
     findings.collect()
 }
@@ -40,11 +41,23 @@ pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
             format!("`{}` is counted by the client, so concurrent updates are lost", key.pattern),
         );
         let help = format!("let the server count, with {}", remedy::method(write.call.library, command));
-        Some(
+        Some(graded(
             finding.label("the new number is written here").related(read.anchor, "the old one is read here").help(help),
-        )
+            write,
+            read,
+        ))
     });
     findings.collect()
+}
+
+/// An update is lost only where two writers can meet.
+fn graded(finding: Finding, write: &Use, read: &Access) -> Finding {
+    let alone = match write.hints.runs {
+        Runs::Normally => return finding.within_wrapper(write, read),
+        Runs::ByHand | Runs::Once => "it runs only when an operator asks for it",
+        Runs::Never => "nothing calls this function",
+    };
+    finding.because(Reason::new(write.anchor, alone)).info_if(true)
 }
 
 /// An unguarded write of a value that fits, and the read of the same place that the value was made from.
@@ -52,10 +65,12 @@ fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use
     let is_guarded = |write: &Use| {
         write.call.script.is_some()
             || write.call.is_locked
-            || write.call.flags.contains(Flags::NX)
+            || write.call.flags.intersects(Flags::NX | Flags::COMPARES)
             || stands_in_for_script(write)
     };
-    key.live().filter(|write| write.effect.creates() && !is_guarded(write)).find_map(|write| {
+    let mut writes: Vec<_> = key.live().filter(|write| write.effect.creates() && !is_guarded(write)).collect();
+    writes.sort_by_key(|write| write.hints.runs != Runs::Normally);
+    writes.into_iter().find_map(|write| {
         let fields = write.call.fields.iter().filter_map(|field| Some((field.value.as_ref()?, Some(&field.name))));
         let read = write.call.values.iter().map(|value| (value, None)).chain(fields).find_map(|(value, field)| {
             let taint = value.taint.filter(|&taint| fits(value, taint))?;

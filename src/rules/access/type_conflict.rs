@@ -20,6 +20,7 @@ fn other_type(context: &Context, key: &Key) -> Option<Finding> {
             && !it.is("MGET")
             && !is_caught(it)
             && is_same_key(writer, it)
+            && may_hold_same_values(context, writer, it)
     };
     let wrong = key.live().find(disagrees)?;
     let (used, command) = (wrong.call.command.data_type?, wrong.call.command.name);
@@ -59,6 +60,13 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         && !are_rival_classes
         && !are_alternatives
         && a.key.holes().count() == b.key.holes().count()
+}
+
+fn may_hold_same_values(context: &Context, a: &Use, b: &Use) -> bool {
+    a.key
+        .holes()
+        .zip(b.key.holes())
+        .all(|(own, other)| own.id == other.id || (context.guesses.may_be_alike)(&own.name, &other.name))
 }
 
 /// Whether the call may have another key in its place, as in a script whose arguments shift on some paths.

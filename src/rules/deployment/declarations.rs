@@ -17,7 +17,7 @@ pub(in crate::rules) fn check_undeclared(context: &Context) -> Vec<Finding> {
 
 pub(in crate::rules) fn check_unused(context: &Context) -> Vec<Finding> {
     let has_code = context.keyspace.coverage().0 > 0;
-    let unused = context.keys().filter(|key| has_code && context.around(key).next().is_none());
+    let unused = context.keys().filter(|key| has_code && context.keyspace.around(key).next().is_none());
     let findings = unused.filter_map(|key| {
         let declaration = key.declaration.as_ref().filter(|declaration| !declaration.external)?;
         let finding =

@@ -26,7 +26,7 @@ fn report(context: &Context, store: usize, conf: &RedisConf) -> Option<Finding> 
     match policy.evicts {
         Evictable::Nothing => None,
         Evictable::AllKeys => {
-            let key = context.stored().find(|key| key.store == store && context.is_durable(key))?;
+            let key = context.stored().find(|key| key.store == store && key.is_durable())?;
             let finding = context.about(
                 key,
                 span,

@@ -62,8 +62,10 @@ fn wrong_ttl<'a>(context: &Context<'a>, key: &'a Key, declaration: &Declaration,
                     || other.call.flags.contains(crate::redis::commands::Flags::UNKNOWN)
                     || other.effect == Effect::Receive
             };
-            let gets_none =
-                it.creates() && !declaration.external && !key.is_released && !context.around(key).any(may_get_one);
+            let gets_none = it.creates()
+                && !declaration.external
+                && !key.is_released
+                && !context.keyspace.around(key).any(may_get_one);
             gets_none
                 .then(|| format!("is declared with a TTL of {}, but the code gives it none", duration(declared)))?
         }

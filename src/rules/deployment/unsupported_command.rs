@@ -46,6 +46,16 @@ fn needs(it: &Use) -> (String, (u8, u8)) {
             (format!("the conditions of {}", command.name), (7, 0))
         }
         () if it.is("SET") && flags.contains(Flags::NX | Flags::GET) => ("SET with both NX and GET".to_owned(), (7, 0)),
+        () if it.is("SET") && flags.contains(Flags::COMPARES) => {
+            ("SET with a comparison, such as IFEQ".to_owned(), (8, 4))
+        }
+        () if flags.contains(Flags::REF_POLICY) => {
+            (format!("the KEEPREF, DELREF and ACKED of {}", command.name), (8, 2))
+        }
+        () if flags.contains(Flags::WITHSCORE) && command.name.ends_with("RANK") => {
+            (format!("{} with WITHSCORE", command.name), (7, 2))
+        }
+        () if flags.contains(Flags::NOVALUES) => (format!("{} with NOVALUES", command.name), (7, 4)),
         () => (command.name.to_owned(), command.since),
     }
 }
@@ -58,7 +68,12 @@ fn has(server: Server, it: &Use, since: (u8, u8)) -> bool {
             Server::Redis72 => (7, 2),
             Server::Redis74 => (7, 4),
             Server::Redis88 => (8, 8),
-            Server::Valkey91 if IN_VALKEY.contains(&it.call.command.name) => return true,
+            Server::Valkey91
+                if IN_VALKEY.contains(&it.call.command.name)
+                    || it.call.flags.intersects(Flags::COMPARES | Flags::NOVALUES) =>
+            {
+                return true;
+            }
             Server::Valkey91 => VALKEY_FORK,
         }
 }

@@ -3,10 +3,9 @@ use crate::rules::finding::Finding;
 use crate::rules::remedy;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let families =
-        context.stored().filter(|key| key.is_family() && !context.is_durable(key) && !context.may_expire(key));
+    let families = context.stored().filter(|key| key.is_family() && !key.is_durable() && !key.evidence.may_expire);
     let findings = families.filter_map(|key| {
-        let (write, delete) = (key.writers().next()?, context.deletions(key).next()?);
+        let (write, delete) = (key.writers().next()?, key.evidence.clean_up.delete.as_ref()?);
         let finding =
             context.at(key, write, format!("`{}` has no TTL, so a crash before its delete leaks it", key.pattern));
         let help = format!("{}, as a backstop; or declare it with `ttl = \"never\"`", remedy::add_ttl(write));

@@ -7,12 +7,16 @@ use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.stored().filter(|key| !key.is_released).filter_map(|key| {
-        let mut setters = context.around(key).filter(|it| it.sets_first_ttl() && !it.is_dormant);
+        let mut setters = context.keyspace.around(key).filter(|it| it.sets_first_ttl() && !it.is_dormant);
         let early =
             key.live().filter(|it| it.sets_first_ttl()).find_map(|expire| Some((expire, first_write_after(expire)?)));
         let (expire, write) = early.filter(|_| setters.all(|it| first_write_after(it).is_some()))?;
         // Another writer may have made the key earlier, in which case this EXPIRE does its job.
-        if key.writers().any(|other| !other.trace.before(other).any(|earlier| earlier.effect == Effect::Expire)) {
+        if key
+            .writers()
+            .filter(|other| other.call.site != write.call.site || other.anchor != other.call.site)
+            .any(|other| !other.trace.before(other).any(|earlier| earlier.effect == Effect::Expire))
+        {
             return None;
         }
         let library = expire.call.library;
@@ -24,7 +28,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let help = format!(
             "call {} after the write, in {}",
             remedy::method(library, expire.call.command.name),
-            remedy::transaction(library)
+            remedy::transaction(&write.call)
         );
         let finding = finding
             .label("on a missing key this does nothing")

@@ -1,9 +1,9 @@
 use crate::keyspace::Use;
 use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
-use crate::rules::evidence::stands_in_for_script;
 use crate::rules::finding::Finding;
 use crate::rules::lifetime::ttl_dropped::dropped_ttl;
+use crate::rules::ordering::stands_in_for_script;
 use crate::rules::{fixes, remedy};
 use crate::trace::Access;
 
@@ -13,7 +13,11 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let (write, expire) = separate.into_iter().find(|(write, _)| dropped_ttl(context, key, write).is_none())?;
         let library = write.call.library;
         let help = match write.call.command.is_counter() {
-            true => format!("send both in {}; with NX, EXPIRE sets only the first TTL", remedy::transaction(library)),
+            true if library.is_cache() => remedy::expire_after(write),
+            true if context.has_expire_options(key) => {
+                format!("send both in {}; with NX, EXPIRE sets only the first TTL", remedy::transaction(&write.call))
+            }
+            true => "send both in one script, which sets the TTL when the count is new".to_owned(),
             false if write.call.flags.contains(Flags::NX) => {
                 format!("give the TTL in the same command: {}, with NX", remedy::set_with_ttl(library))
             }
@@ -27,7 +31,11 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
                 key.pattern
             ),
         );
-        let finding = finding.label("created here").related(expire.call.site, "expired here").help(help);
+        let finding = finding
+            .label("created here")
+            .related(expire.call.site, "expired here")
+            .help(help)
+            .within_wrapper(write, expire);
         Some(finding.fix(fixes::merge_set_and_expire(context.program, write, expire)))
     });
     findings.collect()

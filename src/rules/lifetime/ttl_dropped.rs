@@ -1,28 +1,34 @@
 use std::sync::Arc;
 
+use crate::keyspace::evidence::Reason;
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{Effect, Flags};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
+use crate::rules::ordering;
 use crate::rules::remedy;
-use crate::trace::{Access, Ttl};
+use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let findings = context.stored().filter_map(|key| {
+    let findings = context.traced().filter_map(|key| {
         let dropping = key.writers().filter_map(|write| Some((write, dropped_ttl(context, key, write)?)));
         let (write, setter) = dropping.min_by_key(|(write, _)| write.trace.cut_for(write).is_some())?;
         let library = write.call.library;
         let help = match write.call.command.name {
+            "SET" if library.is_cache() => format!("write it with {}", remedy::set_with_ttl(library)),
             "SET" => format!(
                 "write it with {}, or keep the TTL with {}",
                 remedy::set_with_ttl(library),
                 remedy::keep_ttl(library)
             ),
-            _ => format!("follow it with {} in {}", remedy::method(library, "EXPIRE"), remedy::transaction(library)),
+            _ => remedy::expire_after(write),
         };
         let finding =
             context.at(key, write, format!("this {} clears the TTL of `{}`", write.call.command.name, key.pattern));
-        let finding = finding.label("the key then lives for ever").related(setter.anchor, "the key gets its TTL here");
+        let finding = finding
+            .label("the key then lives for ever")
+            .related(setter.anchor, "the key gets its TTL here")
+            .because(Reason::new(setter.anchor, "the key gets its TTL here"));
         Some(
             finding
                 .help(help)
@@ -37,10 +43,12 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 pub(super) fn dropped_ttl<'a>(context: &Context, key: &'a Key, write: &Use) -> Option<&'a Use> {
     let clears = write.effect == Effect::Replace
         || (write.is("RENAME") && write.effect == Effect::Receive && is_renamed_without_ttl(context, write));
-    let is_offered = write.call.ttl == Ttl::Omitted && !context.keyspace.ever_has_ttl(write.call.site);
+    let is_offered = context.keyspace.is_ttl_offered(write);
+    // A key that a counter has just been seen to create has no TTL to clear.
+    let is_new = ordering::deciders(write).any(|it| it.call.command.is_counter());
     let keeps =
         write.call.ttl.given().is_some() || write.call.flags.intersects(Flags::KEEPTTL | Flags::NX | Flags::UNKNOWN);
-    if !clears || keeps || is_offered || key.is_released || is_restored(write) {
+    if !clears || keeps || is_offered || is_new || key.is_released || is_restored(write) {
         return None;
     }
     // A caller that writes with a TTL on one branch and without on another has chosen to.

@@ -3,6 +3,8 @@ use crate::redis::commands::DataType;
 use crate::redis::cost::{Data, Field, Item};
 use crate::rules::context::Context;
 use crate::rules::finding::{Cost, Finding};
+use crate::rules::grading::IfUnknown;
+use crate::trace::PACKED;
 
 /// A document is priced against fields that hold its values, taking names and values to be this long.
 const MEMBER_NAME_BYTES: u64 = 8;
@@ -22,7 +24,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 }
 
 fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Option<Finding> {
-    let format = field.value.format?;
+    let format = field.value.format.filter(|&format| format != PACKED)?;
     let holds_it = |written: &crate::trace::Field| {
         written.name.identity() == field.name.identity() && written.value.as_ref().is_some_and(|it| it.format.is_some())
     };
@@ -45,21 +47,20 @@ fn report(context: &Context, key: &Key, position: usize, field: &KeyField) -> Op
     };
     let label = format!("past {limit} bytes, this ends the Hash's compact encoding");
     // In a table of documents that is kept in bounds, the encoding is lost to the number of rows anyway.
-    let is_managed_table = field.name.holes().next().is_some() && !context.is_unbounded(key);
+    let is_managed_table = field.name.holes().next().is_some() && key.endless_growth().is_none();
     let is_single = !key.is_family() && !field.is_unbounded();
     // A search index reads its documents from Hashes, whose vectors end the compact encoding anyway.
     let is_indexed = key.hints.is_search_document;
     // A payload is carried whole and has no fixed members to make fields of.
     let is_opaque = field.is_opaque;
     let is_brief = key.lifetime == Lifetime::Always && key.ttl_millis.is_some_and(|millis| millis <= BRIEF_MILLIS);
-    Some(
-        finding
-            .field(&field.name)
-            .label(label)
-            .help(help)
-            .cost(cost)
-            .info_if(is_managed_table || is_single || is_indexed || is_opaque || is_brief),
-    )
+    let finding = finding.field(&field.name).label(label).help(help).cost(cost);
+    let finding =
+        match key.endless_growth().filter(|_| field.is_unbounded() && key.evidence.keys.is_large() != Some(true)) {
+            Some(growth) => finding.by_count(&growth.elements, IfUnknown::Inform),
+            None => context.wasteful(finding, key),
+        };
+    Some(finding.info_if(is_managed_table || is_single || is_indexed || is_opaque || is_brief))
 }
 
 fn flattened(context: &Context, key: &Key, position: usize) -> Option<Cost> {

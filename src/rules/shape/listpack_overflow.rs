@@ -3,6 +3,7 @@ use crate::base::wording;
 use crate::keyspace::Key;
 use crate::redis::commands::DataType;
 use crate::redis::cost::{Data, Item};
+use crate::redis::pattern::Nature;
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 
@@ -72,7 +73,12 @@ fn too_long(context: &Context, key: &Key) -> Vec<Finding> {
     });
     let bytes =
         key.value.as_ref().and_then(|value| value.bytes).filter(|&bytes| bytes > longest && !key.is(DataType::Hash));
-    let members = bytes
-        .map(|bytes| context.on(key, format!("the members of `{}` have {bytes} bytes, {consequence}", key.pattern)));
+    // A digest is as long as it has to be.
+    let is_digest = key.value.iter().flat_map(|value| &value.parts).any(|part| part.nature == Nature::Digest);
+    let members = bytes.map(|bytes| {
+        context
+            .on(key, format!("the members of `{}` have {bytes} bytes, {consequence}", key.pattern))
+            .info_if(is_digest)
+    });
     fields.chain(members).map(|finding| finding.help(&help).cost(cost.clone())).collect()
 }

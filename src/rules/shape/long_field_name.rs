@@ -8,6 +8,8 @@ pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MAX_B
 pub(crate) static MAX_BYTES: NumberOption = NumberOption::bytes("max-bytes", 16, "The longest field name in a family.");
 
 const SHORT_NAME_BYTES: u64 = 8;
+/// A saving of less than one part in so many is not worth a migration.
+const SMALLEST_SHARE: u64 = 20;
 /// A name only this little over the limit is not worth a migration, and is only info.
 const SLIGHT_EXCESS_BYTES: u64 = 8;
 
@@ -31,11 +33,15 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let mut writes =
             key.writers().flat_map(|write| &write.call.fields).filter(|it| it.name.identity() == field.name.identity());
         let is_rare = writes.all(|it| it.is_optional);
-        finding
+        let is_negligible = cost.as_ref().is_some_and(|cost| {
+            cost.after_bytes.is_some_and(|after| (cost.bytes - after) * SMALLEST_SHARE < cost.bytes)
+        });
+        context
+            .wasteful(finding, key)
             .field(&field.name)
             .help(format!("shorten it to {limit} bytes or fewer"))
             .cost(cost)
-            .info_if((bytes <= limit + SLIGHT_EXCESS_BYTES || is_rare) && !field.is_declared)
+            .info_if((bytes <= limit + SLIGHT_EXCESS_BYTES || is_rare || is_negligible) && !field.is_declared)
     });
     findings.collect()
 }

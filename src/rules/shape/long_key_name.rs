@@ -52,6 +52,8 @@ fn free_text(context: &Context, key: &Key) -> Option<Finding> {
     let after = crate::redis::cost::Shape { key_bytes: key.pattern.fixed_bytes() + DIGEST_BYTES, ..now.shape.clone() };
     let finding =
         context.at(key, write, format!("`{}` has {what} in its name, so the name has no size limit", key.pattern));
+    let finding =
+        write.sources.iter().fold(finding, |finding, &span| finding.related(span, "the name is put together here"));
     let help = format!("put a digest of `{}` in the key, such as {DIGEST_BYTES} hex digits of its SHA-256", hole.name);
     Some(finding.label(format!("`{}` is {what}", hole.name)).help(help).cost(context.saving(
         key,
@@ -86,7 +88,7 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
         || key.value.as_ref().is_some_and(|value| value.format.is_some());
     let is_slight = bytes.saturating_sub(imposed) <= limit + SLIGHT_EXCESS_BYTES
         && key.declaration.is_none()
-        && (is_bulky || context.deletions(key).next().is_some());
+        && (is_bulky || key.evidence.clean_up.delete.is_some());
     let short = SHORT_TEXT_BYTES.min(limit);
     let cost =
         context.saving_if(key, &format!("with {short} bytes of fixed text"), |shape| shape.key_bytes -= bytes - short);
@@ -98,11 +100,12 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     let finding =
         context.on(key, format!("`{}` has {bytes} bytes of fixed text, over the limit of {limit}", key.pattern));
     let help = "abbreviate the fixed words, and drop those that the rest of the name implies";
-    Some(
+    let finding = finding.label(label).help(help).cost(cost);
+    // A known count is held against this rule's own option.
+    let finding = if key.is_family() && estimate.count_basis == Basis::Assumed {
+        context.wasteful(finding, key)
+    } else {
         finding
-            .label(label)
-            .help(help)
-            .cost(cost)
-            .info_if(key.is_family() && (is_brief || is_few || is_lock || is_slight)),
-    )
+    };
+    Some(finding.info_if(key.is_family() && (is_brief || is_few || is_lock || is_slight)))
 }

@@ -9,7 +9,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let [field] = key.fields.as_slice() else { return None };
         let name = field.name.as_literal()?;
         // Reading another field means that something out of sight writes it.
-        if context.around(key).flat_map(|it| &it.call.fields).any(|other| other.name != field.name) {
+        if context.keyspace.around(key).flat_map(|it| &it.call.fields).any(|other| other.name != field.name) {
             return None;
         }
         let cost = context.saving_if(key, "as Strings", |shape| {

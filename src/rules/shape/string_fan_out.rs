@@ -4,11 +4,15 @@ use crate::project::config::Config;
 use crate::project::config::rule_options::{NumberOption, RuleOption};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
+use crate::rules::grading::IfUnknown;
 use crate::rules::remedy;
 
 pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MIN_KEYS)];
 static MIN_KEYS: NumberOption =
     NumberOption::count("min-keys", 3, "The fewest Strings of one entity that are reported.");
+
+/// Few keys that live no longer than this exist at once.
+const BRIEF_MILLIS: u64 = 300_000;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     groups(context).iter().filter_map(|group| report(context, group)).collect()
@@ -38,5 +42,13 @@ fn report(context: &Context, group: &FanOut) -> Option<Finding> {
         group.entity,
         wording::listed(&fields)
     );
-    Some(finding.label(first_field).help(help).cost(Some(cost)))
+    let is_brief = first.lifetime.expires() && first.ttl_millis.is_some_and(|millis| millis <= BRIEF_MILLIS);
+    Some(
+        finding
+            .label(first_field)
+            .help(help)
+            .cost(Some(cost))
+            .by_count(&first.evidence.keys, IfUnknown::Warn)
+            .info_if(is_brief && first.declaration.is_none()),
+    )
 }

@@ -1,6 +1,8 @@
 //! Finds the keys that reach each gap, and so may be expired or cleaned up out of sight.
 
-use super::{Key, Keyspace, Use};
+use crate::keyspace::{Key, Keyspace, Use};
+use rustc_hash::FxHashSet;
+
 use crate::base::words;
 use crate::index::Program;
 use crate::project::{Project, file_name, folder_of};
@@ -9,7 +11,7 @@ use crate::redis::pattern::{Part, Pattern};
 use crate::trace::{Cause, Gap, Guesses};
 
 impl Keyspace {
-    pub(super) fn place_gaps(
+    pub(in crate::keyspace) fn place_gaps(
         &mut self,
         mut gaps: Vec<Gap>,
         released: &[Pattern],
@@ -20,7 +22,11 @@ impl Keyspace {
         let lost =
             self.unresolved.iter().filter(|it| matches!(it.effect, Effect::Shrink | Effect::Delete | Effect::Expire));
         gaps.extend(lost.map(|it| Gap::at(it.call.site, Cause::UnknownCleanUp)));
-        gaps.sort_by_key(|gap| (project.order(gap.span), gap.cause));
+        // A call that some caller has shown to be a command hides nothing where it is run alone.
+        let commands: FxHashSet<_> =
+            self.keys.iter().flat_map(|key| &key.uses).map(|it| (it.call.site.file, it.call.site.end)).collect();
+        gaps.retain(|gap| gap.cause != Cause::HandedKey || !commands.contains(&(gap.span.file, gap.span.end)));
+        gaps.sort_by_key(|gap| (gap.cause == Cause::UnknownCleanUp, project.order(gap.span), gap.cause));
         gaps.dedup_by(|later, first| {
             let is_same =
                 (later.span.file, later.span.start, later.cause) == (first.span.file, first.span.start, first.cause);
@@ -42,6 +48,7 @@ impl Keyspace {
                 self.gaps.push(gap);
             }
         }
+        self.gaps.sort_by_key(|gap| (project.order(gap.span), gap.cause));
         for key in &mut self.keys {
             key.is_released = released.iter().any(|pattern| may_be(pattern, key));
         }
@@ -98,6 +105,13 @@ fn words_of(pattern: &Pattern) -> Vec<&str> {
 /// Whether a delete, a removal or an EXPIRE whose key is unknown may be meant for this key.
 fn may_be_meant_for(it: &Use, key: &Key, project: &Project) -> bool {
     if it.effect == Effect::Shrink && it.call.command.data_type != key.data_type {
+        return false;
+    }
+    // A name that was read from the server has been stored there.
+    let is_listed = it.trace.accesses.iter().any(|other| {
+        Some(other.call.order) == it.reply && other.effect != Effect::Glob && other.call.command.data_type.is_some()
+    });
+    if is_listed && !key.is_family() && key.gaps.iter().all(|gap| gap.cause != Cause::StoredKey) {
         return false;
     }
     // A key that is wholly the caller's to name is no evidence. One that inference lost track of is.

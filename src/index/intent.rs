@@ -1,0 +1,72 @@
+//! Questions about what the author of a function or a file had in mind.
+
+use super::Program;
+use super::WordHash;
+use crate::base::Name;
+use crate::base::source::{FileId, Span};
+use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node, Piece, Target, written_name};
+
+impl Program {
+    /// The outermost function around a place.
+    pub fn function_at(&self, span: Span) -> Option<ItemId> {
+        let item = self.outermost(*self.items_at(span.file, [span.start as usize]).first()?);
+        (self.item(item).kind == ItemKind::Function).then_some(item)
+    }
+
+    /// Whether a function has no decorator to register it, and its name stands nowhere else in the project.
+    pub fn is_never_named(&self, function: ItemId) -> bool {
+        let name = &self.item(function).name;
+        self.occurrences(function.file, name).len() == 1
+            && self.decorators_of(function).is_empty()
+            && self.likely_files(WordHash::of(name)).all(|file| file == function.file || !self.mentions(file, name))
+    }
+
+    /// Whether a file can be run as a program.
+    pub fn is_script(&self, file: FileId) -> bool {
+        self.may_mention(file, WordHash::of("__main__"))
+    }
+
+    /// A parameter, or a field that a pattern takes apart, which fits a test and which the function never reads.
+    pub fn ignored_input(&self, function: ItemId, is_wanted: fn(&str) -> bool) -> Option<(Name, Span)> {
+        let code = self.function(function)?;
+        let mut names: Vec<Name> = code.parameters.iter().map(|it| written_name(&it.name).into()).collect();
+        code.body.walk(&mut |node| {
+            if let Node::Target(Target::Variant(_, fields)) = node {
+                names.extend(
+                    fields.iter().filter(|(_, target)| matches!(target, Target::Ignore)).map(|(name, _)| name.clone()),
+                );
+            }
+        });
+        names.into_iter().filter(|name| is_wanted(name)).find_map(|name| {
+            let [at] = self.occurrences_in(function, &name)[..] else { return None };
+            Some((name.clone(), Span::new(function.file, at..at + name.len())))
+        })
+    }
+
+    /// The URL of a server whose host name has a value in it that fits a test.
+    pub fn address_with(&self, is_wanted: fn(&str) -> bool) -> Option<Span> {
+        let has_it = |pieces: &[Piece]| match pieces {
+            [Piece::Literal(start, _), Piece::Value(value, _), rest @ ..] => {
+                let is_login = rest.iter().any(|it| matches!(it, Piece::Literal(text, _) if text.contains('@')));
+                start.split_once("://").is_some_and(|(scheme, host)| scheme.starts_with("redis") && !host.contains('/'))
+                    && !is_login
+                    && value.last_name().is_some_and(|name| is_wanted(written_name(name)))
+            }
+            _ => false,
+        };
+        let mut found = Vec::new();
+        for file in self.files().filter(|&file| self.is_seed(file)) {
+            let text = self.project.file(file).text_or_empty();
+            for item in self.items_at(file, text.match_indices("redis://").map(|(at, _)| at)) {
+                self.code(item).walk(&mut |node| {
+                    if let Node::Expr(Expr { kind: ExprKind::Template(pieces), span }) = node
+                        && has_it(pieces)
+                    {
+                        found.push(*span);
+                    }
+                });
+            }
+        }
+        found.into_iter().min_by_key(|&span| self.project.order(span))
+    }
+}

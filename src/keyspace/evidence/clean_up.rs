@@ -1,0 +1,108 @@
+//! Which deletes end a key's normal life, as against resets, error branches and operators' commands.
+
+use super::{Reason, Runs, Sources};
+use crate::keyspace::{Key, Use};
+use crate::redis::commands::Effect;
+
+#[derive(Default)]
+pub(crate) struct CleanUp {
+    /// The delete that removes the key for good.
+    pub delete: Option<Use>,
+    /// The removal of elements, which takes the key away with the last one.
+    pub drain: Option<Use>,
+    /// Whether something cuts it down to its newest elements, or writes it anew.
+    pub is_cut_back: bool,
+    /// The deletes and removals that do not count, each with why.
+    pub dismissed: Vec<Reason>,
+}
+
+impl CleanUp {
+    pub(super) fn of(key: &Key, sources: Sources) -> Self {
+        let mut found = Self::default();
+        // Another family with writers of its own deletes its own keys.
+        let has_own_writers = |other: &&Key| {
+            other.writers().any(|it| {
+                !it.is_open && !it.hints.is_generic && !it.key.holes().any(|hole| hole.is_wide) && it.is_certain
+            })
+        };
+        let neighbours = key.neighbours.iter().map(|&other| &sources.keyspace.keys[other]);
+        let is_wider = |other: &&Key| {
+            other.pattern.fixed_bytes() <= key.pattern.fixed_bytes() && other.data_type.is_none_or(|it| key.is(it))
+        };
+        let shared = neighbours.filter(|other| !has_own_writers(other) || is_wider(other));
+        for it in key.uses.iter().chain(shared.flat_map(|other| &other.uses)) {
+            let is_own_type = it.call.command.data_type == key.data_type;
+            match it.effect {
+                Effect::Replace | Effect::Receive => found.is_cut_back |= !it.is_one_off(),
+                Effect::Shrink if !is_own_type => {}
+                Effect::Delete if is_rebuilt(it) => found.is_cut_back = true,
+                Effect::Delete | Effect::Shrink => match objection(it, key, sources) {
+                    Some(why) => {
+                        found.dismissed.push(Reason::new(it.anchor, format!("this {} {why}", it.call.command.name)))
+                    }
+                    None if it.effect == Effect::Delete => _ = found.delete.get_or_insert_with(|| it.clone()),
+                    None if it.is("LTRIM") || it.is("XTRIM") => found.is_cut_back = true,
+                    None => _ = found.drain.get_or_insert_with(|| it.clone()),
+                },
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Whether the key goes away in the normal course of things.
+    pub fn ends_key(&self) -> bool {
+        self.delete.is_some() || self.drain.is_some()
+    }
+}
+
+/// A DEL just before the write only makes room for it.
+fn is_rebuilt(delete: &Use) -> bool {
+    let writes: Vec<_> = delete.trace.after(delete).filter(|later| later.creates()).map(|later| &*later.call).collect();
+    !writes.is_empty() && delete.trace.always_meets(&delete.call, &writes)
+}
+
+/// Why a delete or a removal is not how the key's life normally ends.
+fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
+    let (trace, is_by_name) = (&it.trace, it.effect == Effect::Delete || !it.call.fields.is_empty());
+    let runs_by_itself = key.writers().any(|write| write.hints.runs == Runs::Normally);
+    let is_paired = trace.before(it).any(|earlier| earlier.creates());
+    let is_reset = || {
+        let mut functions =
+            it.call.via.iter().chain([&it.call.site]).filter_map(|&span| sources.program.function_at(span));
+        it.effect == Effect::Delete
+            && functions.any(|function| (sources.guesses.resets)(&sources.program.item(function).name))
+    };
+    // What is cleared and then watched, or filled again, is being used anew.
+    let is_used_anew = || {
+        is_by_name
+            && trace.after(it).any(|later| {
+                later.creates()
+                    || it.effect == Effect::Delete && later.effect == Effect::Read && trace.before(it).next().is_none()
+            })
+    };
+    let decided_by = || it.call.guards.iter().filter_map(|&guard| trace.branch(guard).reply);
+    match it.hints.runs {
+        Runs::Once => Some("is in code that runs once"),
+        Runs::ByHand if runs_by_itself => Some("runs only when an operator asks for it"),
+        Runs::Never if runs_by_itself => Some("is in a function that nothing calls"),
+        _ if it.is_dormant
+            && sources.keyspace.is_application
+            && runs_by_itself
+            && it.call.via.is_empty()
+            && it.call.script.is_none()
+            && !it.call.guards.is_empty()
+            && !it.is_open =>
+        {
+            Some("is on a branch that no caller takes")
+        }
+        _ if decided_by().any(|reply| trace.before(it).any(|read| read.call.order == reply && read.is("TYPE"))) => {
+            Some("runs only if the key has another type")
+        }
+        _ if it.call.guards.iter().any(|&guard| trace.branch(guard).catches && guard.arm > 0) => {
+            Some("runs only after an error")
+        }
+        _ if !is_paired && (is_reset() || is_used_anew()) => Some("runs only when the key is used again"),
+        _ => None,
+    }
+}

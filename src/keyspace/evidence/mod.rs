@@ -1,0 +1,92 @@
+//! What the verdicts on a key rest on. It is worked out once, and rules only ask it.
+
+mod clean_up;
+mod contradiction;
+mod gaps;
+mod growth;
+mod population;
+mod purpose;
+
+pub(crate) use self::clean_up::CleanUp;
+pub(crate) use self::growth::Growth;
+pub(crate) use self::population::Count;
+pub(super) use self::purpose::Callers;
+pub(crate) use self::purpose::{Purpose, Runs};
+use super::{Key, Keyspace, Use};
+use crate::base::source::Span;
+use crate::index::Program;
+use crate::project::config::Config;
+use crate::project::schema::Schema;
+use crate::redis::commands::{Effect, Flags};
+use crate::trace::{Guesses, Ttl};
+
+#[derive(Default)]
+pub(crate) struct Evidence {
+    /// How many keys the family has.
+    pub keys: Count,
+    /// None unless writes add ever more elements to it.
+    pub growth: Option<Growth>,
+    /// Whether code that was followed may give it a TTL.
+    pub may_expire: bool,
+    pub clean_up: CleanUp,
+    /// How the project shows that a key which does not expire was meant to.
+    pub contradiction: Option<Reason>,
+    pub purpose: Purpose,
+}
+
+/// One fact, and the place that shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Reason {
+    pub span: Span,
+    pub message: String,
+}
+
+/// All that evidence is drawn from.
+#[derive(Clone, Copy)]
+struct Sources<'a> {
+    keyspace: &'a Keyspace,
+    program: &'a Program,
+    config: &'a Config,
+    schema: &'a Schema,
+    guesses: &'a Guesses,
+}
+
+impl Reason {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+}
+
+impl Keyspace {
+    /// It must be done again when counts change.
+    pub fn weigh(&mut self, program: &Program, config: &Config, schema: &Schema, guesses: &Guesses) {
+        let sources = Sources { keyspace: self, program, config, schema, guesses };
+        let (stores, wrappers) = (purpose::Stores::of(sources), contradiction::Wrappers::of(self));
+        let weigh = |key: &Key| {
+            let (may_expire, clean_up) = (may_expire(key, self), CleanUp::of(key, sources));
+            Evidence {
+                keys: Count::of_keys(key, sources),
+                growth: Growth::of(key, &clean_up, sources),
+                contradiction: (!may_expire).then(|| contradiction::find(key, &clean_up, &wrappers, sources)).flatten(),
+                purpose: stores.purpose_of(key, sources),
+                may_expire,
+                clean_up,
+            }
+        };
+        let found: Vec<_> = self.keys.iter().chain(&self.nameless).map(weigh).collect();
+        self.keys.iter_mut().chain(&mut self.nameless).zip(found).for_each(|(key, evidence)| key.evidence = evidence);
+    }
+
+    /// Whether a TTL parameter is one that no caller binds, and so an option that a library offers its users.
+    pub fn is_ttl_offered(&self, it: &Use) -> bool {
+        it.call.ttl == Ttl::Omitted && !self.timed_sites.contains(&it.call.site)
+    }
+}
+
+fn may_expire(key: &Key, keyspace: &Keyspace) -> bool {
+    let is_unknown = |it: &Use| !it.effect.reads() && it.call.flags.contains(Flags::UNKNOWN);
+    key.lifetime.expires()
+        || key.is_released
+        || key.fields.iter().any(|field| field.expires)
+        || key.uses.iter().any(|it| is_unknown(it) || keyspace.is_ttl_offered(it) || it.effect == Effect::Receive)
+}

@@ -1,0 +1,61 @@
+//! How loudly a finding speaks, which follows from the evidence on its key.
+
+use super::context::Context;
+use super::finding::Finding;
+use crate::keyspace::Key;
+use crate::keyspace::evidence::{Count, Purpose, Reason};
+use crate::redis::commands::DataType;
+
+/// Whether a rule warns where the population is unknown.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum IfUnknown {
+    Warn,
+    Inform,
+}
+
+impl Finding {
+    /// Adds a fact that the verdict rests on.
+    pub(super) fn because(mut self, reason: Reason) -> Self {
+        if !self.evidence.contains(&reason) {
+            self.evidence.push(reason);
+        }
+        self
+    }
+
+    /// Warns only if there are enough for their bytes to matter.
+    pub(super) fn by_count(self, count: &Count, if_unknown: IfUnknown) -> Self {
+        let reason = Reason::new(self.span, &count.grounds);
+        self.because(reason).info_if(!count.is_large().unwrap_or(if_unknown == IfUnknown::Warn))
+    }
+}
+
+impl Context<'_> {
+    /// Grades a finding about a bound that is absent. `count` is that of what piles up.
+    pub fn unbounded(&self, finding: Finding, key: &Key, count: &Count, if_unknown: IfUnknown) -> Finding {
+        const MOST_DISMISSED: usize = 3;
+        let evidence = &key.evidence;
+        let dismissed = evidence.clean_up.dismissed.iter().take(MOST_DISMISSED).cloned();
+        let finding = match (&evidence.contradiction, &evidence.purpose) {
+            (_, Purpose::OneJob(reason)) => finding.because(reason.clone()).info_if(true),
+            (Some(reason), _) => {
+                finding.by_count(count, IfUnknown::Warn).severity(self.level()).because(reason.clone())
+            }
+            // No one means to keep what strangers name, or what is never read.
+            (_, Purpose::Database(reason)) if !count.is_input && !is_never_read(key) => {
+                finding.because(reason.clone()).info_if(true)
+            }
+            _ => finding.by_count(count, if_unknown),
+        };
+        dismissed.fold(finding, Finding::because).unless_behind(key.gaps.first(), self.project)
+    }
+
+    /// Grades a finding about bytes that each key of a family wastes.
+    pub fn wasteful(&self, finding: Finding, key: &Key) -> Finding {
+        finding
+            .by_count(&key.evidence.keys, if key.declaration.is_some() { IfUnknown::Warn } else { IfUnknown::Inform })
+    }
+}
+
+fn is_never_read(key: &Key) -> bool {
+    key.is(DataType::List) && key.neighbours.is_empty() && key.uses.iter().all(|it| it.creates())
+}

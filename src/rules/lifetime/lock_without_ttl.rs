@@ -1,0 +1,59 @@
+use crate::keyspace::evidence::Reason;
+use crate::keyspace::{Key, Use};
+use crate::redis::commands::{Effect, Flags};
+use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+use crate::rules::remedy;
+use crate::trace::Ttl;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.traced().filter_map(|key| {
+        let (take, release) = endless_lock(context, key)?;
+        let finding = context.at(
+            key,
+            take,
+            format!("the lock `{}` never expires, so if its holder dies it is held for good", key.pattern),
+        );
+        let help = match release {
+            None => "pass a `timeout` that is longer than the work takes".to_owned(),
+            Some(_) => format!("take it with {}, with NX", remedy::set_with_ttl(take.call.library)),
+        };
+        let finding = release.into_iter().fold(finding, |finding, it| {
+            finding.because(Reason::new(it.anchor, "it is released here, so it is not meant to stay"))
+        });
+        let finding = if take.call.ttl == Ttl::None { finding.within_wrapper(take, take) } else { finding };
+        Some(
+            finding
+                .label("taken here with no TTL")
+                .help(help)
+                .unless_behind(key.sight_gap().filter(|_| release.is_some()), context.project),
+        )
+    });
+    findings.collect()
+}
+
+/// The use that takes a lock with no expiry, and the delete that releases it unless the client's own lock does.
+pub(super) fn endless_lock<'k>(context: &Context, key: &'k Key) -> Option<(&'k Use, Option<&'k Use>)> {
+    let is_extended = key.uses.iter().any(|it| it.effect == Effect::Expire);
+    key.writers().find_map(|take| {
+        let is_plain = (take.is("SET") || take.is("SETNX"))
+            && take.call.flags.contains(Flags::NX)
+            && !take.call.flags.contains(Flags::UNKNOWN);
+        if !is_plain || take.key_ttl().is_some() || is_extended || context.keyspace.is_ttl_offered(take) {
+            return None;
+        }
+        if take.call.spelling == "lock" {
+            return Some((take, None));
+        }
+        // SETNX also gives a value its default, which a delete elsewhere does not make a lock.
+        let is_named_so = key.hints.is_lock
+            || context
+                .program
+                .function_at(take.call.site)
+                .is_some_and(|it| (context.guesses.is_lock)(&context.program.item(it).name));
+        let follows = |it: &Use| take.trace.after(take).any(|later| later.call.site == it.call.site);
+        let release = key.uses.iter().find(|it| it.effect == Effect::Delete && (is_named_so || follows(it)))?;
+        // A lock whose value is its deadline is taken over with GETSET once that has passed.
+        key.uses.iter().all(|it| !it.is("GETSET")).then_some((take, Some(release)))
+    })
+}

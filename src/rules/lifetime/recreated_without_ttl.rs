@@ -1,0 +1,74 @@
+use crate::keyspace::evidence::{Purpose, Reason, Runs};
+use crate::keyspace::{Key, Use};
+use crate::redis::commands::{Effect, Flags};
+use crate::rules::context::Context;
+use crate::rules::finding::Finding;
+use crate::rules::{ordering, remedy};
+
+/// A key that lives this long has seldom lapsed by the time that its record is updated.
+const LONG_TTL_MILLIS: u64 = 86_400_000;
+
+pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
+    let findings = context.traced().filter_map(|key| {
+        let pairs = key
+            .writers()
+            .filter(|write| may_create_bare(context, write))
+            .filter_map(|write| Some((write, creator_with_ttl(key, write)?)));
+        let (write, creator) =
+            pairs.min_by_key(|(write, _)| (is_unlikely(key, write), write.trace.cut_for(write).is_some()))?;
+        let message =
+            format!("once `{}` has lapsed, this {} makes it again with no TTL", key.pattern, write.call.command.name);
+        let finding = context.at(key, write, message).label("on a missing key this creates one that stays for ever");
+        let finding =
+            finding.because(Reason::new(creator.anchor, "it is created with a TTL here")).help(remedy::add_ttl(write));
+        let is_minor = is_unlikely(key, write) || matches!(key.evidence.purpose, Purpose::OneJob(_));
+        Some(
+            finding
+                .cost(context.present_cost(&[key], "that is never freed"))
+                .info_if(is_minor)
+                .unless_behind(write.trace.cut_for(write), context.project),
+        )
+    });
+    findings.collect()
+}
+
+fn may_create_bare(context: &Context, write: &Use) -> bool {
+    let (trace, flags) = (&write.trace, write.call.flags);
+    let keeps_ttl = write.effect == Effect::Write || flags.intersects(Flags::NX | Flags::KEEPTTL);
+    let has_ttl_nearby = write.call.ttl.given().is_some()
+        || trace.before(write).chain(trace.after(write)).any(|it| it.sets_first_ttl() || it.effect == Effect::Persist);
+    let is_checked_in_script = write.call.script.is_some()
+        && trace.before(write).any(|it| it.effect == Effect::Read && it.call.script.is_some());
+    keeps_ttl
+        && !has_ttl_nearby
+        && !is_checked_in_script
+        && !flags.intersects(Flags::UNKNOWN | Flags::MKSTREAM)
+        && write.call.spelling != "lock"
+        && write.hints.runs != Runs::Never
+        && !context.keyspace.is_ttl_offered(write)
+        && !ordering::stands_in_for_script(write)
+}
+
+/// Another write that is sure to give the key a TTL. An EXPIRE by itself may only end a life that had none.
+fn creator_with_ttl<'k>(key: &'k Key, write: &Use) -> Option<&'k Use> {
+    // Where the same call is followed by an EXPIRE for some callers, the TTL is theirs to choose.
+    let is_callers_choice =
+        key.writers().any(|it| it.call.site == write.call.site && it.anchor == write.anchor && it.is_sure_to_expire());
+    let fits = |it: &&Use| {
+        it.is_sure_to_expire()
+            && it.call.command.data_type == write.call.command.data_type
+            && !it.call.rivals(&write.call)
+    };
+    key.writers()
+        .find(fits)
+        .filter(|_| !is_callers_choice && (write.is_certain || key.writers().all(|it| !it.is_certain)))
+}
+
+/// A counter is meant to outlive its window. Other writes come soon after a check, or long before the key lapses.
+fn is_unlikely(key: &Key, write: &Use) -> bool {
+    let is_counted = write.call.command.is_counter() || write.is("ZINCRBY");
+    let is_checked =
+        ordering::deciders(write).next().is_some() || write.trace.before(write).any(|it| it.effect.reads());
+    write.hints.runs == Runs::ByHand
+        || !is_counted && (is_checked || key.ttl_millis.is_some_and(|millis| millis >= LONG_TTL_MILLIS))
+}

@@ -1,0 +1,24 @@
+//! Questions about the order of the commands in one trace.
+
+use crate::keyspace::Use;
+use crate::redis::commands::Effect;
+use crate::trace::{Access, Call};
+
+/// Whether a write is only what happens where a script on the same key is not run.
+pub(super) fn stands_in_for_script(write: &Use) -> bool {
+    let mut scripts = write.trace.accesses.iter().filter(|it| it.effect == Effect::Script);
+    scripts.any(|it| it.key.same_instance(&write.key) && write.trace.excludes(&it.call, &write.call))
+}
+
+/// Whether two commands travel to the server together.
+pub(super) fn go_together(a: &Call, b: &Call) -> bool {
+    a.batch.is_some() && a.batch.map(|batch| batch.id) == b.batch.map(|batch| batch.id)
+}
+
+/// The earlier commands on the same key whose replies decide whether this one is sent.
+pub(super) fn deciders(it: &Use) -> impl Iterator<Item = &Access> {
+    let decides = |earlier: &&Access| {
+        it.call.guards.iter().any(|&guard| it.trace.branch(guard).reply == Some(earlier.call.order))
+    };
+    it.trace.before(it).filter(decides)
+}
