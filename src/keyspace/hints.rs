@@ -50,7 +50,8 @@ pub(super) fn fill(key: &mut Key, guesses: &Guesses) {
 
 fn is_free_text(hole: &Hole, guesses: &Guesses) -> bool {
     let is_free = match hole.nature {
-        Nature::Document | Nature::Joined => true,
+        Nature::Document => true,
+        Nature::Joined => (guesses.population_named)(&hole.name) != Population::Few,
         Nature::Varying => {
             (guesses.is_free_text)(&hole.name)
                 && (guesses.population_named)(&hole.name) != Population::Few

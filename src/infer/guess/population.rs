@@ -6,7 +6,7 @@ use crate::base::words::name_parts;
 use crate::redis::pattern::Population;
 
 /// Parts of a deployment or of the program, and the short lists that the world keeps.
-const FEW: &str = "shard region zone worker issuer host node server instance cluster pod consumer group func function \
+const FEW: &str = "shard region zone worker issuer host hostname node server instance cluster pod consumer group func function \
     module model plugin service version browser os cert certificate mirror feature policy scope section";
 const CALENDAR: &str = "date day today yesterday hour week month year ymd";
 /// Records of which an application has more the more it is used.

@@ -161,7 +161,10 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("clone into as_ref to_owned", OtherMethod::Conversion),
         ("cloned copied try_into as_mut as_deref as_deref_mut as_str as_bytes as_slice into_bytes", OtherMethod::Same),
         ("into_owned to_vec freeze into_boxed_str into_boxed_slice", OtherMethod::Same),
-        ("borrow borrow_mut deref deref_mut into_inner get_ref to_str to_string_lossy hyphenated", OtherMethod::Same),
+        (
+            "borrow borrow_mut deref deref_mut into_inner get_ref to_str to_string_lossy hyphenated to_hyphenated",
+            OtherMethod::Same,
+        ),
         ("encode decode", OtherMethod::Same),
         ("iter iter_mut into_iter peekable by_ref collect try_collect boxed instrument", OtherMethod::Same),
         ("in_current_span", OtherMethod::Same),

@@ -9,6 +9,7 @@ use crate::infer::guess;
 use crate::infer::limits::{MAX_ALTERNATIVES, MAX_KEY_BYTES, MAX_KEY_DEPTH, MAX_KEY_PARTS, MAX_PATTERNS};
 use crate::ir::Style;
 use crate::redis::pattern::Part;
+use crate::redis::pattern::Source;
 use crate::redis::pattern::{Hole, Nature, Pattern};
 use crate::trace::{Cause, Kind};
 use crate::trace::{Filling, Template};
@@ -215,7 +216,7 @@ pub(super) fn hole(symbol: &Symbol, style: Style, written: &str) -> Hole {
             nature => nature,
         },
         bytes: if style.width > 0 { bytes.max(Some(style.width.into())) } else { bytes },
-        source: symbol.source,
+        source: symbol.source.or((symbol.is_parameter && !guess::is_vague(&name)).then_some(Source::Callers)),
         count: symbol.count,
         is_integer: symbol.kind == Kind::Int && style == Style::default(),
         is_wide: symbol.is_wide,

@@ -10,6 +10,7 @@ use crate::infer::eval::Eval;
 use crate::infer::guess;
 use crate::infer::limits::MAX_KEY_COUNT;
 use crate::redis::commands::{Command, DataType, Effect, Flags, Slot, TtlForm};
+use crate::redis::pattern::Nature;
 use crate::trace::Kind;
 
 #[derive(Default)]
@@ -57,6 +58,17 @@ pub(super) fn bind_method(
 
     if method.command.name == "ZADD" && library.has(Quirks::BARE_ZADD) && positional.len() == 3 {
         bound.flags.remove(Flags::NX);
+        // Old versions differ in whether the score or the member comes first.
+        let is_score = |it: &Argument| {
+            matches!(kind_of(&it.value), Kind::Int | Kind::Float)
+                || it.value.nature() == Some(Nature::Clock) && kind_of(&it.value) != Kind::Text
+        };
+        if let [_, a, b] = &positional[..]
+            && is_score(a) != is_score(b)
+            && !matches!(a.value, Value::Map(_))
+        {
+            bound.values = vec![if is_score(a) { b.clone() } else { a.clone() }];
+        }
     }
     if name.ends_with("_mkstream") {
         bound.flags |= Flags::MKSTREAM;

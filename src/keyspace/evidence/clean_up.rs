@@ -2,7 +2,7 @@
 
 use super::{Reason, Runs, Sources};
 use crate::keyspace::{Key, Use};
-use crate::redis::commands::Effect;
+use crate::redis::commands::{DataType, Effect};
 
 #[derive(Default)]
 pub(crate) struct CleanUp {
@@ -62,6 +62,11 @@ fn is_rebuilt(delete: &Use) -> bool {
     !writes.is_empty() && delete.trace.always_meets(&delete.call, &writes)
 }
 
+/// A list whose entries are all the same only wakes those who wait on it.
+fn is_signal(key: &Key) -> bool {
+    key.is(DataType::List) && key.writers().flat_map(|it| &it.call.values).all(|value| value.literal.is_some())
+}
+
 /// Why a delete or a removal is not how the key's life normally ends.
 fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
     let (trace, is_by_name) = (&it.trace, it.effect == Effect::Delete || !it.call.fields.is_empty());
@@ -82,6 +87,12 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
             })
     };
     let decided_by = || it.call.guards.iter().filter_map(|&guard| trace.branch(guard).reply);
+    let is_other_write = |reply| {
+        trace
+            .accesses
+            .iter()
+            .any(|other| other.call.order == reply && other.creates() && !other.key.same_instance(&it.key))
+    };
     match it.hints.runs {
         Runs::Once => Some("is in code that runs once"),
         Runs::ByHand if runs_by_itself => Some("runs only when an operator asks for it"),
@@ -101,6 +112,9 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
         }
         _ if it.call.guards.iter().any(|&guard| trace.branch(guard).catches && guard.arm > 0) => {
             Some("runs only after an error")
+        }
+        _ if it.effect == Effect::Shrink && is_signal(key) && decided_by().any(is_other_write) => {
+            Some("runs only when someone is waiting")
         }
         _ if !is_paired && (is_reset() || is_used_anew()) => Some("runs only when the key is used again"),
         _ => None,

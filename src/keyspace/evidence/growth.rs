@@ -39,20 +39,28 @@ impl Growth {
         if writes.is_empty() && !is_declared_open {
             return None;
         }
-        let holes: Vec<&Hole> = match key.data_type? {
-            DataType::Hash if is_declared_open => open_fields().flat_map(|field| field.name.holes()).collect(),
-            DataType::Hash => {
-                writes.iter().flat_map(|it| &it.call.fields).flat_map(|field| field.name.holes()).collect()
-            }
-            _ => writes.iter().flat_map(|it| &it.call.values).flat_map(|member| &member.parts).collect(),
-        };
-        let elements = match key.data_type? {
-            DataType::List | DataType::Stream => Count::new(Population::Endless, "each write adds an entry".to_owned()),
-            _ => Count::largest(holes, sources.guesses),
+        let elements = match is_declared_open {
+            true => Count::largest(open_fields().flat_map(|field| field.name.holes()), sources.guesses),
+            false => elements_of(key, writes.iter(), sources),
         };
         let is_bounded = clean_up.ends_key() || clean_up.is_cut_back || has_own_limit(key, sources);
         Some(Self { writes, elements, is_bounded })
     }
+}
+
+/// How many elements some writes put into one key.
+pub(super) fn elements_of<'k>(key: &Key, writes: impl Iterator<Item = &'k Use>, sources: Sources) -> Count {
+    let holes: Vec<&Hole> = match key.data_type {
+        Some(DataType::Hash) => writes.flat_map(|it| &it.call.fields).flat_map(|field| field.name.holes()).collect(),
+        Some(DataType::Set | DataType::Zset) => {
+            writes.flat_map(|it| &it.call.values).flat_map(|member| &member.parts).collect()
+        }
+        Some(DataType::String | DataType::Json) => Vec::new(),
+        Some(DataType::List | DataType::Stream) | None => {
+            return Count::new(Population::Endless, "each write adds an entry".to_owned());
+        }
+    };
+    Count::largest(holes, sources.guesses)
 }
 
 fn has_own_limit(key: &Key, sources: Sources) -> bool {

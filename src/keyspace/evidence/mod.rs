@@ -24,6 +24,8 @@ use crate::trace::{Guesses, Ttl};
 pub(crate) struct Evidence {
     /// How many keys the family has.
     pub keys: Count,
+    /// How many elements each of them holds.
+    pub elements: Count,
     /// None unless writes add ever more elements to it.
     pub growth: Option<Growth>,
     /// Whether code that was followed may give it a TTL.
@@ -66,6 +68,7 @@ impl Keyspace {
             let (may_expire, clean_up) = (may_expire(key, self), CleanUp::of(key, sources));
             Evidence {
                 keys: Count::of_keys(key, sources),
+                elements: growth::elements_of(key, key.writers(), sources),
                 growth: Growth::of(key, &clean_up, sources),
                 contradiction: (!may_expire).then(|| contradiction::find(key, &clean_up, &wrappers, sources)).flatten(),
                 purpose: stores.purpose_of(key, sources),

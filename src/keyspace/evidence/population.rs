@@ -94,6 +94,10 @@ impl Count {
             _ if hole.is_held && (guesses.is_owner_name)(name) => {
                 (Population::Few, format!("`{name}` is the name of a long-lived object"))
             }
+            // A function that takes a `ride` or a `learner` to name a key is called for each of them.
+            (.., Some(Source::Callers)) if named == Population::Unknown => {
+                (Population::Many, format!("one for each `{name}`"))
+            }
             (_, Nature::Digest | Nature::Document, _) => (Population::Many, format!("one for each `{name}`")),
             _ => (
                 named,

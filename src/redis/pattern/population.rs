@@ -26,6 +26,8 @@ pub(crate) enum Source {
     Calendar,
     /// A request or a message, whose sender chooses it.
     Input,
+    /// A parameter, for which callers pass what they like.
+    Callers,
 }
 
 impl Population {

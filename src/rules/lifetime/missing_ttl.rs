@@ -1,7 +1,8 @@
 use super::lock_without_ttl::endless_lock;
 use crate::keyspace::Key;
-use crate::keyspace::evidence::Purpose;
+use crate::keyspace::evidence::{Evidence, Purpose};
 use crate::redis::commands::Effect;
+use crate::redis::pattern::Population;
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::rules::grading::IfUnknown;
@@ -73,9 +74,9 @@ fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Optio
     };
     let finding = finding.label(label).help(help).cost(context.present_cost(keys, "that is never freed"));
     let hidden_twin = twins(context, key).find_map(Key::sight_gap).filter(|_| key.gaps.is_empty());
-    Some(
-        context
-            .unbounded(finding, key, &key.evidence.keys, IfUnknown::Warn)
-            .unless_behind(hidden_twin, context.project),
-    )
+    // A key a day is little, unless each holds a day's traffic.
+    let Evidence { keys: count, elements, .. } = &key.evidence;
+    let count =
+        if count.population == Population::Calendar && elements.is_large() == Some(true) { elements } else { count };
+    Some(context.unbounded(finding, key, count, IfUnknown::Warn).unless_behind(hidden_twin, context.project))
 }

@@ -25,6 +25,8 @@ const DIGEST_BYTES: u64 = 32;
 /// What the fixed text of a name can reasonably be cut to.
 const SHORT_TEXT_BYTES: u64 = 12;
 const SLIGHT_EXCESS_BYTES: u64 = 12;
+/// Allocations are rounded up by more than this, so a name that is only so much too long may cost nothing.
+const TRIFLING_EXCESS_BYTES: u64 = 4;
 const ASSUMED_FREE_TEXT_BYTES: u64 = 200;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
@@ -89,6 +91,9 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     let is_slight = bytes.saturating_sub(imposed) <= limit + SLIGHT_EXCESS_BYTES
         && key.declaration.is_none()
         && (is_bulky || key.evidence.clean_up.delete.is_some());
+    let is_trifling = bytes.saturating_sub(imposed) <= limit + TRIFLING_EXCESS_BYTES
+        && estimate.count_basis == Basis::Assumed
+        && key.lifetime.expires();
     let short = SHORT_TEXT_BYTES.min(limit);
     let cost =
         context.saving_if(key, &format!("with {short} bytes of fixed text"), |shape| shape.key_bytes -= bytes - short);
@@ -107,5 +112,5 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     } else {
         finding
     };
-    Some(finding.info_if(key.is_family() && (is_brief || is_few || is_lock || is_slight)))
+    Some(finding.info_if(key.is_family() && (is_brief || is_few || is_lock || is_slight || is_trifling)))
 }

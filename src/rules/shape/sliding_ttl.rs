@@ -52,7 +52,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             finding
                 .by_count(&growth.elements, IfUnknown::Warn)
                 .info_if(falls_idle)
-                .unless_behind(key.gaps.first(), context.project),
+                .unless_behind(key.sight_gap(), context.project),
         )
     });
     findings.collect()

@@ -51,7 +51,7 @@ fn untrimmed_streams<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a Key>
         effect => {
             it.call.command.data_type == Some(DataType::Stream)
                 && (effect == Effect::Shrink
-                    || it.call.flags.intersects(Flags::LIMITED | Flags::UNKNOWN) && it.creates())
+                    || it.call.flags.intersects(Flags::LIMITED | Flags::UNKNOWN) && it.is("XADD"))
         }
     };
     let is_unbounded = !context.keyspace.unresolved.iter().any(may_bound)
