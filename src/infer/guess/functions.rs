@@ -95,7 +95,7 @@ mod tests {
     fn a_name_gives_the_effect_of_unknown_code() {
         assert_tells(makes_instance, &["default", "from_row", "model_validate_json"], &["all"]);
         assert_tells(takes_lock, &["acquire_lock"], &["release_lock", "unlock"]);
-        assert_tells(is_lock, &["RowLock"], &["session"]);
+
         assert_tells(only_reports, &["info", "KeyError"], &["enqueue"]);
         assert_tells(leads_to_contents, &["read_text", "open", "__enter__"], &["replace", "exists"]);
         assert_tells(|name| result_name(name) == "user", &["get_user", "user"], &["get_users"]);

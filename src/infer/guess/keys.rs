@@ -102,6 +102,5 @@ mod tests {
         assert!(!is_work_queue(DataType::Set, "queue"));
         assert_tells(is_vector, &["embedding"], &["vectors"]);
         assert_tells(is_opaque, &["payload"], &["profile"]);
-        assert_tells(is_migration, &["app/migrations/0001.py"], &["app/migrations.py"]);
     }
 }

@@ -8,8 +8,7 @@ pub(in crate::rules) static OPTIONS: &[RuleOption] = &[RuleOption::Number(&MAX_B
 pub(crate) static MAX_BYTES: NumberOption = NumberOption::bytes("max-bytes", 16, "The longest field name in a family.");
 
 const SHORT_NAME_BYTES: u64 = 8;
-/// A saving of less than one part in so many is not worth a migration.
-const SMALLEST_SHARE: u64 = 20;
+
 /// A name only this little over the limit is not worth a migration, and is only info.
 const SLIGHT_EXCESS_BYTES: u64 = 8;
 
@@ -33,9 +32,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let mut writes =
             key.writers().flat_map(|write| &write.call.fields).filter(|it| it.name.identity() == field.name.identity());
         let is_rare = writes.all(|it| it.is_optional);
-        let is_negligible = cost.as_ref().is_some_and(|cost| {
-            cost.after_bytes.is_some_and(|after| (cost.bytes - after) * SMALLEST_SHARE < cost.bytes)
-        });
+        // The fault is waste, so it is no warning where the model can show none.
+        let is_negligible = cost.is_none();
         context
             .wasteful(finding, key)
             .field(&field.name)
