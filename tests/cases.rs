@@ -1,5 +1,5 @@
 //! Every project under `fixtures/cases` must give exactly the findings that its `expect:` comments mark.
-//! That holds for every severity, and a mark stands for one finding.
+//! A mark stands for one finding, and ends in `(info)` if that is its severity.
 
 mod common;
 
@@ -48,7 +48,8 @@ fn each_case_gives_exactly_its_marked_findings() {
         take_markers(&project, copy.path(), Path::new(""), &mut expected);
         for finding in report(copy.path(), &["check"])["findings"].as_array().unwrap() {
             let text = |name: &str| finding[name].as_str().unwrap().to_owned();
-            let place = (text("path"), finding["line"].as_u64().unwrap(), text("rule"));
+            let mark = text("rule") + if finding["severity"] == "info" { " (info)" } else { "" };
+let place = (text("path"), finding["line"].as_u64().unwrap(), mark);
             if !expected.remove(&place) {
                 faults.push(format!("{}: unexpected {place:?}", project.display()));
             }

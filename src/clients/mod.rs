@@ -178,7 +178,8 @@ mod tests {
     #[test]
     fn every_method_that_advice_names_sends_its_command() {
         for &(library, spec) in LIBRARIES {
-            for (command, method) in spec.remedies.renamed {
+            for (command, path) in spec.remedies.renamed {
+                let method = path.rsplit('.').next().unwrap();
                 assert_eq!(library.method(method).map(|found| found.command.name), Some(*command), "{}", spec.name);
             }
         }

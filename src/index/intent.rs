@@ -21,6 +21,12 @@ impl Program {
             && self.likely_files(WordHash::of(name)).all(|file| file == function.file || !self.mentions(file, name))
     }
 
+    /// Whether a function makes a lock object only to ask whether someone holds it.
+    pub fn only_probes_lock(&self, function: ItemId) -> bool {
+        let has = |word| !self.occurrences_in(function, word).is_empty();
+        has("locked") && !has("acquire") && !has("with")
+    }
+
     /// Whether a file can be run as a program.
     pub fn is_script(&self, file: FileId) -> bool {
         self.may_mention(file, WordHash::of("__main__"))

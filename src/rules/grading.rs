@@ -22,6 +22,16 @@ impl Finding {
         self
     }
 
+    /// A database's layout is changed only by a migration, so it takes a known count to show that one would pay.
+    pub(super) fn unless_in_database(self, key: &Key) -> Self {
+        match &key.evidence.purpose {
+            Purpose::Database(reason) if key.evidence.keys.number.is_none() => {
+                self.because(reason.clone()).info_if(true)
+            }
+            _ => self,
+        }
+    }
+
     /// Warns only if there are enough for their bytes to matter.
     pub(super) fn by_count(self, count: &Count, if_unknown: IfUnknown) -> Self {
         let reason = Reason::new(self.span, &count.grounds);
@@ -37,12 +47,17 @@ impl Context<'_> {
         let dismissed = evidence.clean_up.dismissed.iter().take(MOST_DISMISSED).cloned();
         let finding = match (&evidence.contradiction, &evidence.purpose) {
             (_, Purpose::OneJob(reason)) => finding.because(reason.clone()).info_if(true),
-            (Some(reason), _) => {
-                finding.by_count(count, IfUnknown::Warn).severity(self.level()).because(reason.clone())
+            (Some(reason), _) if count.is_large() == Some(true) => {
+                finding.because(reason.clone()).by_count(count, if_unknown)
             }
+            (Some(reason), _) => finding.because(reason.clone()),
             // No one means to keep what strangers name, or what is never read.
             (_, Purpose::Database(reason)) if !count.is_input && !is_never_read(key) => {
                 finding.because(reason.clone()).info_if(true)
+            }
+            (_, Purpose::Durable) if !count.is_input && !is_never_read(key) && key.declaration.is_none() => {
+                let reason = Reason::new(finding.span, "the settings say that its store is durable");
+                finding.because(reason).info_if(true)
             }
             _ => finding.by_count(count, if_unknown),
         };
@@ -51,8 +66,8 @@ impl Context<'_> {
 
     /// Grades a finding about bytes that each key of a family wastes.
     pub fn wasteful(&self, finding: Finding, key: &Key) -> Finding {
-        finding
-            .by_count(&key.evidence.keys, if key.declaration.is_some() { IfUnknown::Warn } else { IfUnknown::Inform })
+        let if_unknown = if key.declaration.is_some() { IfUnknown::Warn } else { IfUnknown::Inform };
+        finding.by_count(&key.evidence.keys, if_unknown).unless_in_database(key)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod evidence;
 mod fuzz;
 mod revision;
 mod rule_pages;

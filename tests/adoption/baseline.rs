@@ -117,3 +117,19 @@ def a(row): join('north', row)\ndef b(row): join('south', row)\n";
     assert_eq!(column(&repository.report("check")["findings"], "key"), ["seat:{hall}:{row}"]);
     assert_eq!(repository.keylint(CHECK).code, 0);
 }
+
+/// A released baseline may hold, as `missing-ttl`, a fault that has a rule of its own.
+#[test]
+fn an_entry_accepts_its_finding_under_a_rule_that_was_split_off() {
+    let recreated = "import redis\nr = redis.Redis()\n\
+                     def start(uid):\n    r.set(f'tries:{uid}', 0, ex=60)\ndef fail(uid):\n    r.incr(f'tries:{uid}')\n";
+    let repository = Repository::with(&[("tries.py", recreated)]);
+    assert_eq!(column(&repository.report("check")["findings"], "rule"), ["recreated-without-ttl"]);
+    let entry = |key: &str| {
+        format!("# keylint baseline, version 1\n{{\"path\":\"tries.py\",\"rule\":\"missing-ttl\",\"key\":\"{key}\"}}\n")
+    };
+    repository.write("base", &entry("tries:{}"));
+    assert_eq!(repository.keylint(CHECK).code, 0);
+    repository.write("base", &entry("other:{}"));
+    assert_eq!(repository.keylint(CHECK).code, 1);
+}

@@ -13,7 +13,7 @@ fn two_entities(person: &str, product: &str, more: &str) -> TempDir {
     };
     let code = format!(
         "import redis\nr = redis.Redis()\ndef f(user_id, id, text):\n{}def g(sku, id, text):\n{}    {more}\n",
-        writes(person, ["name", "mail", "age"], 60),
+        writes(person, ["name", "mail", "age"], 4000),
         writes(product, ["price", "stock", "title"], 9000),
     );
     project(&[("app.py", &code)])

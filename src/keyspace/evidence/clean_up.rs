@@ -3,6 +3,7 @@
 use super::{Reason, Runs, Sources};
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect};
+use crate::redis::pattern::Nature;
 
 #[derive(Default)]
 pub(crate) struct CleanUp {
@@ -12,13 +13,15 @@ pub(crate) struct CleanUp {
     pub drain: Option<Use>,
     /// Whether something cuts it down to its newest elements, or writes it anew.
     pub is_cut_back: bool,
+    /// Whether it is made with no TTL under a new name, and an EXPIRE elsewhere sees it off once its work is done.
+    pub is_retired: bool,
     /// The deletes and removals that do not count, each with why.
     pub dismissed: Vec<Reason>,
 }
 
 impl CleanUp {
     pub(super) fn of(key: &Key, sources: Sources) -> Self {
-        let mut found = Self::default();
+        let mut found = Self { is_retired: is_retired(key), ..Self::default() };
         // Another family with writers of its own deletes its own keys.
         let has_own_writers = |other: &&Key| {
             other.writers().any(|it| {
@@ -54,6 +57,16 @@ impl CleanUp {
     pub fn ends_key(&self) -> bool {
         self.delete.is_some() || self.drain.is_some()
     }
+}
+
+fn is_retired(key: &Key) -> bool {
+    let is_born_bare = |it: &Use| {
+        it.key.holes().any(|hole| hole.nature == Nature::Random)
+            && !it.trace.after(it).any(|later| later.sets_first_ttl())
+    };
+    key.writers().all(|it| it.key_ttl().is_none())
+        && key.writers().any(is_born_bare)
+        && key.live().any(|it| it.sets_first_ttl())
 }
 
 /// A DEL just before the write only makes room for it.

@@ -43,7 +43,9 @@ pub(super) fn endless_lock<'k>(context: &Context, key: &'k Key) -> Option<(&'k U
             return None;
         }
         if take.call.spelling == "lock" {
-            return Some((take, None));
+            let is_probe =
+                context.program.function_at(take.call.site).is_some_and(|it| context.program.only_probes_lock(it));
+            return (!is_probe).then_some((take, None));
         }
         // SETNX also gives a value its default, which a delete elsewhere does not make a lock.
         let is_named_so = key.hints.is_lock

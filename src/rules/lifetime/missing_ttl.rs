@@ -1,6 +1,6 @@
 use super::lock_without_ttl::endless_lock;
-use crate::keyspace::Key;
-use crate::keyspace::evidence::{Evidence, Purpose};
+use crate::keyspace::evidence::{Evidence, Purpose, Reason};
+use crate::keyspace::{Key, Use};
 use crate::redis::commands::Effect;
 use crate::redis::pattern::Population;
 use crate::rules::context::Context;
@@ -51,6 +51,12 @@ fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
         && endless_lock(context, key).is_none()
 }
 
+/// The decrement of a counter that goes both ways, and so says how many of something there are now.
+fn gauge_fall(key: &Key) -> Option<&Use> {
+    let is_gauge = key.evidence.contradiction.is_none() && key.writers().any(|it| it.is("INCR") || it.is("INCRBY"));
+    key.writers().find(|it| is_gauge && (it.is("DECR") || it.is("DECRBY")))
+}
+
 /// The other spellings that the expression which gives this key can give.
 fn twins<'a>(context: &Context<'a>, key: &'a Key) -> impl Iterator<Item = &'a Key> + use<'a> {
     let is_one_of_several = key.writers().next().is_some()
@@ -74,6 +80,13 @@ fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Optio
     };
     let finding = finding.label(label).help(help).cost(context.present_cost(keys, "that is never freed"));
     let hidden_twin = twins(context, key).find_map(Key::sight_gap).filter(|_| key.gaps.is_empty());
+
+    let finding = match gauge_fall(key) {
+        Some(fall) => {
+            finding.because(Reason::new(fall.anchor, "it is counted down too, so a TTL would falsify it")).info_if(true)
+        }
+        None => finding,
+    };
     // A key a day is little, unless each holds a day's traffic.
     let Evidence { keys: count, elements, .. } = &key.evidence;
     let count =

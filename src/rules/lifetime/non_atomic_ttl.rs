@@ -1,5 +1,7 @@
-use crate::keyspace::Use;
+use crate::keyspace::evidence::Reason;
+use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect, Flags};
+use crate::redis::pattern::Population;
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::rules::lifetime::ttl_dropped::dropped_ttl;
@@ -8,7 +10,8 @@ use crate::rules::{fixes, remedy};
 use crate::trace::Access;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let findings = context.traced().filter(|key| key.is(DataType::String)).filter_map(|key| {
+    let strings = context.traced().filter(|key| key.is(DataType::String) && !key.evidence.clean_up.is_retired);
+    let findings = strings.filter_map(|key| {
         let separate = key.writers().filter_map(|write| Some((write, separate_expire(write)?)));
         let (write, expire) = separate.into_iter().find(|(write, _)| dropped_ttl(context, key, write).is_none())?;
         let library = write.call.library;
@@ -36,9 +39,21 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .related(expire.call.site, "expired here")
             .help(help)
             .within_wrapper(write, expire);
+        let finding = match is_soon_mended(key, write, expire) {
+            true => finding.because(Reason::new(expire.call.site, "the next count sets the TTL again")).info_if(true),
+            false => finding,
+        };
         Some(finding.fix(fixes::merge_set_and_expire(context.program, write, expire)))
     });
     findings.collect()
+}
+
+/// Every count repeats the EXPIRE, so only a key's last one can leave it bare. That is little if the keys are few or deleted.
+fn is_soon_mended(key: &Key, write: &Use, expire: &Access) -> bool {
+    let evidence = &key.evidence;
+    write.call.command.is_counter()
+        && expire.call.guards == write.call.guards
+        && (evidence.keys.population == Population::Calendar || evidence.clean_up.delete.is_some())
 }
 
 fn separate_expire(write: &Use) -> Option<&Access> {

@@ -1,6 +1,6 @@
 use crate::keyspace::evidence::{Purpose, Reason, Runs};
 use crate::keyspace::{Key, Use};
-use crate::redis::commands::{Effect, Flags};
+use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::rules::{ordering, remedy};
@@ -69,6 +69,10 @@ fn is_unlikely(key: &Key, write: &Use) -> bool {
     let is_counted = write.call.command.is_counter() || write.is("ZINCRBY");
     let is_checked =
         ordering::deciders(write).next().is_some() || write.trace.before(write).any(|it| it.effect.reads());
+    // A String that counts on from nothing gives wrong answers. Anything else only takes room, until it is deleted.
+    let is_only_waste =
+        !(is_counted && key.is(DataType::String)) && (key.evidence.clean_up.delete.is_some() || !key.is_family());
     write.hints.runs == Runs::ByHand
+        || is_only_waste
         || !is_counted && (is_checked || key.ttl_millis.is_some_and(|millis| millis >= LONG_TTL_MILLIS))
 }

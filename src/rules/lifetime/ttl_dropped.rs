@@ -44,8 +44,8 @@ pub(super) fn dropped_ttl<'a>(context: &Context, key: &'a Key, write: &Use) -> O
     let clears = write.effect == Effect::Replace
         || (write.is("RENAME") && write.effect == Effect::Receive && is_renamed_without_ttl(context, write));
     let is_offered = context.keyspace.is_ttl_offered(write);
-    // A key that a counter has just been seen to create has no TTL to clear.
-    let is_new = ordering::deciders(write).any(|it| it.call.command.is_counter());
+    // A key that a counter has just been seen to create has no TTL to clear, nor has one that gets it last.
+    let is_new = ordering::deciders(write).any(|it| it.call.command.is_counter()) || key.evidence.clean_up.is_retired;
     let keeps =
         write.call.ttl.given().is_some() || write.call.flags.intersects(Flags::KEEPTTL | Flags::NX | Flags::UNKNOWN);
     if !clears || keeps || is_offered || is_new || key.is_released || is_restored(write) {

@@ -1,7 +1,7 @@
 use crate::keyspace::Key;
 use crate::keyspace::estimate::Basis;
 use crate::project::config::rule_options::{NumberOption, RuleOption};
-use crate::redis::commands::DataType;
+use crate::redis::commands::{DataType, Flags};
 use crate::redis::pattern::Nature;
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
@@ -57,6 +57,9 @@ fn free_text(context: &Context, key: &Key) -> Option<Finding> {
     let finding =
         write.sources.iter().fold(finding, |finding, &span| finding.related(span, "the name is put together here"));
     let help = format!("put a digest of `{}` in the key, such as {DIGEST_BYTES} hex digits of its SHA-256", hole.name);
+    // A marker holds next to nothing, so a long name that is soon gone costs less than an ordinary cached value.
+    let is_marker = key.writers().flat_map(|it| &it.call.values).all(|value| value.literal.is_some());
+    let finding = finding.info_if(is_marker && is_fleeting(context, key)).unless_in_database(key);
     Some(finding.label(format!("`{}` is {what}", hole.name)).help(help).cost(context.saving(
         key,
         &[now],
@@ -78,12 +81,8 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
         return None;
     }
     let estimate = key.estimate(context.schema);
-    let is_brief = key.lifetime.expires()
-        && key.ttl_millis.is_some_and(|millis| millis / 1000 < context.config.number(&SHORT_TTL));
+
     let is_few = estimate.count_basis != Basis::Assumed && estimate.shape.count < context.config.number(&FEW_KEYS);
-    // A lock exists only while it is held, whatever its TTL is.
-    let is_lock = key.writers().next().is_some()
-        && key.writers().all(|write| write.call.flags.contains(crate::redis::commands::Flags::NX));
     // A few bytes too many are lost beside a collection or a document, and do not add up if the keys are deleted.
     let is_bulky = !key.is(DataType::String)
         && (!key.is(DataType::Hash) || key.fields.iter().any(|field| field.is_unbounded()))
@@ -91,9 +90,8 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     let is_slight = bytes.saturating_sub(imposed) <= limit + SLIGHT_EXCESS_BYTES
         && key.declaration.is_none()
         && (is_bulky || key.evidence.clean_up.delete.is_some());
-    let is_trifling = bytes.saturating_sub(imposed) <= limit + TRIFLING_EXCESS_BYTES
-        && estimate.count_basis == Basis::Assumed
-        && key.lifetime.expires();
+    let is_trifling =
+        bytes.saturating_sub(imposed) <= limit + TRIFLING_EXCESS_BYTES && estimate.count_basis == Basis::Assumed;
     let short = SHORT_TEXT_BYTES.min(limit);
     let cost =
         context.saving_if(key, &format!("with {short} bytes of fixed text"), |shape| shape.key_bytes -= bytes - short);
@@ -112,5 +110,13 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     } else {
         finding
     };
-    Some(finding.info_if(key.is_family() && (is_brief || is_few || is_lock || is_slight || is_trifling)))
+    Some(finding.info_if(key.is_family() && (is_fleeting(context, key) || is_few || is_slight || is_trifling)))
+}
+
+fn is_fleeting(context: &Context, key: &Key) -> bool {
+    let is_brief = key.lifetime.expires()
+        && key.ttl_millis.is_some_and(|millis| millis / 1000 < context.config.number(&SHORT_TTL));
+    // A lock exists only while it is held, whatever its TTL is.
+    let is_lock = key.writers().next().is_some() && key.writers().all(|write| write.call.flags.contains(Flags::NX));
+    is_brief || is_lock
 }

@@ -49,6 +49,7 @@ fn report(context: &Context, group: &FanOut) -> Option<Finding> {
             .help(help)
             .cost(Some(cost))
             .by_count(&first.evidence.keys, IfUnknown::Warn)
+            .unless_in_database(first)
             .info_if(is_brief && first.declaration.is_none()),
     )
 }
