@@ -49,7 +49,7 @@ fn each_case_gives_exactly_its_marked_findings() {
         for finding in report(copy.path(), &["check"])["findings"].as_array().unwrap() {
             let text = |name: &str| finding[name].as_str().unwrap().to_owned();
             let mark = text("rule") + if finding["severity"] == "info" { " (info)" } else { "" };
-let place = (text("path"), finding["line"].as_u64().unwrap(), mark);
+            let place = (text("path"), finding["line"].as_u64().unwrap(), mark);
             if !expected.remove(&place) {
                 faults.push(format!("{}: unexpected {place:?}", project.display()));
             }

@@ -223,14 +223,18 @@ fn key_of(
     key
 }
 
-/// The type that most writers give the key, or else that of its first typed use.
+/// The type that most writers give the key, then most uses, or else that of its first typed use.
 pub(super) fn type_of(uses: &[Use]) -> Option<DataType> {
     // SORT reads several types, and stores a List.
     let written_type = |it: &Use| it.call.command.data_type.or(it.is("SORT").then_some(DataType::List));
     let has_lasting = uses.iter().any(|it| it.creates() && !it.is_one_off());
     let written: Vec<_> =
         uses.iter().filter(|it| it.creates() && !(has_lasting && it.is_one_off())).filter_map(written_type).collect();
-    let commonest = written.iter().rev().max_by_key(|&kind| written.iter().filter(|other| *other == kind).count());
+    let uses_of = |kind: DataType| uses.iter().filter(|it| it.call.command.data_type == Some(kind)).count();
+    let commonest = written
+        .iter()
+        .rev()
+        .max_by_key(|&&kind| (written.iter().filter(|&&other| other == kind).count(), uses_of(kind)));
     let used = || {
         uses.iter().filter(|it| it.effect != Effect::Read || !it.is("MGET")).find_map(|it| it.call.command.data_type)
     };

@@ -75,12 +75,7 @@ impl<'a> Callers<'a> {
         match () {
             () if (self.guesses.is_one_off)(path) => Runs::Once,
             () if (self.guesses.is_for_operators)(path) => Runs::ByHand,
-            () if self.is_application
-                && (!access.effect.reads() || access.effect == Effect::Glob)
-                && self.is_uncalled(start) =>
-            {
-                Runs::Never
-            }
+            () if self.is_application && !access.effect.reads() && self.is_uncalled(start) => Runs::Never,
             () => Runs::Normally,
         }
     }

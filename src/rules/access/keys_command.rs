@@ -10,8 +10,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let uses = context.keys().flat_map(|key| &key.uses).chain(&context.keyspace.unresolved);
     let mut uses: Vec<_> = uses.filter(|it| it.is("KEYS") && !it.is_one_off()).collect();
     let in_service: FxHashSet<_> =
-        uses.iter().filter(|it| it.hints.runs == Runs::Normally).map(|it| it.call.site).collect();
-    uses.retain(|it| it.hints.runs == Runs::Normally || !in_service.contains(&it.call.site));
+        uses.iter().filter(|it| it.hints.runs != Runs::ByHand).map(|it| it.call.site).collect();
+    uses.retain(|it| it.hints.runs != Runs::ByHand || !in_service.contains(&it.call.site));
     let findings = uses.into_iter().map(|it| {
         let help = format!("use {}, or keep the names in a Set", remedy::method(it.call.library, "SCAN"));
         let finding =
@@ -24,7 +24,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .fold(finding, |finding, script| finding.related(*script, "the script is run here"))
             .label("however few match")
             .help(help)
-            .info_if(it.hints.runs != Runs::Normally)
+            .info_if(it.hints.runs == Runs::ByHand)
     });
     findings.collect()
 }

@@ -48,12 +48,11 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     findings.collect()
 }
 
-/// Every count repeats the EXPIRE, so only a key's last one can leave it bare. That is little if the keys are few or deleted.
+/// Every count repeats the EXPIRE, so only a key's last one can leave it bare. A key a day is little to leave.
 fn is_soon_mended(key: &Key, write: &Use, expire: &Access) -> bool {
-    let evidence = &key.evidence;
     write.call.command.is_counter()
         && expire.call.guards == write.call.guards
-        && (evidence.keys.population == Population::Calendar || evidence.clean_up.delete.is_some())
+        && key.evidence.keys.population == Population::Calendar
 }
 
 fn separate_expire(write: &Use) -> Option<&Access> {

@@ -22,8 +22,5 @@ fn origin_outranks_name() {
 
 #[test]
 fn the_placeholder_with_the_most_values_decides() {
-    assert_eq!(
-        class("def f(worker, order_id): r.set(f'k:{worker}:{order_id}', 1)", "k:{worker}:{order_id}"),
-        "many"
-    );
+    assert_eq!(class("def f(worker, order_id): r.set(f'k:{worker}:{order_id}', 1)", "k:{worker}:{order_id}"), "many");
 }

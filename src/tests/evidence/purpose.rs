@@ -10,8 +10,7 @@ fn a_store_that_keeps_many_families_is_a_database() {
             )
         };
         let kinds = &["name", "owner", "size", "state"][..in_each_file];
-        let [a, b, c] =
-            ["shop", "till", "van"].map(|noun| kinds.iter().map(|it| family(noun, it)).collect::<String>());
+        let [a, b, c] = ["shop", "till", "van"].map(|noun| kinds.iter().map(|it| family(noun, it)).collect::<String>());
         ask_of(&[("a.py", &a), ("b.py", &b), ("c.py", &c)], "van:{n}:name", |key| {
             matches!(key.evidence.purpose, Purpose::Database(_))
         })
@@ -29,8 +28,7 @@ fn a_queue_that_is_only_pushed_to_is_handed_on() {
 
 #[test]
 fn only_an_application_has_code_that_never_runs() {
-    let runs = |path| {
-        ask_of(&[(path, "def save_cart(n): r.set(f'cart:{n}', 1)")], "cart:{n}", |key| key.uses[0].hints.runs)
-    };
+    let runs =
+        |path| ask_of(&[(path, "def save_cart(n): r.set(f'cart:{n}', 1)")], "cart:{n}", |key| key.uses[0].hints.runs);
     assert_eq!(["shop.py", "main.py", "scripts/a.py"].map(runs), [Runs::Normally, Runs::Never, Runs::ByHand]);
 }
