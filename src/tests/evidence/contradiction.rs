@@ -6,17 +6,17 @@ fn contradiction(code: &str, pattern: &str) -> Option<String> {
 
 #[test]
 fn a_plain_write_contradicts_nothing() {
-    assert_eq!(contradiction("def f(shard): r.set(f'rate:{shard}', 1)", "rate:{shard}"), None);
+    assert_eq!(contradiction("def f(day): r.set(f'rate:{day}', 1)", "rate:{day}"), None);
 }
 
 #[test]
 fn a_ttl_may_be_ignored_or_given_to_the_wrong_key() {
-    let ignored = "def f(shard, ttl): r.set(f'rate:{shard}', 1)";
-    assert_eq!(contradiction(ignored, "rate:{shard}").unwrap(), "`ttl` is accepted here, and never used");
-    let misdirected = "def f(shard):\n    r.sadd(f'seen:{shard}', 1)\n    r.expire(f'shown:{shard}', 60)";
+    let ignored = "def f(day, ttl): r.set(f'rate:{day}', 1)";
+    assert_eq!(contradiction(ignored, "rate:{day}").unwrap(), "`ttl` is accepted here, and never used");
+    let misdirected = "def f(day):\n    r.sadd(f'seen:{day}', 1)\n    r.expire(f'shown:{day}', 60)";
     assert_eq!(
-        contradiction(misdirected, "seen:{shard}").unwrap(),
-        "this EXPIRE names `shown:{shard}`, which nothing writes"
+        contradiction(misdirected, "seen:{day}").unwrap(),
+        "this EXPIRE names `shown:{day}`, which nothing writes"
     );
 }
 
