@@ -21,6 +21,20 @@ pub(crate) struct Placeholder {
 }
 
 impl Placeholder {
+    /// Whether no value can be both its and another's.
+    pub(crate) fn is_disjoint_from(&self, other: &Self) -> bool {
+        use PlaceholderFormat::{Date, Hex, Int, Text};
+        match (self.format, other.format) {
+            _ if !self.values.is_empty() && !other.values.is_empty() => {
+                self.values.iter().all(|it| !other.values.contains(it))
+            }
+            // A date may be written as digits alone.
+            (Some(Text | Hex), _) | (_, Some(Text | Hex)) | (Some(Int), Some(Date)) | (Some(Date), Some(Int)) => false,
+            (Some(own), Some(other)) => own != other,
+            _ => false,
+        }
+    }
+
     /// How many distinct values it takes: its `count`, else the number of its `values`.
     pub(crate) fn cardinality(&self) -> Option<u64> {
         self.count.or_else(|| (!self.values.is_empty()).then_some(self.values.len() as u64))

@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use crate::base::Severity;
 use crate::keyspace::{Key, Use};
 use crate::redis::pattern::{Part, Pattern};
@@ -18,7 +20,9 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .filter(is_on_cluster)
             .find_map(|it| in_one_command(context, key, it).or_else(|| in_one_transaction(context, key, it)))
     });
-    findings.collect()
+    // A command has one finding, however many of its keys are families of their own.
+    let mut reported = FxHashSet::default();
+    findings.filter(|finding| reported.insert(finding.span)).collect()
 }
 
 fn in_one_command(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
@@ -33,7 +37,9 @@ fn in_one_command(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
 }
 
 fn in_one_transaction(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
-    let is_atomic = it.call.batch.is_some_and(|batch| batch.is_atomic);
+    // A pipeline that is a transaction by default on a single server is none on a cluster's client.
+    let is_cluster_sure = it.call.topology != Topology::Either || context.store(key).cluster;
+    let is_atomic = is_cluster_sure && it.call.batch.is_some_and(|batch| batch.is_atomic);
     let earlier = it.trace.accesses.iter().take_while(|other| is_atomic && other.call.order < it.call.order);
     let other = earlier
         .filter(|other| go_together(&it.call, &other.call) && !it.trace.excludes(&it.call, &other.call))

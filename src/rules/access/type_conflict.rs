@@ -63,10 +63,12 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
 }
 
 fn may_hold_same_values(context: &Context, a: &Use, b: &Use) -> bool {
-    a.key
-        .holes()
-        .zip(b.key.holes())
-        .all(|(own, other)| own.id == other.id || (context.guesses.may_be_alike)(&own.name, &other.name))
+    let declared = |name: &str| context.schema.placeholders.get(name);
+    a.key.holes().zip(b.key.holes()).all(|(own, other)| {
+        let is_apart =
+            declared(&own.name).zip(declared(&other.name)).is_some_and(|(own, other)| own.is_disjoint_from(other));
+        own.id == other.id || !is_apart && (context.guesses.may_be_alike)(&own.name, &other.name)
+    })
 }
 
 /// Whether the call may have another key in its place, as in a script whose arguments shift on some paths.

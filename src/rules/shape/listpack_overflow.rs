@@ -80,5 +80,5 @@ fn too_long(context: &Context, key: &Key) -> Vec<Finding> {
             .on(key, format!("the members of `{}` have {bytes} bytes, {consequence}", key.pattern))
             .info_if(is_digest)
     });
-    fields.chain(members).map(|finding| finding.help(&help).cost(cost.clone())).collect()
+    fields.chain(members).map(|finding| finding.help(&help).cost(cost.clone()).unless_in_database(key)).collect()
 }
