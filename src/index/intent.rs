@@ -21,10 +21,10 @@ impl Program {
             && self.likely_files(WordHash::of(name)).all(|file| file == function.file || !self.mentions(file, name))
     }
 
-    /// Whether a function makes a lock object only to ask whether someone holds it.
+    /// Whether a function makes a lock object only to ask who holds it, or to release it.
     pub fn only_probes_lock(&self, function: ItemId) -> bool {
         let has = |word| !self.occurrences_in(function, word).is_empty();
-        has("locked") && !has("acquire") && !has("with")
+        ["locked", "owned", "release", "do_release"].into_iter().any(has) && !has("acquire") && !has("with")
     }
 
     /// Whether a file can be run as a program.

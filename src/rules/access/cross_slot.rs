@@ -13,7 +13,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let is_on_cluster = |it: &&Use| {
             // A program that serves both kinds of server may keep this command for the single one.
             let is_guarded = || it.call.guards.iter().any(|&guard| it.trace.branch(guard).tests_cluster);
-            let may_be = it.call.topology == Topology::Either && !is_guarded();
+            let may_be = it.call.topology == Topology::Either && !is_guarded() && !it.is("WATCH");
             (it.call.topology == Topology::Cluster || may_be || context.store(key).cluster) && it.call.script.is_none()
         };
         key.live()

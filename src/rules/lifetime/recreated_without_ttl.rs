@@ -39,7 +39,10 @@ fn may_create_bare(context: &Context, write: &Use) -> bool {
         || trace.before(write).chain(trace.after(write)).any(|it| it.sets_first_ttl() || it.effect == Effect::Persist);
     let is_checked_in_script = write.call.script.is_some()
         && trace.before(write).any(|it| it.effect == Effect::Read && it.call.script.is_some());
+    // A move within one key finds nothing to move once that key is gone.
+    let is_rotation = write.call.keys.len() > 1 && write.call.keys.iter().all(|(key, _)| key.same_instance(&write.key));
     keeps_ttl
+        && !is_rotation
         && !has_ttl_nearby
         && !is_checked_in_script
         && !flags.intersects(Flags::UNKNOWN | Flags::MKSTREAM)
@@ -54,8 +57,12 @@ fn creator_with_ttl<'k>(key: &'k Key, write: &Use) -> Option<&'k Use> {
     // Where the same call is followed by an EXPIRE for some callers, the TTL is theirs to choose.
     let is_callers_choice =
         key.writers().any(|it| it.call.site == write.call.site && it.anchor == write.anchor && it.is_sure_to_expire());
+    // So it is where one function has a branch for each, and does not pick it by what the server says.
+    let is_switched = !write.call.guards.is_empty() && !write.trace.before(write).any(|it| it.effect.reads());
+    let is_other_branch = |it: &Use| is_switched && it.call.function == write.call.function;
     let fits = |it: &&Use| {
         it.is_sure_to_expire()
+            && !is_other_branch(it)
             && it.call.command.data_type == write.call.command.data_type
             && !it.call.rivals(&write.call)
     };
@@ -72,7 +79,10 @@ fn is_unlikely(key: &Key, write: &Use) -> bool {
     // A String that counts on from nothing gives wrong answers. Anything else only takes room, until it is deleted.
     let is_only_waste =
         !(is_counted && key.is(DataType::String)) && (key.evidence.clean_up.delete.is_some() || !key.is_family());
+    // Nothing shows that a helper which takes any key, and does not look for it first, is given one that expires.
+    let is_for_any_key = write.is_open && write.hints.is_generic && !is_checked;
     write.hints.runs == Runs::ByHand
+        || is_for_any_key
         || is_only_waste
         || !is_counted && (is_checked || key.ttl_millis.is_some_and(|millis| millis >= LONG_TTL_MILLIS))
 }
