@@ -55,7 +55,7 @@ def is_about(verdict: Row, finding: Row) -> bool:
 
 
 def main() -> None:
-    verdicts: list[Row] = [json.loads(line) for file in DATA.glob("*.jsonl") for line in file.read_text().splitlines()]
+    verdicts: list[Row] = [json.loads(line) for line in (DATA / "applications.jsonl").read_text().splitlines()]
     judged: Counter[str] = Counter()
     right: Counter[str] = Counter()
     unjudged = 0

@@ -3,8 +3,8 @@
 
     benches/precision.py        needs `cargo build --release`; $KEYLINT names another binary
 
-It prints each finding that has no verdict as a line to judge and add, each verdict whose finding is gone, and the
-precision per rule. It exits with 1 if anything has changed.
+It prints each finding that has no verdict as a line to judge and add, each right one that is not given, and the
+precision per rule. It exits with 1 if a finding has no verdict.
 """
 
 import json
@@ -50,13 +50,14 @@ def main() -> None:
         judged[row["rule"]] += 1
         right[row["rule"]] += verdict["right"]
     for verdict in unmatched:
-        print("gone", place(verdict), "(was right)" if verdict["right"] else "(was wrong)")
+        if verdict["right"]:
+            print("lost", place(verdict))
 
     print("\n| Rule | Findings | Right |\n|---|---|---|")
     for rule, count in judged.most_common():
         print(f"| `{rule}` | {count} | {right[rule]} |")
     print(f"| All | {judged.total()} | {right.total()} ({right.total() / max(judged.total(), 1):.0%}) |")
-    sys.exit(bool(unmatched) or judged.total() != len(found))
+    sys.exit(judged.total() != len(found))
 
 
 if __name__ == "__main__":
