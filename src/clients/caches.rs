@@ -6,6 +6,7 @@ use crate::base::Language;
 
 pub(super) const DJANGO: ClientSpec = ClientSpec {
     name: "django-cache",
+    attributes: &[("client _cache _client", ClientAttribute::Client)],
     quirks: Quirks::CACHE.union(Quirks::VERSIONED_KEYS),
     remedies: Remedies { renamed: &[("SCAN", "iter_keys"), ("INCRBY", "incr"), ("EXPIRE", "touch")], ..FLASK.remedies },
     ..FLASK
@@ -15,7 +16,12 @@ pub(super) const FLASK: ClientSpec = ClientSpec {
     name: "flask-caching",
     language: Some(Language::Python),
     methods: Some(&METHODS),
-    attributes: &[("client _cache _client", ClientAttribute::Client), ("cached memoize", ClientAttribute::Method)],
+    attributes: &[
+        ("client cache _cache _client", ClientAttribute::Client),
+        ("_write_client _read_client", ClientAttribute::Backend),
+        ("key_prefix", ClientAttribute::Prefix),
+        ("cached memoize", ClientAttribute::Method),
+    ],
     queued: Queued::ReplyOfRead,
     splits_by_slot: |_, _| true,
     quirks: Quirks::CACHE,

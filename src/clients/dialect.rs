@@ -59,6 +59,7 @@ const PYTHON: Dialect = Dialect {
 const RUST: Dialect = Dialect {
     usual: Some(Library::RedisRs),
     path_steps: 2,
+    client_endings: &["RedisConnectionPool", "RedisPool"],
     command_traits: &["Commands", "AsyncCommands", "TypedCommands", "AsyncTypedCommands", "KeysInterface"],
     checkout: Some("get"),
     overloads_by_type: true,

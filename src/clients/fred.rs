@@ -12,7 +12,7 @@ pub(super) const FRED: ClientSpec = ClientSpec {
     exports: &[
         ("Pipeline Transaction", Export::Pipeline),
         ("cmd CustomCommand", Export::Command),
-        ("Script", Export::Script),
+        ("Script Library", Export::Script),
         ("*Client *Pool *ClientLike *Interface Builder Replicas WithOptions", Export::Client),
     ],
     methods: Some(&METHODS),
@@ -24,7 +24,7 @@ pub(super) const FRED: ClientSpec = ClientSpec {
         ("custom custom_raw", Operation::SendWords),
         ("script_load", Operation::LoadScript),
     ],
-    script_methods: &[("evalsha*", ScriptMethod::Run { keys: 1 })],
+    script_methods: &[("evalsha* fcall*", ScriptMethod::Run { keys: 1 }), ("get", ScriptMethod::Choose)],
     option_types: "Expiration SetOptions ExpireOptions",
     queued: Queued::Reply,
     splits_by_slot: |_, _| false,

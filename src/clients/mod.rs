@@ -30,7 +30,8 @@ pub(crate) use self::spec::{
     BuilderMethod, ClientAttribute, ClientSpec, Export, Operation, Queued, Quirks, ScriptMethod,
 };
 pub(crate) use self::telling::{
-    NAME_EXPRESSION, PIPELINE, TELLING_METHODS, claim, is_keyless, is_telling, is_telling_call,
+    AMBIGUOUS_METHODS, NAME_EXPRESSION, TELLING_METHODS, claim, is_keyless, is_telling, is_telling_call,
+    is_telling_option,
 };
 use crate::base::Language;
 

@@ -47,6 +47,8 @@ pub(crate) enum Export {
     Transaction,
     /// A function that sends its arguments as a command.
     Call,
+    /// A function that adds a function to a server's library.
+    Register,
 }
 
 /// A method of a client that is no single command.
@@ -88,6 +90,10 @@ pub(crate) enum ClientAttribute {
     Json,
     /// The same client, behind a facade.
     Client,
+    /// The plain client under a cache.
+    Backend,
+    /// What a cache puts before every key.
+    Prefix,
     Method,
 }
 
@@ -107,6 +113,8 @@ pub(crate) enum ScriptMethod {
     Run { keys: usize },
     /// Starts an invocation, as the first method of its builder.
     Build,
+    /// Gives the function of a library that its argument names.
+    Choose,
 }
 
 /// What a command's method gives when it is called on a pipeline.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Library;
 use crate::base::Language;
-use crate::ir::{Argument, Call, Passing};
+use crate::ir::{Call, Passing};
 use crate::lang::Claim;
 
 /// Matches, in bytes, where source text names a client library.
@@ -32,13 +32,20 @@ pub(crate) fn is_telling(method: &str) -> bool {
     TELLING_METHODS.contains(method)
 }
 
-/// Other libraries have pipelines too, but give them steps or a model.
-pub(crate) const PIPELINE: &str = "pipeline";
+/// Whether a keyword says the same of a method that many types have.
+pub(crate) fn is_telling_option(method: &str, keyword: &str) -> bool {
+    method == "set" && matches!(keyword, "ex" | "px" | "exat" | "pxat" | "nx" | "xx" | "keepttl")
+}
 
-/// Whether only a client is called in this way.
+/// The methods that are telling only with some arguments.
+pub(crate) const AMBIGUOUS_METHODS: &[&str] = &["pipeline", "set"];
+
+/// Whether only a client is called in this way. Other libraries have pipelines too, but give them steps or a model.
 pub(crate) fn is_telling_call(method: &str, call: &Call) -> bool {
-    let is_flag = |argument: &Argument| matches!(&argument.passing, Passing::Keyword(name) if name == "transaction");
-    is_telling(method) || method == PIPELINE && call.arguments.iter().all(is_flag)
+    let keywords = || call.arguments.iter().map(|it| if let Passing::Keyword(name) = &it.passing { name } else { "" });
+    is_telling(method)
+        || method == "pipeline" && keywords().all(|keyword| keyword == "transaction")
+        || keywords().any(|keyword| is_telling_option(method, keyword))
 }
 
 /// Whether an import of this name means a client library. Projects often give their own package the server's name.

@@ -7,7 +7,7 @@ pub(super) const SCRIPT: ClientSpec = ClientSpec {
     name: "lua",
     language: Some(Language::Lua),
     modules: &["redis", "server"],
-    exports: &[("call pcall", Export::Call)],
+    exports: &[("call pcall", Export::Call), ("register_function", Export::Register)],
     remedies: Remedies {
         set_with_ttl: "`redis.call('SET', key, value, 'EX', seconds)`",
         transaction: "the same script",

@@ -17,8 +17,8 @@ pub(crate) struct ClientSigns {
     pub is_other_word: fn(&str) -> bool,
     /// The methods that only a client has.
     pub methods: Vec<(&'static str, WordHash)>,
-    /// A method that other types have too, but not with a client's arguments.
-    pub ambiguous_method: &'static str,
+    /// The methods that other types have too, but not with a client's arguments.
+    pub ambiguous_methods: &'static [&'static str],
     /// Given a method's name, whether only a client is called in this way.
     pub is_telling_call: fn(&str, &Call) -> bool,
     pub library_claim: fn(Language, &str) -> Claim,
@@ -81,7 +81,8 @@ impl Program {
     /// The names in a file on which a method is called that only a client has.
     pub fn client_receivers(&self, file: FileId) -> &[Name] {
         self.entry(file).client_receivers.get_or_init(|| {
-            let methods = self.signs.methods.iter().map(|(name, _)| *name).chain([self.signs.ambiguous_method]);
+            let methods =
+                self.signs.methods.iter().map(|(name, _)| *name).chain(self.signs.ambiguous_methods.iter().copied());
             let mut names = Vec::new();
             for item in self.items_at(file, methods.flat_map(|name| self.occurrences(file, name))) {
                 self.code(item).walk(&mut |node| names.extend(self.telling_receiver(node).map(Expr::receiver_name)));

@@ -6,8 +6,9 @@ use std::sync::PoisonError;
 use rustc_hash::FxBuildHasher;
 
 use super::{Program, WordHash};
-use crate::base::source::FileId;
-use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node, Passing, Target, written_name};
+use crate::base::Name;
+use crate::base::source::{FileId, Span};
+use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node, Passing, Piece, Target, written_name};
 
 #[derive(Clone, Copy, Hash)]
 pub(crate) enum Usage<'a> {
@@ -92,6 +93,21 @@ impl Program {
             }
             _ => self.code(item).has(is_use),
         }
+    }
+
+    /// The pieces of each string without values, in the items of a file that have a word.
+    pub fn texts_with(&self, file: FileId, word: &str) -> Vec<Vec<(Name, Span)>> {
+        let literal =
+            |piece: &Piece| if let Piece::Literal(text, span) = piece { Some((text.clone(), *span)) } else { None };
+        let mut texts = Vec::new();
+        for item in self.items_at(file, self.occurrences(file, word)) {
+            self.code(item).walk(&mut |node| {
+                if let Node::Expr(Expr { kind: ExprKind::Template(pieces), .. }) = node {
+                    texts.extend(pieces.iter().map(literal).collect::<Option<Vec<_>>>());
+                }
+            });
+        }
+        texts
     }
 
     fn is_receiver(&self, method: ItemId, expr: &Expr) -> bool {

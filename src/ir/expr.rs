@@ -66,6 +66,8 @@ pub(crate) enum ExprKind {
     Break,
     /// The value if it is present, as in Rust's `?`.
     Unwrap(Box<Expr>),
+    /// A value that is certainly present, as in Rust's `Some`.
+    Given(Box<Expr>),
     /// An error as a value, as in Rust's `Err`.
     Failure(Box<Expr>),
     Closure(Arc<Function>),
@@ -268,7 +270,7 @@ impl Expr {
     pub fn receiver_name(&self) -> Name {
         match &self.kind {
             ExprKind::Call(call) => call.callee.receiver_name(),
-            ExprKind::Unwrap(inner) => inner.receiver_name(),
+            ExprKind::Unwrap(inner) | ExprKind::Given(inner) => inner.receiver_name(),
             ExprKind::Index(_, key) => key.as_text().unwrap_or_default(),
             _ => self.last_name().map(|name| super::written_name(name).into()).unwrap_or_default(),
         }

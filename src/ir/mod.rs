@@ -15,6 +15,9 @@ pub(crate) use walk::Node;
 /// The setter of the property `x` is the item `x.setter`.
 pub(crate) const SETTER_SUFFIX: &str = ".setter";
 
+/// The derived builder of `Thing` also goes by `ThingBuilder`.
+pub(crate) const BUILDER_SUFFIX: &str = "Builder";
+
 /// How the names start under which a script reads the values that its host put into its text.
 pub(crate) const HOLE_MARK: &str = "__keylint_hole_";
 

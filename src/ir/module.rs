@@ -109,6 +109,8 @@ pub(crate) struct Class {
     pub bases: Vec<Expr>,
     /// The declared fields of a Rust struct or variant; those of a tuple struct are `0`, `1`, ...
     pub fields: Vec<(Name, Type)>,
+    /// If a builder is derived for it, what each field is that the builder may be left without.
+    pub defaults: Option<Vec<(Name, Expr)>>,
 }
 
 impl ItemKind {

@@ -6,6 +6,8 @@ pub(crate) enum Protocol {
     Construct,
     /// Runs after the fields of a record have been filled in.
     FinishRecord,
+    /// Gives the builder that a class has by a derive.
+    StartBuilder,
     Call,
     /// Opens a scope, and gives the value that it binds.
     Enter,
@@ -30,6 +32,7 @@ impl Protocol {
         match self {
             Protocol::Construct => "__init__",
             Protocol::FinishRecord => "__post_init__",
+            Protocol::StartBuilder => "builder",
             Protocol::Call => "__call__",
             Protocol::Enter => "__enter__",
             Protocol::EnterAsync => "__aenter__",

@@ -64,6 +64,7 @@ impl Expr {
             | ExprKind::Yield(inner)
             | ExprKind::Raise(inner)
             | ExprKind::Unwrap(inner)
+            | ExprKind::Given(inner)
             | ExprKind::Failure(inner)
             | ExprKind::Include(inner) => inner.walk(visit),
             ExprKind::Index(a, b) | ExprKind::Range(a, b) | ExprKind::Binary(_, a, b) => walk_all([&**a, b], visit),

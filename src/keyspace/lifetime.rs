@@ -90,6 +90,7 @@ fn doubt_about(key: &Key, keyspace: &Keyspace) -> Option<(Span, &'static str)> {
     let is_near = |other: &Use| key.uses.iter().any(|own| own.call.site.file == other.call.site.file);
     let is_free = |it: &Use| !it.trace.before(it).any(Access::creates);
     let own = |it: &Use| match it.effect {
+        Effect::Receive if it.call.keys.iter().all(|(other, _)| other.identity() == it.key.identity()) => None,
         Effect::Receive => Some((it.call.site, "it takes the TTL of another key")),
         effect if !effect.reads() && it.call.flags.contains(Flags::UNKNOWN) => {
             Some((it.call.site, "the options of this command are not known"))

@@ -44,7 +44,7 @@ static NO_SIGNS: LazyLock<ClientSigns> = LazyLock::new(|| ClientSigns {
     name: regex::bytes::Regex::new("client").unwrap(),
     is_other_word: |_| false,
     methods: Vec::new(),
-    ambiguous_method: "",
+    ambiguous_methods: &[],
     is_telling_call: |_, _| false,
     library_claim: |_, _| Claim::None,
 });

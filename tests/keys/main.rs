@@ -5,6 +5,7 @@ mod clients;
 mod common;
 mod families;
 mod idioms;
+mod roundabout;
 mod wiring;
 
 use common::{project, report};

@@ -16,6 +16,7 @@ const SECONDS_PER_HOUR: i64 = 3600;
 /// Whether a value is neither none nor a failure, if that is certain.
 pub(crate) fn is_surely_present(value: &Value) -> Option<bool> {
     match value {
+        Value::Symbol(symbol) if symbol.is_present => Some(true),
         Value::Symbol(symbol) => {
             (symbol.kind != Kind::Unknown && symbol.taint.is_none() && symbol.range.is_some()).then_some(true)
         }
@@ -69,6 +70,12 @@ pub(crate) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Value {
     let unit = unit_after(operator, a, b);
     if let Some(constant) = fold(operator, a, b, unit) {
         return constant;
+    }
+    let is_positive = |value: &Value| value.as_symbol().is_some_and(|symbol| symbol.is_positive());
+    match operator {
+        Operator::Less if a.as_int() == Some(0) && is_positive(b) => return Value::Bool(true),
+        Operator::LessOrEqual if is_positive(a) && b.as_int() == Some(0) => return Value::Bool(false),
+        _ => {}
     }
     let mut symbol = Symbol { unit, ..Symbol::derived("n", [a, b, &Value::int(operator as i64)]) };
     if matches!(operator, Operator::Less | Operator::LessOrEqual) {

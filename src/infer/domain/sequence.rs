@@ -49,6 +49,15 @@ impl Sequence {
         self.entries.borrow().clone()
     }
 
+    /// An item of a tuple whose items have names.
+    pub fn item_named(&self, name: &str) -> Option<Value> {
+        let entries = self.entries.borrow();
+        entries
+            .iter()
+            .find(|entry| entry.key.as_literal().is_some_and(|key| key == name))
+            .map(|entry| entry.value.clone())
+    }
+
     pub fn is_exact(&self) -> bool {
         self.entries.borrow().iter().all(|entry| entry.presence == Presence::Once)
     }

@@ -51,6 +51,8 @@ pub(crate) struct Symbol {
     pub inputs: Inputs,
     /// It is one of them as a whole, or an item of one that is a list.
     pub is_parameter: bool,
+    /// It is certainly not none.
+    pub is_present: bool,
     pub is_wide: bool,
     /// It is any one of a map's values, so it may well be a scalar.
     pub is_item: bool,
@@ -133,6 +135,10 @@ impl Symbol {
 
     pub fn of_kind(self, kind: Kind) -> Self {
         Symbol { kind, ..self }
+    }
+
+    pub fn is_positive(&self) -> bool {
+        self.is_present && self.least.is_some_and(|least| least > 0)
     }
 
     /// Whether looking at constructions and callers could say more about it.

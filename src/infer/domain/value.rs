@@ -205,7 +205,8 @@ impl Value {
             }
             Value::Choice(alternatives) => agreed(alternatives.iter().map(Value::truth)),
             Value::Object(object) => object.created.map(|_| true),
-            Value::Never | Value::Symbol(_) | Value::External(_) => None,
+            Value::Symbol(symbol) => symbol.is_positive().then_some(true),
+            Value::Never | Value::External(_) => None,
             _ => Some(true),
         }
     }

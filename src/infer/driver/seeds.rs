@@ -15,7 +15,7 @@ pub(crate) static CLIENT_SIGNS: LazyLock<ClientSigns> = LazyLock::new(|| ClientS
     name: regex::bytes::Regex::new(clients::NAME_EXPRESSION).expect("the expression is valid"),
     is_other_word: guess::continues_other_word,
     methods: clients::TELLING_METHODS.iter().map(|&name| (name, WordHash::of(name))).collect(),
-    ambiguous_method: clients::PIPELINE,
+    ambiguous_methods: clients::AMBIGUOUS_METHODS,
     is_telling_call: clients::is_telling_call,
     library_claim: clients::claim,
 });

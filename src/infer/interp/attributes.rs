@@ -6,7 +6,7 @@ use super::Interpreter;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::index::WordHash;
-use crate::infer::domain::{Callable, MEMBER_NAME, MEMBER_VALUE, Object, Origin, Site, Symbol, Value, hash};
+use crate::infer::domain::{Callable, MEMBER_NAME, MEMBER_VALUE, Object, Origin, Site, Symbol, Value, hash, setting};
 use crate::infer::eval::{Depth, InContext, MakesValues, TakesPaths};
 use crate::infer::models::Attribute;
 use crate::infer::{guess, models, redis};
@@ -19,6 +19,9 @@ impl Interpreter<'_> {
     pub fn attribute(&mut self, base: &Value, name: &Name, span: Span) -> Value {
         let base = self.resolve(Depth::Class, base);
         let base = self.unwrapped(&base);
+        if let Some(default) = self.in_fallback_module(&base, name) {
+            return setting(name, Some(&default));
+        }
         let builtin = self.builtin_attribute(name);
         self.for_each(&base, |this, base| match base {
             _ if builtin == Some(Attribute::Function) => base.clone(),
@@ -31,6 +34,7 @@ impl Interpreter<'_> {
             Value::External(path) => models::external(this, format!("{path}.{name}").into()),
             Value::Symbol(symbol) => this.symbol_attribute(symbol, name),
             Value::List(_) if let Ok(position) = name.parse() => this.index(base, &Value::int(position), span),
+            Value::List(items) if let Some(item) = items.item_named(name) => item,
             Value::Map(_) if this.semantics().maps == Maps::Tables => this.index(base, &Value::text(name, span), span),
             Value::Client(client) => redis::client_attribute(this, client, name, span),
             Value::Script(..) if builtin == Some(Attribute::ScriptDigest) => base.clone(),
@@ -51,6 +55,16 @@ impl Interpreter<'_> {
             }
             _ => missing(base, name),
         })
+    }
+
+    /// A constant of the project's module that stands in for one which a deployment may supply.
+    fn in_fallback_module(&mut self, module: &Value, name: &Name) -> Option<Value> {
+        let ([Value::External(_), Value::Module(language, stem)] | [Value::Module(language, stem), Value::External(_)]) =
+            module.alternatives()
+        else {
+            return None;
+        };
+        self.module_member(*language, stem, name).filter(Value::is_constant)
     }
 
     fn symbol_attribute(&mut self, symbol: &Rc<Symbol>, name: &Name) -> Value {
@@ -88,6 +102,13 @@ impl Interpreter<'_> {
             return setting;
         }
         let groups = self.members(object, name);
+        if groups.iter().all(|(member, _)| member.is_none())
+            && let Some(Value::Client(client)) = self.client_base(object.class)
+            && client.library.attribute(name).is_some()
+            && !self.is_stored(object, name)
+        {
+            return redis::client_attribute(self, &client, name, span);
+        }
         let is_defined =
             |this: &Self, member: Option<ItemId>| member.is_some_and(|it| !this.program.item(it).kind.is_data());
         if !groups.iter().any(|(member, _)| is_defined(self, *member)) {

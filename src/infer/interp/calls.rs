@@ -182,6 +182,7 @@ impl Interpreter<'_> {
         self.note_receiver(receiver, name, site);
         match receiver {
             Value::Object(object) if Protocol::ClassOf.is(name) => Value::Class(object.clone()),
+            Value::Object(object) if let Some(result) = self.builder_method(object, name, &arguments) => result,
             Value::Object(object) => self.call_method(object, name, arguments, site),
             Value::Class(class) if self.lacks_receiver(class, name, &arguments) => {
                 self.call_method(class, name, arguments, site)

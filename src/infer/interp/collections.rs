@@ -137,6 +137,7 @@ impl Interpreter<'_> {
             Symbol { is_named: name.is_some(), is_wide: symbol.is_wide, ..symbol.part(key.identity(), &label) };
         if guess::holds_settings(&symbol.name) {
             item.nature = Nature::Config;
+            item.default = name.as_ref().and_then(|name| self.written_setting(name));
         }
         item.origin = name.map_or(Origin::Element(symbol.clone()), |name| Origin::Attribute(symbol.clone(), name));
         match symbol.declared.as_deref() {

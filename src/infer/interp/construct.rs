@@ -7,7 +7,7 @@ use crate::base::Name;
 use crate::infer::domain::{Argument, Object, Presence, Site, Symbol, Value, named, positional};
 use crate::infer::eval::MakesValues;
 use crate::infer::{guess, models};
-use crate::ir::{Construct, ItemId, ItemKind, Protocol};
+use crate::ir::{Construct, Expr, ExprKind, ItemId, ItemKind, Protocol};
 
 impl Interpreter<'_> {
     pub fn new_instance(&mut self, class: ItemId, id: u64) -> Rc<Object> {
@@ -47,6 +47,7 @@ impl Interpreter<'_> {
                 }
                 None => {
                     self.fill_record(&instance, &arguments);
+                    self.fill_tuple(&instance, &arguments, site);
                     self.find_member(instance.class, Protocol::FinishRecord.member()).map(|finish| (finish, Vec::new()))
                 }
             };
@@ -86,13 +87,27 @@ impl Interpreter<'_> {
         }
     }
 
+    /// A class whose base is a named tuple has that tuple's items as its fields.
+    fn fill_tuple(&mut self, instance: &Object, arguments: &[Argument], site: &Site) {
+        let is_made_by_call = |base: &Expr| matches!(base.kind, ExprKind::Call(_));
+        if !self.program.class_code(instance.class).is_some_and(|code| code.bases.iter().any(is_made_by_call)) {
+            return;
+        }
+        for base in self.bases(instance.class).iter().filter(|base| matches!(base, Value::Function(_))) {
+            let Value::List(items) = self.call(base, arguments.to_vec(), site) else { continue };
+            for item in items.snapshot() {
+                item.key.as_literal().into_iter().for_each(|name| self.store(instance, name, &item.value));
+            }
+        }
+    }
+
     fn store(&mut self, instance: &Object, name: Name, value: &Value) {
         let value = named(&name, value);
         self.run.observations.notes.stores.push((instance.class, name.clone(), value.clone()));
         instance.fields.borrow_mut().push((name, value));
     }
 
-    fn with_fields(&mut self, class: ItemId, fields: Vec<(Name, Value)>) -> Value {
+    pub fn with_fields(&mut self, class: ItemId, fields: Vec<(Name, Value)>) -> Value {
         let id = self.fresh("").id;
         let instance = self.new_instance(class, id);
         for (name, value) in fields {
@@ -137,6 +152,9 @@ impl Interpreter<'_> {
         if self.is_open(object.class) && self.is_stored(object, name) {
             let callee = self.field_symbol(object, name);
             return self.call(&callee, arguments, site);
+        }
+        if let Some(builder) = self.start_builder(object.class, name) {
+            return builder;
         }
         if self.client_base(object.class).is_some() {
             return self.construct(object, Vec::new(), site);

@@ -127,6 +127,10 @@ impl Interpreter<'_> {
                 let value = self.eval(inner);
                 self.unwrapped(&value)
             }
+            ExprKind::Given(inner) => {
+                let value = self.eval(inner);
+                self.map_symbols(&value, |_, symbol| Some(Symbol { is_present: true, ..Symbol::clone(symbol) }.into()))
+            }
             ExprKind::Failure(error) => {
                 self.discard(error);
                 Value::Failure

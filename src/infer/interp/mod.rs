@@ -3,6 +3,7 @@
 mod assign;
 mod attributes;
 mod buffers;
+mod builders;
 mod calls;
 mod collections;
 mod construct;

@@ -1,10 +1,12 @@
 //! Gives each parameter of a function its value.
 
 use super::Interpreter;
-use crate::infer::domain::{Argument, Entry, Presence, Symbol, Value};
-use crate::infer::eval::MakesValues;
+use crate::infer::domain::{Argument, Entry, Presence, Symbol, Value, external_symbol};
+use crate::infer::eval::{Depth, InContext, MakesValues};
+use crate::infer::guess;
+use crate::infer::state::Role;
 use crate::ir;
-use crate::ir::{Function, ParameterKind, written_name};
+use crate::ir::{ExprKind, Function, ParameterKind, written_name};
 
 impl Interpreter<'_> {
     /// The value of each parameter. Defaults are evaluated in the current frame.
@@ -64,6 +66,30 @@ impl Interpreter<'_> {
             });
         }
         values
+    }
+
+    /// A caller that passes a wrapper's optional TTL means one, just as it does when it passes one to a client.
+    pub fn as_passed_ttl(&mut self, value: Value, parameter: &ir::Parameter) -> Value {
+        let is_optional =
+            parameter.default.as_ref().is_some_and(|it| matches!(it.kind, ExprKind::None | ExprKind::Int(0)));
+        if !is_optional || !guess::is_ttl(written_name(&parameter.name)) || self.frame().role != Role::Callee {
+            return value;
+        }
+        let meant = value.alternatives().iter().map(|given| {
+            let symbol = match given {
+                Value::Symbol(symbol) if symbol.taint.is_none() => Symbol::clone(symbol),
+                Value::External(path) => external_symbol(path),
+                _ => return given.clone(),
+            };
+            let found = self.resolve(Depth::Number, given);
+            let is_none =
+                |it: &Value| it.as_symbol().and_then(|it| it.default.as_ref()).unwrap_or(it).truth() == Some(false);
+            match found.alternatives().iter().any(is_none) {
+                true => given.clone(),
+                false => Symbol { is_present: true, least: Some(1), ..symbol }.into(),
+            }
+        });
+        Value::any_of(meant.collect::<Vec<_>>())
     }
 
     /// What a parameter holds when a caller that is not known may or may not pass it.

@@ -54,6 +54,10 @@ pub(crate) enum Intrinsic {
     /// Gives a changed copy of a record.
     Evolve,
     Partial,
+    /// Gives the function from outside at this path, which is then called with the names of a tuple's items first.
+    TupleClass(&'static str),
+    /// Gives a list whose items have those names.
+    NamedTuple,
     /// Gives a decorator that leaves a function as it is: the function from outside at this path.
     Decorator(&'static str),
     TypeVariable,

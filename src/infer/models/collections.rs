@@ -3,8 +3,11 @@
 use super::builtins::CollectionFunction;
 use super::functions::ForeignCall;
 use super::texts::join;
+use crate::base::Name;
 use crate::base::source::Span;
-use crate::infer::domain::{Argument, Entry, Presence, Symbol, Value, arithmetic, item_at};
+use crate::infer::domain::{
+    Argument, Entry, Presence, Symbol, Value, arithmetic, by_keyword_or_position, item_at, named,
+};
 use crate::infer::eval::{Depth, Eval, MakesCalls, MakesValues, TakesPaths};
 use crate::infer::limits::{MAX_ENTRIES, MAX_FINITE};
 use crate::ir::Operator;
@@ -149,4 +152,19 @@ pub(super) fn thinned(eval: &mut dyn Eval, items: &Value) -> Value {
         .map(|it| Entry { presence: it.presence.and(Presence::Maybe), ..it });
     let kept = kept.collect();
     Value::List(eval.sequence(kept))
+}
+
+/// `names` is a list, or one text that has them all.
+pub(super) fn named_tuple(eval: &mut dyn Eval, names: &Value, arguments: &[Argument], span: Span) -> Option<Value> {
+    let names: Vec<Name> = match names.as_literal() {
+        Some(text) => text.split([',', ' ']).filter(|name| !name.is_empty()).map(Name::from).collect(),
+        None => eval.entries(names).iter().map(|name| name.value.as_literal()).collect::<Option<_>>()?,
+    };
+    let entries = names.iter().enumerate().map(|(position, name)| {
+        let given = by_keyword_or_position(arguments, name, position).filter(|it| it.presence == Presence::Once);
+        let value = given.map_or_else(|| eval.unknown(), |it| it.value.clone());
+        Entry { key: Value::text(name, span), value: named(name, &value), presence: Presence::Once }
+    });
+    let entries = entries.collect();
+    Some(Value::List(eval.sequence(entries)))
 }

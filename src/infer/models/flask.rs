@@ -7,7 +7,7 @@ use crate::base::source::Span;
 use crate::clients::Library;
 use crate::index::Program;
 use crate::infer::domain::{Argument, CacheSettings, Callable, Client, Site, Symbol, Value, by_keyword_or_position};
-use crate::infer::eval::{Eval, InContext, MakesValues};
+use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues};
 use crate::infer::{guess, redis};
 use crate::ir::{Expr, ExprKind};
 use crate::ir::{ItemId, Node};
@@ -27,7 +27,7 @@ pub(crate) fn is_cache_decorator(name: &str) -> bool {
 }
 
 /// `Cache(...)`, whose settings may be given in a dictionary, a class or a module.
-pub(super) fn flask_cache(eval: &mut dyn Eval, constructor: &str) -> Option<Value> {
+pub(crate) fn flask_cache(eval: &mut dyn Eval, constructor: &str) -> Option<Value> {
     constructor.split_once('.').filter(|path| FLASK_ENTRY_WORDS.contains(path))?;
     let (search, program) = (eval.search(), eval.program());
     let find = || {
@@ -104,7 +104,11 @@ pub(crate) fn cache_method(
                 "cached" => {
                     let template = option("key_prefix", 1).unwrap_or(Value::text("view/%s", site.name));
                     let path = Symbol { is_wide: true, is_named: true, ..eval.fresh("path") }.into();
-                    if matches!(template, Value::Text(_)) { percent_format(eval, &template, &path) } else { path }
+                    match template {
+                        Value::Text(_) => percent_format(eval, &template, &path),
+                        Value::Function(_) => eval.call_with(&template, [], site.whole),
+                        _ => path,
+                    }
                 }
                 _ => Symbol { nature: Nature::Digest, ..eval.fresh("digest") }.into(),
             };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builtins;
 use super::builtins::Intrinsic;
-use super::collections::collection_function;
+use super::collections::{collection_function, named_tuple};
 use super::documents::coded;
 use super::flask::flask_cache;
 use super::formatting::percent_format;
@@ -15,8 +15,8 @@ use super::time::{duration_in_unit, duration_of_parts, read_clock};
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::{
-    Argument, Callable, Origin, Site, Symbol, Value, agreed, arithmetic, by_keyword, flag, positional, setting,
-    unit_of, with_unit_of,
+    Argument, Callable, Origin, Site, Symbol, Value, agreed, arithmetic, by_keyword, by_keyword_or_position, flag,
+    positional, setting, unit_of, with_unit_of,
 };
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues, TakesPaths};
 use crate::infer::{guess, redis};
@@ -141,6 +141,12 @@ fn apply(eval: &mut dyn Eval, intrinsic: Intrinsic, call: &ForeignCall) -> Optio
             let (function, rest) = arguments.split_first()?;
             Value::Function(Rc::new(Callable::Partial(function.value.clone(), rest.to_vec(), span)))
         }
+        Intrinsic::TupleClass(path) => {
+            let names = by_keyword_or_position(arguments, "field_names", 1)?;
+            let names = Argument::new(names.value.clone(), names.span);
+            Value::Function(Rc::new(Callable::Partial(Value::External(path.into()), vec![names], span)))
+        }
+        Intrinsic::NamedTuple => named_tuple(eval, first?, &arguments[1..], span)?,
         Intrinsic::Decorator(path) => Value::External(path.into()),
         Intrinsic::TypeVariable => Value::any_of(arguments.iter().skip(1).map(|argument| argument.value.clone())),
         Intrinsic::Lazy => eval.call_with(first?, [], span),

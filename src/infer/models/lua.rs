@@ -47,5 +47,6 @@ pub(super) static BUILTINS: Builtins = Builtins {
         enum_base: None,
         map_base: None,
         pooled: &[],
+        conversion: None,
     },
 };

@@ -26,7 +26,7 @@ pub(super) use self::builtins::Attribute;
 use self::builtins::Builtins;
 pub(super) use self::collections::numbers_in;
 pub(super) use self::django::{django_entry_words, is_framework};
-pub(super) use self::flask::{FLASK_ENTRY_WORDS, cache_method, is_cache_decorator};
+pub(super) use self::flask::{FLASK_ENTRY_WORDS, cache_method, flask_cache, is_cache_decorator};
 pub(super) use self::formatting::percent_format;
 pub(super) use self::functions::call_foreign;
 pub(super) use self::ids::{UUID_BYTES, UUID_HEX_BYTES};

@@ -35,6 +35,8 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("dataclasses.replace attrs.evolve attr.evolve", Intrinsic::Evolve),
         ("*.partial *.partialmethod", Intrinsic::Partial),
         ("functools.wraps functools.lru_cache", Intrinsic::Decorator("copy.copy")),
+        ("*.namedtuple", Intrinsic::TupleClass("namedtuple.__new__")),
+        ("namedtuple.__new__", Intrinsic::NamedTuple),
         ("*.TypeVar", Intrinsic::TypeVariable),
         ("*.Depends *.LocalProxy *.SimpleLazyObject *.lazy", Intrinsic::Injected),
         ("*.field *.Field *.ib *.attrib", Intrinsic::Field),
@@ -192,5 +194,6 @@ pub(super) static BUILTINS: Builtins = Builtins {
         enum_base: Some("Enum"),
         map_base: Some("TypedDict"),
         pooled: &[],
+        conversion: None,
     },
 };

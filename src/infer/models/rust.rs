@@ -203,5 +203,6 @@ pub(super) static BUILTINS: Builtins = Builtins {
         enum_base: None,
         map_base: None,
         pooled: &["Connection", "Type"],
+        conversion: Some(("Into", "from")),
     },
 };

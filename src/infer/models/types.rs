@@ -19,6 +19,8 @@ pub(crate) struct Types {
     pub map_base: Option<&'static str>,
     /// The members by which the manager of a pool declares what the pool lends.
     pub pooled: &'static [&'static str],
+    /// The bound that lets an argument be of any type that converts to another, and that other's function for it.
+    pub conversion: Option<(&'static str, &'static str)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

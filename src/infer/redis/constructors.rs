@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::builder::start_command;
+use super::functions::register;
 use super::methods::{known_method, other_method};
 use super::operations::take_lock;
 use super::operations::watch;
@@ -40,7 +41,7 @@ pub(crate) fn client_of_type(language: Language, path: &str, id: u64) -> Option<
         Export::Client => Some(Value::Client(client)),
         // Whether a pipeline from elsewhere is atomic is not known, and rules stay silent on an atomic one.
         Export::Pipeline => Some(Value::Client(client.batched(id, true))),
-        Export::Command | Export::Script | Export::Lock | Export::Transaction | Export::Call => None,
+        Export::Command | Export::Script | Export::Lock | Export::Transaction | Export::Call | Export::Register => None,
     }
 }
 
@@ -104,6 +105,7 @@ pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argume
         Export::Command => Value::Builder(start_command(eval, client, arguments.get(..1).unwrap_or_default(), site)),
         Export::Script => Value::Script(Rc::new(arguments.last()?.value.clone()), None),
         Export::Call => script_command(eval, arguments, site),
+        Export::Register => register(eval, arguments, site).unwrap_or(Value::None),
     })
 }
 

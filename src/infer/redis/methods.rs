@@ -23,6 +23,10 @@ pub(crate) fn client_attribute(eval: &dyn Eval, client: &Rc<Client>, name: &Name
     match client.library.attribute(name) {
         Some(ClientAttribute::Json) => json_client(client),
         Some(ClientAttribute::Client) => receiver,
+        Some(ClientAttribute::Backend) => Value::Client(Client::new(Library::RedisPy)),
+        Some(ClientAttribute::Prefix) if let Some(prefix) = client.cache.as_ref().and_then(|it| it.prefix.first()) => {
+            prefix.clone()
+        }
         _ if dialect.wraps_clients => receiver,
         known if known.is_some() || dialect.may_send(name) => {
             Value::Function(Rc::new(Callable::Method(receiver, name.clone(), span)))

@@ -5,6 +5,7 @@ mod cache;
 mod constructors;
 mod describe;
 mod filling;
+mod functions;
 mod methods;
 mod operations;
 mod options;

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::builder::{builder_method, send_words, start_builder};
 use super::constructors::guessed_client;
 use super::filling::fill;
+use super::functions::{CALLED, library_with};
 use super::send::{place_of, send};
 use super::slots::Bound;
-use crate::base::Name;
 use crate::base::source::Span;
+use crate::base::{Name, words};
 use crate::clients::{Library, ScriptMethod};
 use crate::infer::domain::{
     Argument, Client, Closure, Entry, Origin, Place, Site, TextPart, Value, by_keyword_or_position,
@@ -42,7 +43,10 @@ pub(crate) fn script_method(
             let builder = start_builder(eval, client, Some(Value::clone(text)), Vec::new(), site);
             return builder_method(eval, &builder, &name.into(), arguments, site);
         }
-        None => return Value::Script(text.clone(), owner.cloned()),
+        Some(ScriptMethod::Choose) if let [function] = arguments.as_slice() => {
+            return Value::Script(Rc::new(function.value.clone()), owner.cloned());
+        }
+        Some(ScriptMethod::Choose) | None => return Value::Script(text.clone(), owner.cloned()),
     };
     let mut bound = Bound { script: Some(Value::clone(text)), ..Bound::default() };
     for (slot, keyword, position) in [(Slot::Key, "keys", keys_at), (Slot::Argument, "args", keys_at + 1)] {
@@ -78,11 +82,21 @@ pub(super) fn scripts_in(eval: &mut dyn Eval, value: &Value, depth: usize) -> Op
             Value::Symbol(symbol) if let Origin::DigestOf(text) = &symbol.origin => {
                 scripts.extend(scripts_in(eval, text, depth + 1)?)
             }
+            Value::Text(_) if let Some(name) = alternative.as_literal().filter(|text| is_one_word(text)) => {
+                let text = library_with(eval, &name)?;
+                let library = lower_script(eval, &text)?;
+                scripts.push(Closure { captured: Rc::new([(CALLED.into(), alternative.clone())]), ..library });
+            }
             Value::Text(parts) if !parts.is_empty() => scripts.push(lower_script(eval, parts)?),
             _ => {}
         }
     }
     (!scripts.is_empty()).then_some(scripts)
+}
+
+/// No script is only a word, so such a text names a function.
+fn is_one_word(text: &str) -> bool {
+    !text.is_empty() && words::first_word(text) == text
 }
 
 fn lower_script(eval: &mut dyn Eval, parts: &[TextPart]) -> Option<Closure> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::base::Name;
 use crate::base::source::{FileId, Span};
 use crate::index::Usage;
-use crate::infer::domain::{Argument, Site, Symbol, Value};
+use crate::infer::domain::{Argument, Site, Symbol, Value, agreed};
 use crate::infer::eval::Eval;
 use crate::infer::eval::InContext;
 use crate::infer::guess;
@@ -122,6 +122,20 @@ impl Interpreter<'_> {
         let only = owners.first().copied().filter(|_| owners.len() == 1 && self.semantics().classes == Classes::Open);
         self.known.field_owners.insert(key, only);
         only
+    }
+
+    /// The text that the project gives to an entry of a map of settings, such as Flask's `config`.
+    pub fn written_setting(&mut self, name: &Name) -> Option<Value> {
+        if name.contains(char::is_lowercase) || !guess::may_configure_redis(name) || guess::is_secret(name) {
+            return None;
+        }
+        let (program, files) = (self.program, self.search.files_with(self.frame().home.file, &[name]));
+        let stage = |file: FileId| guess::stage_of(program.project.path(file));
+        let written: Vec<_> = files.into_iter().flat_map(|file| program.written_settings(file, name)).collect();
+        let nearest = written.iter().map(|it| stage(it.span.file)).min()?;
+        let chosen = || written.iter().filter(|it| stage(it.span.file) == nearest);
+        let text = agreed(chosen().map(|it| it.as_text()))?;
+        Some(Value::text(&text, chosen().map(|it| it.span).min_by_key(|&span| program.project.order(span))?))
     }
 
     /// What unknown code gives for a class that reaches Redis, if it is a registry of services.

@@ -11,20 +11,34 @@ use crate::ir::{Binding, ItemId};
 impl Interpreter<'_> {
     /// Everything that the project passes for a parameter; nothing if it has no caller.
     pub fn passed_for(&mut self, function: ItemId, position: usize, class: Option<ItemId>) -> Value {
-        let Some(code) = self.program.function(function).cloned() else { return Value::Never };
-        let Some(mut callers) = self.callers(function, class) else { return too_many_sources((function, position)) };
+        let Some(calls) = self.passed_in_each_call(function, &[position], class) else {
+            return too_many_sources((function, position));
+        };
+        Value::any_of(calls.into_iter().flatten())
+    }
+
+    /// What each call of a function passes for some of its parameters. None if there are too many callers.
+    pub fn passed_in_each_call(
+        &mut self,
+        function: ItemId,
+        positions: &[usize],
+        class: Option<ItemId>,
+    ) -> Option<Vec<Vec<Value>>> {
+        let Some(code) = self.program.function(function).cloned() else { return Some(Vec::new()) };
+        let mut callers = self.callers(function, class)?;
         callers.retain(|&caller| caller != function && self.is_runnable(caller));
         self.program.sort_by_name(&mut callers);
-        let mut passed = Vec::new();
+        let mut calls = Vec::new();
         for caller in callers {
             for (_, arguments) in self.survey(caller, None).calls.iter().filter(|(callee, _)| *callee == function) {
                 if class.is_none_or(|class| constructs(arguments, class)) {
                     let values = self.aside(function, |this| this.match_arguments(&code, arguments));
-                    passed.extend(values.get(position).map(|value| self.resolve(Depth::Call, value)));
+                    let wanted = positions.iter().filter_map(|&position| values.get(position));
+                    calls.push(wanted.map(|value| self.resolve(Depth::Call, value)).collect());
                 }
             }
         }
-        Value::any_of(passed)
+        Some(calls)
     }
 
     /// None if there are too many.

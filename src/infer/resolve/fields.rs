@@ -11,7 +11,7 @@ use crate::infer::interp::{Interpreter, Query};
 use crate::infer::limits::MAX_CONSTRUCTIONS;
 use crate::infer::redis;
 use crate::infer::state::Mode;
-use crate::ir::{ItemId, ItemKind, Protocol};
+use crate::ir::{BUILDER_SUFFIX, ItemId, ItemKind, Protocol};
 
 impl Interpreter<'_> {
     /// The methods of a class and its bases that look as if they assign a field.
@@ -105,14 +105,34 @@ impl Interpreter<'_> {
         Some(self.typed_lazily(declared, class, symbol))
     }
 
-    fn declared_field(&mut self, class: ItemId, field: &Name) -> Value {
-        let mut makers = self.users(class, &self.program.item(class).name, Usage::Call, MAX_CONSTRUCTIONS);
-        let lineage = self.lineage(class);
-        let methods = lineage.classes.iter().flat_map(|&block| self.program.children(block)).map(|(method, _)| method);
+    /// The items that make an instance of a declared class. None if there are too many.
+    fn makers(&mut self, class: ItemId) -> Option<Vec<ItemId>> {
+        let (program, lineage) = (self.program, self.lineage(class));
+        let name = &program.item(class).name;
+        let has_builder = program.class_code(class).is_some_and(|code| code.defaults.is_some());
+        let mut makers = Vec::new();
+        for usage in
+            [Usage::Call].into_iter().chain(has_builder.then_some(Usage::Qualifier(Protocol::StartBuilder.member())))
+        {
+            makers.extend(self.users(class, name, usage, MAX_CONSTRUCTIONS)?);
+            let methods = lineage.classes.iter().flat_map(|&block| program.children(block)).map(|(method, _)| method);
+            makers.extend(methods.filter(|&method| program.uses_own_class(method, usage)));
+        }
+        if has_builder {
+            makers.extend(self.users(
+                class,
+                &format!("{name}{BUILDER_SUFFIX}"),
+                Usage::Qualifier("default"),
+                MAX_CONSTRUCTIONS,
+            )?);
+        }
+        Some(makers)
+    }
 
-        let own: Vec<_> = methods.filter(|&method| self.program.uses_own_class(method, Usage::Call)).collect();
+    fn declared_field(&mut self, class: ItemId, field: &Name) -> Value {
+        let mut makers = self.makers(class);
         let storers = self.storers(class, field);
-        makers.iter_mut().for_each(|makers| makers.extend(own.iter().chain(&*storers)));
+        makers.iter_mut().for_each(|makers| makers.extend(&*storers));
         let stored = self.stored_by_any(makers, class, field);
         let declared =
             self.program.class_code(class).and_then(|code| code.fields.iter().find(|(name, _)| name == field));

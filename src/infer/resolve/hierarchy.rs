@@ -10,8 +10,8 @@ use crate::infer::domain::{Value, hash};
 use crate::infer::eval::InContext;
 use crate::infer::interp::{Answer, Interpreter, Lineage, Query};
 use crate::infer::limits::{MAX_FAMILY, MAX_FILES_WITH_SUBCLASSES};
-use crate::infer::redis;
 use crate::infer::state::Mode;
+use crate::infer::{models, redis};
 use crate::ir::{ItemId, ItemKind, Type};
 use crate::lang::Classes;
 
@@ -50,7 +50,7 @@ impl<'p> Interpreter<'p> {
         lineage
     }
 
-    fn bases(&mut self, class: ItemId) -> Vec<Value> {
+    pub fn bases(&mut self, class: ItemId) -> Vec<Value> {
         let Some(code) = self.program.class_code(class).filter(|code| !code.bases.is_empty()) else {
             return Vec::new();
         };
@@ -180,10 +180,8 @@ impl<'p> Interpreter<'p> {
         let language = self.program.language_of(class);
         let lineage = self.lineage(class);
         // A project that subclasses the cluster client has a twin for a single server, and picks one at run time.
-        lineage
-            .foreign
-            .iter()
-            .find_map(|base| redis::client_of_type(language, &base.replace(clients::CLUSTER, ""), hash(class)))
+        let client = |base: &str| redis::client_of_type(language, &base.replace(clients::CLUSTER, ""), hash(class));
+        lineage.foreign.iter().find_map(|base| client(base).or_else(|| models::flask_cache(self, base)))
     }
 
     /// The lock of a client library that a class derives from.

@@ -13,4 +13,5 @@ mod receivers;
 mod structural;
 mod surveys;
 mod symbols;
+mod together;
 mod types;

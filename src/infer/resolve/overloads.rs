@@ -2,8 +2,8 @@
 
 use crate::base::Name;
 use crate::index::Usage;
-use crate::infer::domain::{Argument, Origin, Value, kind_of};
-use crate::infer::eval::{Depth, InContext};
+use crate::infer::domain::{Argument, Origin, Site, Value, kind_of};
+use crate::infer::eval::{Depth, InContext, TakesPaths};
 use crate::infer::guess;
 use crate::infer::interp::Interpreter;
 use crate::infer::models::Shape;
@@ -31,6 +31,28 @@ impl Interpreter<'_> {
         let best = fits.iter().max()?;
         let chosen = functions.iter().zip(&fits).filter(|(_, fit)| *fit == best);
         Some(Value::any_of(chosen.map(|(&function, _)| self.closure_of(function, None).into())))
+    }
+
+    /// An argument as the project's type that its parameter asks it to be converted into.
+    pub fn converted(&mut self, value: &Value, declared: &Type, home: ItemId, site: &Site) -> Option<Value> {
+        let (bound, function) = self.types_of(home).conversion?;
+        let target = declared
+            .arguments
+            .iter()
+            .find(|it| declared.name() == Type::UNION && it.name() == bound)?
+            .arguments
+            .first()?;
+        let class @ Value::Class(object) = &self.type_named(&target.path, home) else { return None };
+        self.find_member(object.class, function)?;
+        Some(self.for_each(value, |this, given| match this.as_instance(given, object.class).1 {
+            Some(false) => this.method(
+                class,
+                &function.into(),
+                vec![Argument::new(given.clone(), site.whole)],
+                &Site::at(site.whole),
+            ),
+            _ => given.clone(),
+        }))
     }
 
     fn fit(&mut self, value: &Value, declared: &Type, home: ItemId) -> Fit {

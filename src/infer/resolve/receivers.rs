@@ -66,6 +66,7 @@ impl Interpreter<'_> {
         let client = redis::guessed_client(self);
         let fits = redis::fits_arguments(client.library, method, arguments);
         let has_evidence = clients::is_telling(method)
+            || arguments.iter().flat_map(|it| &it.keyword).any(|keyword| clients::is_telling_option(method, keyword))
             || dialect.is_pipeline_opened_by(method, arguments.iter().map(|it| it.keyword.as_deref()))
                 && receiver.as_symbol().is_some();
         if fits

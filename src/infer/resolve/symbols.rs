@@ -76,6 +76,8 @@ impl Interpreter<'_> {
                     && !found.is_absent())
             .then(|| adopt(&found, symbol))
         });
+        let texts = resolved.alternatives().iter().map(|it| self.for_each_call(it).unwrap_or_else(|| it.clone()));
+        let resolved = Value::any_of(texts);
         self.resolve(Depth::Class, &resolved)
     }
 
@@ -123,7 +125,7 @@ impl Interpreter<'_> {
     }
 
     /// What a traceable symbol's origin leads to, whichever instance holds it.
-    fn value_at_origin(&mut self, symbol: &Symbol) -> Value {
+    pub fn value_at_origin(&mut self, symbol: &Symbol) -> Value {
         // What callers pass for an id is only more ids, and there may be very many of them.
         if !matches!(symbol.origin, Origin::Field(..)) && guess::is_id(&symbol.name) {
             return Value::Never;
@@ -232,6 +234,7 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
             declared: outer.declared.clone().or_else(|| informative.declared.clone()),
             default: informative.default.clone().or_else(|| outer.default.clone()),
             taint: outer.taint,
+            is_present: outer.is_present || bare.iter().all(|it| it.is_present),
             cut: bare.iter().find_map(|it| it.cut),
             ..held(informative, outer)
         })
@@ -247,7 +250,7 @@ fn held(inner: &Symbol, outer: &Symbol) -> Symbol {
     Symbol { id, owner: outer.owner.or(inner.owner), inputs: outer.inputs, ..inner.clone() }
 }
 
-fn within(value: &Value, outer: &Symbol) -> Value {
+pub(super) fn within(value: &Value, outer: &Symbol) -> Value {
     let part = |part: &TextPart| match part {
         TextPart::Value(value, style, name) => TextPart::Value(within(value, outer), *style, name.clone()),
         literal => literal.clone(),

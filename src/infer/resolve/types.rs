@@ -63,8 +63,10 @@ impl Interpreter<'_> {
     /// The same for an argument, which the declaration's `Option` does not make optional if it was not.
     pub fn passed_as(&mut self, value: Value, declared: &Type, home: ItemId) -> Value {
         let had_absent = value.alternatives().iter().any(Value::is_absent);
-        let is_known =
-            value.alternatives().iter().all(|it| it.as_symbol().is_none_or(|symbol| symbol.kind != Kind::Unknown));
+        let is_known = value
+            .alternatives()
+            .iter()
+            .all(|it| it.as_symbol().is_none_or(|symbol| symbol.is_present || symbol.kind != Kind::Unknown));
         let refined = self.declared(Some(value), declared, home);
         if is_known && !had_absent { self.unwrapped(&refined) } else { refined }
     }

@@ -51,7 +51,7 @@ impl Lowering<'_> {
                 bases.extend(call.arguments.into_iter().map(|interface| interface.value));
             }
         }
-        Class { bases, fields: Vec::new() }
+        Class { bases, ..Class::default() }
     }
 
     pub(super) fn block(&mut self, node: &Node) -> Expr {

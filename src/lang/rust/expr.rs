@@ -312,7 +312,12 @@ impl Lowering {
         let mut arguments = self.arguments(&call.args);
         let last = if let syn::Expr::Path(path) = &*call.func { path.path.segments.last() } else { None };
         match (&callee.kind, arguments.len()) {
-            (ExprKind::Name(name), 1) if name == "Some" || name == "Ok" => arguments.remove(0).value,
+            (ExprKind::Name(name), 1) if name == "Some" => {
+                let value = arguments.remove(0).value;
+                let span = value.span;
+                ExprKind::Given(Box::new(value)).at(span)
+            }
+            (ExprKind::Name(name), 1) if name == "Ok" => arguments.remove(0).value,
             (ExprKind::Name(name), 1) if name == "Err" => {
                 ExprKind::Failure(Box::new(arguments.remove(0).value)).at(span)
             }
@@ -379,6 +384,7 @@ impl Lowering {
     pub(super) fn literal(&mut self, written: &Lit) -> Expr {
         let span = self.span(written.span());
         let kind = match written {
+            Lit::Str(text) if self.is_quoted => return Expr::text(&text.value(), span),
             Lit::Str(_) | Lit::ByteStr(_) | Lit::Char(_) | Lit::Byte(_) => {
                 let (body, quoting) = self.string_body(span);
                 let mut pieces = Vec::new();

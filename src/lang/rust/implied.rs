@@ -43,7 +43,7 @@ impl Lowering {
                 && self.undeclared.contains(&name_of(&word))
             {
                 self.undeclared.retain(|name| word != name);
-                let class = Class { bases: Vec::new(), fields: vec![("0".into(), Type::default())] };
+                let class = Class { fields: vec![("0".into(), Type::default())], ..Class::default() };
                 self.add(name_of(&word), ItemKind::Class, self.span(word.span()), Code::Class(class));
             }
         }

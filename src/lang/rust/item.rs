@@ -30,7 +30,14 @@ impl Lowering {
                 self.with_generics(&it.generics, |this| this.extension(it))
             }
             syn::Item::Macro(it) if !is_test_only(&it.attrs) => self.item_macro(it),
-            syn::Item::Struct(it) => self.with_generics(&it.generics, |this| this.record(&it.ident, &it.fields, None)),
+            syn::Item::Struct(it) => self.with_generics(&it.generics, |this| {
+                let defaults = this.builder_defaults(it);
+                let has_builder = defaults.is_some();
+                this.record(&it.ident, &it.fields, None, defaults);
+                if has_builder {
+                    this.name_builder(it);
+                }
+            }),
             syn::Item::Enum(it) => self.with_generics(&it.generics, |this| this.enumeration(it)),
             syn::Item::Trait(it) => self.with_generics(&it.generics, |this| this.interface(it)),
             syn::Item::Type(it) => {
@@ -73,12 +80,17 @@ impl Lowering {
     }
 
     pub(super) fn constant(&mut self, name: &syn::Ident, declared: &syn::Type, value: &syn::Expr) {
+        let value = self.constant_value(declared, value);
+        let span = self.span(name.span()).to(value.span);
+        self.bind(name_of(name), value, ItemKind::Assignment, span);
+    }
+
+    pub(super) fn constant_value(&mut self, declared: &syn::Type, value: &syn::Expr) -> Expr {
         let scopes = std::mem::take(&mut self.scopes);
         let value = self.expr(value);
         self.scopes = scopes;
-        let span = self.span(name.span()).to(value.span);
-        let typed = ExprKind::Typed(Some(Box::new(value)), Box::new(self.lower_type(declared))).at(span);
-        self.bind(name_of(name), typed, ItemKind::Assignment, span);
+        let span = value.span;
+        ExprKind::Typed(Some(Box::new(value)), Box::new(self.lower_type(declared))).at(span)
     }
 
     fn import(&mut self, tree: &UseTree, base: Option<&Expr>, kind: ItemKind) {
@@ -104,7 +116,13 @@ impl Lowering {
         }
     }
 
-    fn record(&mut self, name: &syn::Ident, fields: &syn::Fields, base: Option<Expr>) {
+    fn record(
+        &mut self,
+        name: &syn::Ident,
+        fields: &syn::Fields,
+        base: Option<Expr>,
+        defaults: Option<Vec<(Name, Expr)>>,
+    ) {
         let end = match fields {
             syn::Fields::Named(fields) => fields.brace_token.span.close(),
             syn::Fields::Unnamed(fields) => fields.paren_token.span.close(),
@@ -113,7 +131,7 @@ impl Lowering {
         let fields = fields.iter().enumerate().map(|(position, field)| {
             (field.ident.as_ref().map_or_else(|| position.to_string().into(), name_of), self.lower_type(&field.ty))
         });
-        let class = Class { bases: base.into_iter().collect(), fields: fields.collect() };
+        let class = Class { bases: base.into_iter().collect(), fields: fields.collect(), defaults };
         self.add(name_of(name), ItemKind::Class, self.span(name.span()).to(self.span(end)), Code::Class(class));
     }
 
@@ -129,11 +147,14 @@ impl Lowering {
                 match variant.fields {
                     // There a bare name is a variant that holds the type of that name.
                     syn::Fields::Unit if dispatches => {
-                        let class =
-                            Class { bases: vec![base], fields: vec![("0".into(), Type::named(&name, Vec::new()))] };
+                        let class = Class {
+                            bases: vec![base],
+                            fields: vec![("0".into(), Type::named(&name, Vec::new()))],
+                            defaults: None,
+                        };
                         this.add(name, ItemKind::Class, this.span(variant.ident.span()), Code::Class(class));
                     }
-                    _ => this.record(&variant.ident, &variant.fields, Some(base)),
+                    _ => this.record(&variant.ident, &variant.fields, Some(base), None),
                 }
             });
         }
@@ -148,7 +169,7 @@ impl Lowering {
             syn::TypeParamBound::Trait(bound) => Some(self.path(&bound.path)),
             _ => None,
         });
-        let class = Class { bases: bases.collect(), fields: Vec::new() };
+        let class = Class { bases: bases.collect(), ..Class::default() };
         let index = self.add(name_of(&item.ident), ItemKind::Class, span, Code::Class(class));
         for member in &item.items {
             self.inside(index, |this| match member {
@@ -178,7 +199,7 @@ impl Lowering {
             name,
             ItemKind::Extension,
             span,
-            Code::Class(Class { bases, fields: vec![("self".into(), extended)] }),
+            Code::Class(Class { bases, fields: vec![("self".into(), extended)], defaults: None }),
         );
         for member in &item.items {
             self.inside(index, |this| match member {

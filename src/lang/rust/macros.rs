@@ -1,41 +1,36 @@
 //! Lowers macro invocations: the well-known ones by meaning, the others by the expressions inside them.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Macro, Token};
 
 use super::expr::append;
-use super::{Lowering, name_of};
+use super::{Lowering, macro_rules, name_of};
 use crate::base::Name;
 use crate::base::source::Span;
-use crate::ir::{Argument, Arm, Call, Expr, ExprKind, Piece, Style, Target};
+use crate::ir::{Argument, Arm, Call, Expr, ExprKind, ItemKind, Piece, Style, Target};
 use crate::lang::literal::Quoting;
 
 /// Bounds the work that macros which invoke each other can cause in one file.
 const MAX_EXPANSIONS: usize = 2000;
-const MAX_EXPANDED_TOKENS: usize = 4000;
+const MAX_OPEN_MACROS: usize = 4;
 const LOGGING: &[&str] = &["trace", "debug", "info", "warn", "error", "println", "eprintln", "print", "eprint"];
-
-/// A `macro_rules!` with one rule, which takes a fixed list of fragments.
-#[derive(Clone)]
-pub(super) struct Rule {
-    parameters: Vec<String>,
-    body: TokenStream,
-}
 
 impl Lowering {
     pub(super) fn item_macro(&mut self, item: &syn::ItemMacro) {
-        if let Some((name, rule)) = item.ident.as_ref().zip(Rule::parse(item.mac.tokens.clone())) {
-            self.macros.insert(name.to_string(), rule);
+        if let Some(name) = &item.ident {
+            self.macros
+                .extend(macro_rules::Macro::parse(item.mac.tokens.clone()).map(|rules| (name.to_string(), rules)));
         } else if macro_name(&item.mac) == "lazy_static" {
             let is_ref = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "ref");
             let statics = item.mac.tokens.clone().into_iter().filter(|token| !is_ref(token)).collect();
             syn::parse2::<syn::File>(statics).iter().flat_map(|file| &file.items).for_each(|item| self.item(item));
         } else if macro_name(&item.mac) == "include" {
             self.include(&item.mac);
-        } else if item.ident.is_none() {
+        } else {
             self.declare_by_macro(&item.mac);
+            self.expand_constants(&item.mac);
         }
     }
 
@@ -43,13 +38,16 @@ impl Lowering {
         let start = invocation.path.segments.first().map(|first| self.span(first.ident.span())).unwrap_or_default();
         let span = start.to(self.span(invocation.delimiter.span().close()));
         let name = macro_name(invocation);
-        if let Some(expanded) = self.expand(&name, invocation.tokens.clone(), span) {
+        if let Some(expanded) = self.expand(invocation, span) {
             return expanded;
         }
         let list = invocation.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated).ok();
         let list: Option<Vec<_>> = list.map(|list| list.into_iter().collect());
         let known = match (name.as_str(), list.as_deref()) {
             ("select" | "select_biased", _) => self.select(invocation.tokens.clone(), span),
+            ("stringify", Some([syn::Expr::Path(word)])) => {
+                word.path.get_ident().map(|word| Expr::text(&word.to_string(), self.span(word.span())))
+            }
             ("json", _) => {
                 let mut parts = self.calls_in(invocation.tokens.clone(), 0);
                 parts.push(self.call_named("serde_json", "json", Vec::new(), span));
@@ -147,7 +145,7 @@ impl Lowering {
     }
 
     fn format(&mut self, list: &[syn::Expr], span: Span) -> Option<Expr> {
-        let (syn::Expr::Lit(template), rest) = list.split_first()? else { return None };
+        let (syn::Expr::Lit(template), rest) = list.split_first().filter(|_| !self.is_quoted)? else { return None };
         let (body, quoting) = self.string_body(self.span(template.lit.span()));
         let quoting = Quoting { doubles_braces: true, ..quoting };
         let text = self.module.text.clone();
@@ -194,67 +192,39 @@ impl Lowering {
         Some(ExprKind::Block(statements).at(span))
     }
 
-    fn expand(&mut self, name: &str, tokens: TokenStream, span: Span) -> Option<Expr> {
-        let rule = self.macros.get(name).filter(|_| self.expansions < MAX_EXPANSIONS)?;
-        let tokens: Vec<_> = tokens.into_iter().collect();
-        let fragments = tokens.split(|token| matches!(token, TokenTree::Punct(comma) if comma.as_char() == ','));
-        let fragments: Vec<_> = fragments.filter(|fragment| !fragment.is_empty()).collect();
-        if fragments.len() != rule.parameters.len() {
-            return None;
-        }
-        let body = rule.substitute(rule.body.clone(), &fragments, &mut { MAX_EXPANDED_TOKENS })?;
-        super::limits::check_nesting(&body).ok()?;
-        let statements = syn::Block::parse_within.parse2(body).ok()?;
+    /// The tokens that a macro of this file gives.
+    fn expansion(&mut self, invocation: &Macro) -> Option<TokenStream> {
+        let has_room = self.expansions < MAX_EXPANSIONS && self.open_macros < MAX_OPEN_MACROS;
+        let expanded =
+            self.macros.get(macro_name(invocation).as_str()).filter(|_| has_room)?.expand(&invocation.tokens);
         self.expansions += 1;
-        // While a macro is being expanded it is unknown, which ends recursion.
-        let rule = self.macros.remove(name)?;
+        expanded.filter(|tokens| super::limits::check_nesting(tokens).is_ok())
+    }
+
+    fn expand(&mut self, invocation: &Macro, span: Span) -> Option<Expr> {
+        let statements = syn::Block::parse_within.parse2(self.expansion(invocation)?).ok()?;
+        self.open_macros += 1;
         let expanded = self.statements(&statements, span);
-        self.macros.insert(name.to_owned(), rule);
+        self.open_macros -= 1;
         Some(expanded)
     }
-}
 
-impl Rule {
-    fn parse(definition: TokenStream) -> Option<Rule> {
-        let groups = definition
-            .into_iter()
-            .filter_map(|token| if let TokenTree::Group(group) = token { Some(group) } else { None });
-        let [matcher, body] = <[Group; 2]>::try_from(groups.collect::<Vec<_>>()).ok()?;
-        let matcher = matcher.stream().to_string().replace(' ', "").replace("$(,)?", "");
-        let fragments = matcher.split(',').filter(|fragment| !fragment.is_empty());
-        let parameter = |fragment: &str| {
-            let (name, kind) = fragment.strip_prefix('$')?.split_once(':')?;
-            (!name.contains('(') && kind.chars().all(char::is_alphabetic)).then(|| name.to_owned())
+    /// The constants that a macro defines under names that it is given. Each stands where its name does.
+    fn expand_constants(&mut self, invocation: &Macro) {
+        let Some(file) = self.expansion(invocation).and_then(|tokens| syn::parse2::<syn::File>(tokens).ok()) else {
+            return;
         };
-        Some(Rule { parameters: fragments.map(parameter).collect::<Option<_>>()?, body: body.stream() })
-    }
-
-    fn substitute(&self, body: TokenStream, fragments: &[&[TokenTree]], budget: &mut usize) -> Option<TokenStream> {
-        let mut expanded = Vec::new();
-        let mut tokens = body.into_iter();
-        while let Some(token) = tokens.next() {
-            *budget = budget.checked_sub(1)?;
-            match token {
-                TokenTree::Punct(dollar) if dollar.as_char() == '$' => {
-                    let name = tokens.next()?;
-                    match self.parameters.iter().position(|parameter| *parameter == name.to_string()) {
-                        Some(position) => {
-                            *budget = budget
-                                .checked_sub(fragments[position].iter().map(|it| it.to_string().len() / 4 + 1).sum())?;
-                            expanded.extend(fragments[position].iter().cloned());
-                        }
-                        None => expanded.push(name),
-                    }
-                }
-                TokenTree::Group(group) => {
-                    let mut filled = Group::new(group.delimiter(), self.substitute(group.stream(), fragments, budget)?);
-                    filled.set_span(group.span());
-                    expanded.push(filled.into());
-                }
-                other => expanded.push(other),
-            }
+        let mut constants: Vec<_> = file
+            .items
+            .iter()
+            .filter_map(|item| if let syn::Item::Const(it) = item { Some(it) } else { None })
+            .collect();
+        constants.retain(|it| self.span(invocation.delimiter.span().join()).contains(self.span(it.ident.span())));
+        constants.sort_by_key(|it| self.span(it.ident.span()));
+        for constant in constants {
+            let value = self.constant_value(&constant.ty, &constant.expr);
+            self.bind(name_of(&constant.ident), value, ItemKind::Assignment, self.span(constant.ident.span()));
         }
-        Some(expanded.into_iter().collect())
     }
 }
 

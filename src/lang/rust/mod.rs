@@ -1,9 +1,11 @@
-//! Rust, through syn. `Option` and `Result` are lowered away: `Some(x)` and `Ok(x)` are `x`.
+//! Rust, through syn. `Option` and `Result` are lowered away: `Ok(x)` is `x`, and `Some(x)` only marks it as present.
 
+mod builders;
 mod expr;
 mod implied;
 mod item;
 mod limits;
+mod macro_rules;
 mod macros;
 mod manifest;
 mod modules;
@@ -64,7 +66,9 @@ fn lower(file: FileId, text: Arc<str>) -> Result<Module, String> {
             undeclared: Vec::new(),
             witnesses: Vec::new(),
             owner: 0,
+            is_quoted: false,
             depth: 0,
+            open_macros: 0,
             expansions: 0,
         };
         if !item::is_test_only(&syntax.attrs) {
@@ -93,7 +97,7 @@ struct Lowering {
     scopes: Scopes,
     /// The bounds of the type parameters in scope.
     generics: Vec<(Name, Type)>,
-    macros: FxHashMap<String, macros::Rule>,
+    macros: FxHashMap<String, macro_rules::Macro>,
     /// The local that collects the text, inside a `Display` or `ToRedisArgs` impl.
     formatter: Option<Name>,
     /// The types that the present module declares,
@@ -104,7 +108,10 @@ struct Lowering {
     witnesses: Vec<(Name, Name)>,
     /// The item that new items belong to.
     owner: u32,
+    /// Whether the present code stands inside a string, so that its own strings are not in the file as written.
+    is_quoted: bool,
     depth: usize,
+    open_macros: usize,
     expansions: usize,
 }
 
