@@ -79,6 +79,24 @@ impl Plans {
 }
 
 #[test]
+fn a_none_outlasts_a_question_mark_and_a_borrow() {
+    let source = r#"use redis::Commands;
+fn owner(id: u64) -> anyhow::Result<Option<String>> { if id > 9 { Ok(Some(format!("u{id}"))) } else { Ok(None) } }
+fn mark(db: &mut redis::Connection, owner: Option<&str>) {
+    let _: () = match owner { Some(owner) => db.sadd("owned", owner), None => db.incr("orphans", 1) }.unwrap();
+}
+pub fn note(db: &mut redis::Connection, id: u64) -> anyhow::Result<()> {
+    let found = owner(id)?;
+    if let Some(_) = found { } else { let _: () = db.set_ex(format!("claim:{id}"), 1, 5)?; }
+    Ok(mark(db, found.as_deref()))
+}"#;
+    check(
+        &[("src/lib.rs", source)],
+        &["claim:{id} string always 5s SETEX", "owned set never SADD", "orphans string never INCRBY"],
+    );
+}
+
+#[test]
 fn a_ttl_that_a_caller_passes_to_a_wrapper_is_given() {
     let source = "import redis, vendor
 from datetime import timedelta

@@ -73,6 +73,7 @@ impl Value {
     pub fn join(self, other: Value) -> Value {
         match (self, other) {
             (Value::Never, only) | (only, Value::Never) => only,
+            (Value::Symbol(a), Value::Symbol(b)) if a.id == b.id => Value::Symbol(if a.is_present { b } else { a }),
             (a, b) if a.is(&b) => a,
             (a, b) => Value::any_of([a, b]),
         }
@@ -185,6 +186,14 @@ impl Value {
 
     pub fn present(&self) -> Value {
         self.filter(|value| !value.is_absent())
+    }
+
+    /// The same, no longer known to be present.
+    pub fn maybe_absent(&self) -> Value {
+        match self.as_symbol().filter(|symbol| symbol.is_present) {
+            Some(symbol) => Symbol { is_present: false, ..Symbol::clone(symbol) }.into(),
+            None => self.clone(),
+        }
     }
 
     /// Whether it counts as true, where none, zero and what is empty do not.

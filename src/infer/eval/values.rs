@@ -64,7 +64,9 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
     fn unwrapped(&mut self, value: &Value) -> Value {
         match value.present() {
             Value::Never if !matches!(value, Value::Never) => self.unknown(),
-            present => present,
+            present if present.is(value) => present,
+            // `Option` and `Result` are one here, so the none that is dropped may have been of an inner one.
+            present => Value::any_of(present.alternatives().iter().map(Value::maybe_absent)),
         }
     }
 

@@ -46,7 +46,11 @@ pub(crate) fn is_telling_type(name: &str) -> bool {
 
 /// Whether a generic type stands for its first argument, as every library's own kind of result does.
 pub(crate) fn is_wrapper_type(name: &str) -> bool {
-    ["Result", "Future", "Guard"].iter().any(|ending| name.ends_with(ending))
+    is_result_type(name) || ["Future", "Guard"].iter().any(|ending| name.ends_with(ending))
+}
+
+pub(crate) fn is_result_type(name: &str) -> bool {
+    name.ends_with("Result")
 }
 
 pub(crate) fn is_pool(class: &str) -> bool {

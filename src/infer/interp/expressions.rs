@@ -7,7 +7,7 @@ use crate::base::Name;
 use crate::infer::domain::{Closure, Entry, Presence, Symbol, Value, agreed, flag, hash, with_fallback, with_unit_of};
 use crate::infer::eval::{InContext, MakesValues, TakesPaths};
 use crate::infer::state::{Flow, Role};
-use crate::infer::{models, redis};
+use crate::infer::{guess, models, redis};
 use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Operator, Target};
 use crate::trace::Cause;
 
@@ -125,7 +125,8 @@ impl Interpreter<'_> {
             ExprKind::Yield(value) => self.produce(value),
             ExprKind::Unwrap(inner) => {
                 let value = self.eval(inner);
-                self.unwrapped(&value)
+                let none = value.filter(|it| matches!(it, Value::None) && self.returns_failures());
+                self.unwrapped(&value).join(none)
             }
             ExprKind::Given(inner) => {
                 let value = self.eval(inner);
@@ -148,6 +149,12 @@ impl Interpreter<'_> {
             }
             _ => self.unknown(),
         }
+    }
+
+    /// Whether the present function gives a value or an error. It then leaves early only on a failure, not on a none.
+    fn returns_failures(&self) -> bool {
+        let declared = self.frame().function.and_then(|item| self.program.function(item)?.returns.as_ref());
+        declared.is_some_and(|it| guess::is_result_type(it.name()))
     }
 
     /// Evaluates an expression whose value nothing uses.

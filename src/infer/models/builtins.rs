@@ -138,6 +138,8 @@ pub(crate) enum IdLength {
 pub(crate) enum OptionalMethod {
     /// With this many arguments.
     Unwrap(usize),
+    /// Leaves a none as it is.
+    Convert,
     IsPresent,
     IsAbsent,
     /// Any call may fail, so this is never certain.

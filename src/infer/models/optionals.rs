@@ -3,7 +3,7 @@
 use super::builtins;
 use super::builtins::OptionalMethod;
 use crate::base::source::Span;
-use crate::infer::domain::{Argument, Value, agreed, flag, is_surely_present, kind_of, with_fallback};
+use crate::infer::domain::{Argument, Site, Value, agreed, flag, is_surely_present, kind_of, with_fallback};
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues, TakesPaths};
 use crate::infer::guess;
 use crate::trace::Kind;
@@ -22,6 +22,12 @@ pub(crate) fn optional_method(
     let is_list = receiver.alternatives().iter().any(|value| matches!(value, Value::List(_) | Value::Map(_)));
     Some(match (method, arguments.len()) {
         (OptionalMethod::Unwrap(taken), given) if taken == given => eval.unwrapped(receiver),
+        (OptionalMethod::Convert, 0) if receiver.alternatives().iter().any(|it| matches!(it, Value::None)) => {
+            match receiver.present() {
+                Value::Never => Value::None,
+                present => eval.method(&present, &name.into(), Vec::new(), &Site::at(span)).join(Value::None),
+            }
+        }
         (OptionalMethod::IsPresent, 0) => flag(is_present, receiver),
         (OptionalMethod::IsAbsent, 0) => flag(is_present.map(|present| !present), receiver),
         (OptionalMethod::HasFailed, 0) => flag(None, receiver),

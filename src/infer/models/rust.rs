@@ -56,6 +56,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
     optional_methods: NameTable::new(&[
         ("unwrap", OptionalMethod::Unwrap(0)),
         ("expect ok_or ok_or_else", OptionalMethod::Unwrap(1)),
+        ("as_ref as_deref clone cloned copied", OptionalMethod::Convert),
         ("is_some", OptionalMethod::IsPresent),
         ("is_none", OptionalMethod::IsAbsent),
         ("is_ok is_err", OptionalMethod::HasFailed),

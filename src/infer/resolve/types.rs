@@ -68,7 +68,11 @@ impl Interpreter<'_> {
             .iter()
             .all(|it| it.as_symbol().is_none_or(|symbol| symbol.is_present || symbol.kind != Kind::Unknown));
         let refined = self.declared(Some(value), declared, home);
-        if is_known && !had_absent { self.unwrapped(&refined) } else { refined }
+        match refined.present() {
+            Value::Never => refined,
+            present if is_known && !had_absent => present,
+            _ => refined,
+        }
     }
 
     /// Keeps a traceable symbol as it is, since the instance that it stands for may yet be found.
