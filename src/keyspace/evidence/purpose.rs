@@ -98,29 +98,17 @@ pub(super) struct Stores {
 impl Stores {
     pub fn of(sources: Sources) -> Self {
         let kept = |store: usize| {
-            let is_kept = |key: &&Key| {
-                key.store == store
-                    && !key.lifetime.expires()
-                    && key.uses.iter().any(|it| it.effect.reads() && !it.is_one_off())
-            };
-            let homes: BTreeSet<_> = sources
-                .keyspace
-                .keys
-                .iter()
-                .filter(is_kept)
-                .filter_map(|key| Some(key.writers().next()?.anchor))
-                .collect();
-            let files: BTreeSet<_> = homes.iter().map(|span| span.file).collect();
-            let passing = sources
-                .keyspace
-                .keys
-                .iter()
-                .filter(|key| {
-                    key.store == store && key.lifetime.expires() && key.writers().any(|it| !it.call.library.is_cache())
-                })
-                .count();
-            (homes.len() >= KEPT_FAMILIES && files.len() >= KEPT_FILES && 2 * homes.len() >= passing)
-                .then_some(homes.len())
+            // What is never read back, such as a lock, holds no data and says nothing of what the store is for.
+            let data =
+                sources.keyspace.keys.iter().filter(|key| {
+                    key.store == store && key.uses.iter().any(|it| it.effect.reads() && !it.is_one_off())
+                });
+            let (passing, kept): (Vec<_>, Vec<_>) = data.partition(|key| key.lifetime.expires());
+            let kept = homes(kept);
+            let passing = homes(passing.into_iter().filter(|key| key.writers().any(|it| !it.call.library.is_cache())));
+            let files: BTreeSet<_> = kept.iter().map(|span| span.file).collect();
+            (kept.len() >= KEPT_FAMILIES && files.len() >= KEPT_FILES && 2 * kept.len() >= passing.len())
+                .then_some(kept.len())
         };
         Self {
             kept: (0..sources.config.stores.len()).map(kept).collect(),
@@ -151,6 +139,11 @@ impl Stores {
             .next()
             .is_some_and(|word| self.libraries.iter().any(|title| title.eq_ignore_ascii_case(word)))
     }
+}
+
+/// The places that write these keys. The patterns that one place writes count as one family.
+fn homes<'k>(keys: impl IntoIterator<Item = &'k Key>) -> BTreeSet<Span> {
+    keys.into_iter().filter_map(|key| Some(key.writers().next()?.anchor)).collect()
 }
 
 /// A list of work that the project only pushes to is a queue whose consumer lives elsewhere.

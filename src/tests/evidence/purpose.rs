@@ -1,21 +1,31 @@
 use super::ask_of;
 use crate::keyspace::evidence::{Purpose, Runs};
 
+/// Three files that each keep so many families for good, and a fourth with other code.
+fn is_database(in_each_file: usize, other: &str) -> bool {
+    let family = |noun: &str, kind: &str| {
+        format!(
+            "def put_{kind}(n): r.set(f'{noun}:{{n}}:{kind}', 1)\ndef get_{kind}(n): return r.get(f'{noun}:{{n}}:{kind}')\n"
+        )
+    };
+    let kinds = &["name", "owner", "size", "state"][..in_each_file];
+    let [a, b, c] = ["shop", "till", "van"].map(|noun| kinds.iter().map(|it| family(noun, it)).collect::<String>());
+    ask_of(&[("a.py", &a), ("b.py", &b), ("c.py", &c), ("d.py", other)], "van:{n}:name", |key| {
+        matches!(key.evidence.purpose, Purpose::Database(_))
+    })
+}
+
 #[test]
 fn a_store_that_keeps_many_families_is_a_database() {
-    let is_database = |in_each_file: usize| {
-        let family = |noun: &str, kind: &str| {
-            format!(
-                "def put_{kind}(n): r.set(f'{noun}:{{n}}:{kind}', 1)\ndef get_{kind}(n): return r.get(f'{noun}:{{n}}:{kind}')\n"
-            )
-        };
-        let kinds = &["name", "owner", "size", "state"][..in_each_file];
-        let [a, b, c] = ["shop", "till", "van"].map(|noun| kinds.iter().map(|it| family(noun, it)).collect::<String>());
-        ask_of(&[("a.py", &a), ("b.py", &b), ("c.py", &c)], "van:{n}:name", |key| {
-            matches!(key.evidence.purpose, Purpose::Database(_))
-        })
-    };
-    assert!(is_database(4) && !is_database(3));
+    assert!(is_database(4, "") && !is_database(3, ""));
+}
+
+#[test]
+fn cached_data_outweighs_a_database_and_locks_do_not() {
+    let each = |code: &str| ('a'..='y').map(|letter| code.replace('@', &letter.to_string())).collect::<String>();
+    let locks = each("def hold_@(n): return r.set(f'lock@:{n}', 1, nx=True, ex=5)\n");
+    let cached = each("def load_@(n): return r.get(f'page@:{n}') or r.set(f'page@:{n}', 1, ex=5)\n");
+    assert!(is_database(4, &locks) && !is_database(4, &cached));
 }
 
 #[test]
