@@ -172,7 +172,9 @@ fn fill(body: &[Piece], scopes: &[&Matched], budget: &mut usize) -> Option<Token
                 filled.extend(tokens.iter().cloned());
             }
             Piece::Repetition(inner, separator) => {
-                let mut repetitions = scopes.iter().rev().flat_map(|scope| &scope.repetitions);
+                let is_open = |turn: &Matched| scopes.iter().any(|&scope| std::ptr::eq(scope, turn));
+                let repetitions = scopes.iter().rev().flat_map(|scope| &scope.repetitions);
+                let mut repetitions = repetitions.filter(|turns| !turns.iter().any(is_open));
                 let turns = repetitions.find(|turns| turns.first().is_some_and(|turn| uses(inner, turn)));
                 for (position, turn) in turns.into_iter().flatten().enumerate() {
                     filled.extend(separator.iter().filter(|_| position > 0).cloned());
