@@ -54,6 +54,12 @@ def is_about(verdict: Row, finding: Row) -> bool:
     return verdict["rule"] == finding["rule"] and (is_same_key or (verdict["path"], verdict["line"]) in places)
 
 
+def verdicts_on(finding: Row, verdicts: list[Row]) -> list[Row]:
+    """Two calls on one key are judged apart, so a verdict on the finding's own line comes first."""
+    about = [verdict for verdict in verdicts if is_about(verdict, finding)]
+    return [it for it in about if (it["path"], it["line"]) == (finding["path"], finding["line"])] or about
+
+
 def main() -> None:
     verdicts: list[Row] = [json.loads(line) for line in (DATA / "applications.jsonl").read_text().splitlines()]
     judged: Counter[str] = Counter()
@@ -64,8 +70,7 @@ def main() -> None:
         found = warnings(checkout(repository, commit))
         own = [verdict for verdict in verdicts if verdict["source"] == source]
         for finding in found:
-            about = [verdict for verdict in own if is_about(verdict, finding)]
-            if about:
+            if about := verdicts_on(finding, own):
                 judged[finding["rule"]] += 1
                 right[finding["rule"]] += all(verdict["verdict"] == "right" for verdict in about)
             else:
