@@ -24,7 +24,7 @@ def findings(package: str) -> list[Row]:
     command = [str(KEYLINT), "check", "--exit-zero", "--format", "json"]
     report = json.loads(subprocess.run(command, cwd=unpack(package), check=True, capture_output=True).stdout)
     return [
-        {"package": package, **{name: finding[name] for name in ("rule", "path", "line", "message")}}
+        {"package": package, **{name: finding[name] for name in ("rule", "path", "line", "message", "related")}}
         for finding in report["findings"]
         if finding["severity"] != "info"
     ]
@@ -37,6 +37,8 @@ def place(row: Row) -> str:
 def main() -> None:
     unmatched: list[Row] = [json.loads(line) for line in (DATA / "verdicts.jsonl").read_text().splitlines()]
     found = [row for package in (DATA / "packages.txt").read_text().split() for row in findings(package)]
+    # A wrapper's finding stands for those of all its callers.
+    also_at = {place({**row, **other}) for row in found for other in row.pop("related")}
     judged: Counter[str] = Counter()
     right: Counter[str] = Counter()
     for row in found:
@@ -50,7 +52,7 @@ def main() -> None:
         judged[row["rule"]] += 1
         right[row["rule"]] += verdict["right"]
     for verdict in unmatched:
-        if verdict["right"]:
+        if verdict["right"] and place(verdict) not in also_at:
             print("lost", place(verdict))
 
     print("\n| Rule | Findings | Right |\n|---|---|---|")

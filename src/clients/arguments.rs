@@ -16,6 +16,10 @@ pub(crate) fn names_database(keyword: &str) -> bool {
     matches!(keyword, "db" | "database_id")
 }
 
+pub(crate) fn names_address(keyword: &str) -> bool {
+    matches!(keyword, "host" | "port" | "url" | "path" | "unix_socket_path" | "connection_pool")
+}
+
 pub(crate) fn takes_url(constructor: &str) -> bool {
     matches!(constructor, "from_url" | "open")
 }

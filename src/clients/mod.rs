@@ -20,8 +20,8 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::arguments::{
-    CLUSTER, CLUSTER_OPTION, RUN_PIPELINE, TRANSACTION, is_length_limit, is_root_path, keyword_slot, names_database,
-    option_slot, takes_url,
+    CLUSTER, CLUSTER_OPTION, RUN_PIPELINE, TRANSACTION, is_length_limit, is_root_path, keyword_slot, names_address,
+    names_database, option_slot, takes_url,
 };
 pub(crate) use self::dialect::Dialect;
 pub(crate) use self::methods::Method;

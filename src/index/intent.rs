@@ -21,10 +21,22 @@ impl Program {
             && self.likely_files(WordHash::of(name)).all(|file| file == function.file || !self.mentions(file, name))
     }
 
+    /// How often the code of some files has a function's name.
+    pub fn namings(&self, function: ItemId, is_wanted: impl Fn(FileId) -> bool) -> usize {
+        let name = &self.item(function).name;
+        let files = self.likely_files(WordHash::of(name)).filter(|&file| is_wanted(file));
+        files.map(|file| self.occurrences(file, name).len()).sum()
+    }
+
     /// Whether a function makes a lock object only to ask who holds it, or to release it.
     pub fn only_probes_lock(&self, function: ItemId) -> bool {
         let has = |word| !self.occurrences_in(function, word).is_empty();
         ["locked", "owned", "release", "do_release"].into_iter().any(has) && !has("acquire") && !has("with")
+    }
+
+    pub fn is_generator(&self, function: ItemId) -> bool {
+        let yields = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Yield(_), .. }));
+        self.function(function).is_some_and(|code| code.body.has(yields))
     }
 
     /// Whether a file can be run as a program.

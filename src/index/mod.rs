@@ -10,6 +10,7 @@ mod layout;
 mod program;
 
 mod references;
+mod scripts;
 mod search;
 mod signs;
 mod sites;

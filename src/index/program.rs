@@ -128,9 +128,9 @@ impl Program {
         found
     }
 
-    /// Outlines the file if that has not been done. None if it cannot be.
+    /// Outlines the file if that has not been done. None if it cannot be, or is a script, which has no items.
     pub fn module(&self, file: FileId) -> Option<&Module> {
-        let entry = self.entry(file);
+        let entry = Some(self.entry(file)).filter(|entry| entry.file.language != Some(Script::LANGUAGE))?;
         entry.module.get_or_init(|| outline(file, &entry.file).map(Arc::new)).as_deref().ok()
     }
 

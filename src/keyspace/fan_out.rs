@@ -112,7 +112,16 @@ fn are_siblings(a: &Key, b: &Key) -> bool {
         })
     };
     // Keys that one call chooses between, such as `{id}:day` and `{id}:hour`, are not parts of one thing.
-    let are_alternatives = || a.live().any(|own| !own.is_certain && b.live().any(|other| own.shares_argument(other)));
+    let is_other_receiver = |own: &Use, other: &Use| {
+        Arc::ptr_eq(&own.trace, &other.trace)
+            && (own.call.site, &own.call.via) == (other.call.site, &other.call.via)
+            && own.trace.excludes(&own.call, &other.call)
+    };
+    let are_alternatives = || {
+        a.live().any(|own| {
+            b.live().any(|other| !own.is_certain && own.shares_argument(other) || is_other_receiver(own, other))
+        })
+    };
     let ttl_of = |key: &Key| key.uses.iter().find_map(|it| it.key_ttl().map(|ttl| ttl.id));
     let same_ttl = a.ttl_millis == b.ttl_millis && (a.ttl_millis.is_some() || ttl_of(a) == ttl_of(b));
     a.lifetime.expires() == b.lifetime.expires()

@@ -59,6 +59,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         number: Some(60),
         millis: Some(60_000),
         id: 0,
+        is_setting: false,
         is_optional: false,
         span: site,
     };
@@ -76,6 +77,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         fields: Vec::new(),
         values: Vec::new(),
         keys: Vec::new(),
+        address: None,
         database: words.iter().find_map(|word| word.strip_prefix("db=")).map(Into::into),
         topology: crate::trace::Topology::Unknown,
         batch: None,

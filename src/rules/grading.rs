@@ -2,9 +2,10 @@
 
 use super::context::Context;
 use super::finding::Finding;
-use crate::keyspace::Key;
-use crate::keyspace::evidence::{Count, Purpose, Reason};
+use crate::keyspace::evidence::{Count, Purpose, Reason, Runs};
+use crate::keyspace::{Key, Use};
 use crate::redis::commands::DataType;
+use crate::redis::pattern::Population;
 
 /// Whether a rule warns where the population is unknown.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +21,16 @@ impl Finding {
             self.evidence.push(reason);
         }
         self
+    }
+
+    /// Code that is no part of the running service meets no traffic.
+    pub(super) fn unless_seldom(self, it: &Use) -> Self {
+        let when = match it.hints.runs {
+            Runs::Normally => return self,
+            Runs::ByHand | Runs::Once => "it runs only when an operator asks for it",
+            Runs::Never => "nothing calls this function",
+        };
+        self.because(Reason::new(it.anchor, when)).info_if(true)
     }
 
     /// A database's layout is changed only by a migration, so it takes a known count to show that one would pay.
@@ -53,6 +64,9 @@ impl Context<'_> {
             (Some(reason), _) => finding.because(reason.clone()),
             // No one means to keep what strangers name, or what is never read.
             (_, Purpose::Database(reason)) if !count.is_input && !is_never_read(key) => {
+                finding.because(reason.clone()).info_if(true)
+            }
+            (_, Purpose::Kept(reason)) if count.population != Population::Endless => {
                 finding.because(reason.clone()).info_if(true)
             }
             (_, Purpose::Durable) if !count.is_input && !is_never_read(key) && key.declaration.is_none() => {

@@ -22,3 +22,11 @@ pub(super) fn deciders(it: &Use) -> impl Iterator<Item = &Access> {
     };
     it.trace.before(it).filter(decides)
 }
+
+/// Whether a command is sent only after the key was found to be missing.
+pub(super) fn follows_miss(it: &Use) -> bool {
+    it.trace.before(it).filter(|earlier| earlier.is("EXISTS")).any(|check| {
+        let mut branches = it.call.guards.iter().filter(|guard| guard.arm == 0).map(|&guard| it.trace.branch(guard));
+        branches.any(|branch| branch.is_negated && branch.reply == Some(check.call.order))
+    })
+}

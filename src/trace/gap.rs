@@ -28,6 +28,8 @@ pub(crate) enum Cause {
     Recursion,
     Commands,
     Callers,
+    Holders,
+    Subclasses,
     LongHelper,
     Sources,
     Nesting,
@@ -61,6 +63,8 @@ impl Cause {
             Cause::Recursion => "this call is recursive, and brings a new key",
             Cause::Commands => "too many commands come before this one in a single run",
             Cause::Callers => "this function's callers decide a key, but are too far from the command to be looked for",
+            Cause::Holders => "this holds a client through too many other objects for its users to be looked for",
+            Cause::Subclasses => "this class has too many subclasses for their keys to be told apart",
             Cause::LongHelper => "the key comes from a function that is too long or too deep to follow",
             Cause::Sources => "part of the key is set in too many places to follow",
             Cause::Nesting => "part of the key comes through too long a chain of fields and callers",
@@ -85,7 +89,9 @@ impl Cause {
             | Cause::CallDepth
             | Cause::Recursion
             | Cause::Commands
-            | Cause::Callers => "declare the keys that it touches under `[keys]` in keylint.toml",
+            | Cause::Callers
+            | Cause::Holders
+            | Cause::Subclasses => "declare the keys that it touches under `[keys]` in keylint.toml",
             Cause::UnknownCleanUp
             | Cause::LongHelper
             | Cause::Sources

@@ -38,6 +38,14 @@ pub(crate) struct Guesses {
     pub is_one_off: Test,
     /// Whether it runs only when an operator asks for it.
     pub is_for_operators: Test,
+    /// Whether a pattern is named as work that is being done.
+    pub is_work: Test,
+    /// Whether a function moves data from an older layout.
+    pub migrates: Test,
+    /// Whether a function says by its name that what it writes is to stay.
+    pub keeps_for_good: Test,
+    /// Whether a pattern is named as a number that must never be given twice.
+    pub is_sequence: Test,
     /// Whether a file of this name shows that the project is an application.
     pub starts_application: Test,
     /// Whether the code at a path only shows how to use the rest.

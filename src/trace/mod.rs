@@ -70,6 +70,8 @@ pub(crate) struct Branch {
     pub repeats: Option<Option<u64>>,
     /// The call whose reply decides it.
     pub reply: Option<u32>,
+    /// Whether its first arm is taken when that very reply is false or empty.
+    pub is_negated: bool,
     /// Earlier arms that are sure to lead to this branch's first arm.
     pub implied_by: Vec<Guard>,
     /// Whether its later arms handle errors of its first.
@@ -133,6 +135,8 @@ pub(crate) struct Call {
     /// The keys that go together in this one command, each with whether it stands for many.
     pub keys: Vec<(Pattern, bool)>,
     pub database: Option<Name>,
+    /// A hash of the address that its client was given.
+    pub address: Option<u64>,
     pub topology: Topology,
     pub batch: Option<Batch>,
     /// The invocation of the script that this call is in.
@@ -192,6 +196,8 @@ pub(crate) struct GivenTtl {
     pub millis: Option<u64>,
     /// Equal for two uses of one value.
     pub id: u64,
+    /// It is configuration.
+    pub is_setting: bool,
     /// It may be absent at run time.
     pub is_optional: bool,
     pub span: Span,
@@ -287,6 +293,11 @@ impl Access {
 }
 
 impl Call {
+    /// Whether their clients were given different addresses, and so may well talk to different servers.
+    pub fn may_be_elsewhere(&self, other: &Call) -> bool {
+        self.address.zip(other.address).is_some_and(|(own, other)| own != other)
+    }
+
     /// Whether the calls belong to different classes of one family, of which a program usually picks one.
     pub fn rivals(&self, other: &Call) -> bool {
         self.class.zip(other.class).is_some_and(|(own, other)| own.0 != other.0 && own.1 == other.1)

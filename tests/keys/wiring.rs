@@ -75,3 +75,93 @@ def note(uid):\n    r.bf().add(f'seen:{uid}', 1)\n    r.ts().add(f'pulse:{uid}',
         &["seen:{uid} bloom never BF.ADD", "pulse:{uid} timeseries never TS.ADD", "near:{uid} vectorset never VADD"],
     );
 }
+
+#[test]
+fn a_constant_stays_a_ttl_through_an_optional_parameter() {
+    let source = "import redis
+class Tenant:
+    def __init__(self, r: redis.Redis):
+        self.r = r
+    def put(self, name: str, seconds: int | None = None):
+        self.r.set(name, 1, ex=seconds)
+class Prune:
+    FENCE = 60
+    def __init__(self, id: int, tenant: Tenant):
+        self.tenant, self.failed = tenant, f'failed:{id}'
+    def fail(self):
+        self.tenant.put(self.failed, seconds=self.FENCE)
+";
+    check(&[("a.py", source)], &["failed:{id} string always 60s SET"]);
+}
+
+#[test]
+fn a_store_is_followed_to_code_that_knows_it_by_a_protocol() {
+    let store = "import redis
+class SharedCache:
+    def __init__(self):
+        self.connection_to_server = redis.Redis()
+    def put_for_a_while(self, key, ttl):
+        self.connection_to_server.set(key, 1, ex=ttl)
+class Archive:
+    def put_for_a_while(self, key, ttl):
+        redis.Redis().hset('archive', key, 1)
+";
+    let claims = "from typing import Callable, Protocol
+class Ledger(Protocol):
+    def put_for_a_while(self, key: str, ttl: int): ...
+class Claims:
+    def __init__(self, shared: Callable[[], Ledger | None]):
+        self._shared = shared
+    def claim(self, turn_id):
+        self._shared().put_for_a_while(f'claim:{turn_id}', 60)
+def _coordinator() -> Ledger | None:
+    from server import usage
+    return usage
+claims = Claims(shared=_coordinator)
+";
+    let server = "from store import SharedCache
+usage: SharedCache | None = None
+def publish(cache):
+    global usage
+    usage = cache
+";
+    check(
+        &[("store.py", store), ("claims.py", claims), ("server.py", server)],
+        &["claim:{turn_id} string always 60s SET", "archive hash never .{key} HSET"],
+    );
+}
+
+#[test]
+fn a_bare_final_leaves_the_type_to_the_value() {
+    let source = "from typing import Final
+import redis
+class Shelf:
+    def __init__(self):
+        self.r = redis.Redis()
+    def get(self, key):
+        return self.r.get(key)
+class Reader:
+    def __init__(self, shelf):
+        self.shelf: Final = shelf
+    def read(self, uid):
+        shelf: Final = self.shelf
+        return shelf.get(f'book:{uid}')
+reader = Reader(Shelf())
+";
+    check(&[("a.py", source)], &["book:{uid} string unknown GET"]);
+}
+
+#[test]
+fn a_struct_is_also_built_under_the_name_that_it_is_exported_by() {
+    let store = r#"use redis::Commands;
+pub struct Shelf { pub label: String }
+impl Shelf {
+    pub fn read(&self, con: &mut redis::Connection, id: u64) { let _: u8 = con.get(format!("{}:{id}", self.label)).unwrap(); }
+}"#;
+    let files = [
+        ("src/store.rs", store),
+        ("src/lib.rs", "mod make;\nmod store;\npub use store::Shelf as BookShelf;"),
+        ("src/make.rs", "use crate::BookShelf;\nfn make() -> BookShelf { BookShelf { label: \"book\".into() } }"),
+    ];
+    check(&files, &["book:{id} string unknown GET"]);
+}

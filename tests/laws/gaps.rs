@@ -88,3 +88,69 @@ fn another_language_that_uses_a_client_is_named() {
         assert!(keylint(folder.path(), &[command]).stdout.contains("Code in JavaScript uses Redis too"));
     }
 }
+
+fn causes(files: &[(&str, &str)]) -> Vec<String> {
+    items(&report(project(files).path(), &["keys"])["gaps"]).map(|gap| text(&gap["cause"]).to_owned()).collect()
+}
+
+#[test]
+fn holders_past_the_last_hop() {
+    let holder = |n: usize| format!("class H{}:\n    def __init__(self):\n        self.client = H{n}()\n", n + 1);
+    let uses: String = (0..30).map(|n| format!("x{n}.py")).collect::<Vec<_>>().join(" ");
+    let holders: String = (0..9).map(holder).collect();
+    let source = format!("import redis\nclass H0:\n    def __init__(self):\n        self.client = redis.Redis()\n");
+    let outer = format!("from a import H0\n{holders}");
+    let mut files = vec![("a.py", source.as_str()), ("b.py", &outer)];
+    files.extend(uses.split(' ').map(|name| (name, "def f(x):\n    return x.client\n")));
+    assert!(causes(&files).iter().any(|cause| cause.contains("too many other objects")), "{:?}", causes(&files));
+}
+
+#[test]
+fn a_class_with_subclasses_past_the_limit() {
+    let base = "import redis
+r = redis.Redis()
+class Base:
+    kind = 'base'
+    def save(self, uid):
+        r.set(f'{self.kind}:{uid}', 1)
+";
+    let with = |count: usize| {
+        let subclasses: String = (0..count).map(|n| format!("class S{n}(Base):\n    kind = 's{n}x'\n")).collect();
+        causes(&[("a.py", &format!("{base}{subclasses}"))])
+    };
+    assert_eq!(with(3), [""; 0]);
+    assert!(with(300).iter().any(|cause| cause.contains("too many subclasses")));
+}
+
+#[test]
+fn macros_nested_past_the_limit() {
+    let with = |depth: usize| {
+        let outer: String =
+            (0..depth).map(|n| format!("macro_rules! m{} {{ ($c:expr) => {{ m{n}!($c) }} }}\n", n + 1)).collect();
+        let source = format!(
+            "use redis::Commands;
+macro_rules! m0 {{ ($c:expr) => {{ $c.del(\"cart\") }} }}
+{outer}fn end(con: &mut redis::Connection) {{ m{depth}!(con); }}"
+        );
+        causes(&[("src/lib.rs", &source)])
+    };
+    assert_eq!(with(2), [""; 0]);
+    assert_eq!(with(6), ["a client is handed to code that cannot be followed"]);
+}
+
+#[test]
+fn a_key_that_goes_to_a_function_in_a_greenlet_is_followed() {
+    let more = "def drop(key):\n    r.delete(key)\ndef end(uid):\n    vendor.spawn(drop, f'cart:{uid}')";
+    assert_eq!(causes(&[("a.py", &format!("{LEAKS}{more}"))]), [""; 0]);
+}
+
+#[test]
+fn a_macro_from_another_file_that_is_given_a_client() {
+    let source = r#"use redis::Commands;
+fn add(con: &mut redis::Connection, id: u64) { let _: () = con.rpush("pages", id).unwrap(); }
+fn peek(con: &mut redis::Connection) -> u64 { con.lindex("pages", 0).unwrap() }
+fn work(con: &mut redis::Connection) { drain!(con, "pages"); }"#;
+    let found = report(project(&[("src/lib.rs", source)]).path(), &["check"]);
+    assert_eq!(items(&found["findings"]).map(|it| text(&it["severity"])).collect::<Vec<_>>(), ["info"]);
+    assert_eq!(found["gaps"][0]["keys"][0], "pages");
+}

@@ -47,3 +47,12 @@ fn outside_a_repository_the_current_folder_is_the_project() {
     let answer = keylint(folder.path(), &["keys", "--why", "shop/views/cart.py:3"]).stdout;
     assert!(answer.contains("SET cart:{uid}"), "{answer}");
 }
+
+#[test]
+fn a_line_of_a_script_file_is_explained_and_is_no_gap() {
+    let source = "import redis\ndef put(uid):\n    redis.Redis().eval(open('put.lua').read(), 1, f'cart:{uid}')";
+    let folder = project(&[("a.py", source), ("put.lua", "redis.call('set', KEYS[1], 1)")]);
+    let ran = keylint(folder.path(), &["keys", "--why", "put.lua:1"]);
+    assert!(ran.stdout.contains("SET cart:{uid}") && !ran.stdout.contains("Gap"), "{}", ran.stdout);
+    assert_eq!(ran.stderr, "");
+}

@@ -17,6 +17,8 @@ use crate::trace::{Batch, Guard, Syntax};
 pub(crate) struct Client {
     pub library: Library,
     pub database: Option<Name>,
+    /// A hash of the address that it was given, if that is the same wherever the client is made.
+    pub address: Option<u64>,
     pub topology: Topology,
     /// Set for a pipeline or a transaction.
     pub batch: Option<Rc<Cell<Batch>>>,
@@ -32,6 +34,7 @@ impl Client {
         Rc::new(Self {
             library,
             database: None,
+            address: None,
             topology: Topology::Unknown,
             batch: None,
             open_command: Rc::default(),
@@ -53,6 +56,7 @@ impl Client {
         hash((
             self.library,
             &self.database,
+            self.address,
             self.topology,
             self.batch.as_ref().map(|batch| batch.get().id),
             self.family,
@@ -83,6 +87,7 @@ impl Client {
         let topology = agreed(clients.iter().map(|client| Some(client.topology)));
         Some(Rc::new(Client {
             database,
+            address: agreed(clients.iter().map(|client| client.address)),
             topology: topology.unwrap_or(if has_cluster { Topology::Either } else { Topology::Unknown }),
             ..Client::clone(chosen)
         }))

@@ -145,6 +145,9 @@ impl Reach {
         self.too_common.remove(&(owner, name.clone()));
         let class = engine.extended(owner).unwrap_or(owner);
         let family = engine.family(class);
+        if engine.is_taken_alone(class) {
+            self.taken_alone.insert(class);
+        }
         let mut related: Vec<_> = family.iter().flat_map(|&member| engine.lineage(member).classes.clone()).collect();
         related.sort();
         related.dedup();
@@ -167,12 +170,16 @@ impl Reach {
                 .into_iter()
                 .for_each(|file| this.mention(program, file, name, hops, Some(Usage::Member)));
         };
+        let is_store = hops < LAST_HOPS && guess::is_store(&program.item(class).name);
         if is_within(if hops < LAST_HOPS && guess::is_specific(name) { SPECIFIC_FILES } else { RARE_FILES }) {
             self.leads.add_name(search, class);
-            return mention_everywhere(self);
+            mention_everywhere(self);
+            // That finds the member's users, but not the code that hands a store to them under another type.
+            if !is_store || hops > 0 {
+                return;
+            }
         }
         // A model that half the project mentions is not made a carrier by one method or field, unless it is a store itself.
-        let is_store = hops < LAST_HOPS && guess::is_store(&program.item(class).name);
         if !is_store && is_popular(engine, class) {
             if hops < LAST_HOPS && is_within(SPECIFIC_FILES) {
                 mention_everywhere(self);

@@ -54,6 +54,7 @@ impl Explorer {
         let unsought = self.counted.iter().filter(|root| !covered.contains(root) || own.contains(root));
         let unsought = unsought.filter(|&&root| self.has_unsought_callers(program, root));
         gaps.extend(unsought.map(|&root| Gap::at(program.item(root).span, Cause::Callers)));
+        gaps.extend(self.reach.gaps(program));
         Inference {
             traces: kept,
             gaps: alone().flat_map(|outcome| outcome.gaps.clone()).chain(failures).chain(gaps).collect(),

@@ -12,6 +12,7 @@ use crate::index::{Edit, Program, Usage};
 use crate::infer::limits::MAX_HOPS;
 use crate::infer::state::Leads;
 use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node};
+use crate::trace::{Cause, Gap};
 
 /// The hops of what nothing leads to, and is run only because everything is.
 pub(super) const UNREACHED: u8 = MAX_HOPS + 1;
@@ -37,6 +38,8 @@ pub(super) struct Reach {
     pub exposed: FxHashMap<(ItemId, Name), u8>,
     /// Those of them that are members whose name and class are both in too many files to look through.
     pub too_common: FxHashSet<(ItemId, Name)>,
+    /// The classes with such a member that have too many subclasses to look through.
+    pub taken_alone: FxHashSet<ItemId>,
 }
 
 impl Task {
@@ -61,6 +64,7 @@ impl Reach {
         self.hops = self.hops.drain().filter_map(|(task, hops)| Some((task.after_edit(edit)?, hops))).collect();
         self.exposed =
             self.exposed.drain().filter_map(|((scope, name), hops)| Some(((edit.item(scope)?, name), hops))).collect();
+        self.taken_alone = moved(take(&mut self.taken_alone), edit);
         if let Some(chosen) = self.statements.get_mut(&edit.file) {
             *chosen =
                 chosen.iter().filter_map(|&index| Some(edit.item(ItemId { file: edit.file, index })?.index)).collect();
@@ -72,6 +76,15 @@ impl Reach {
             .into_iter()
             .for_each(|items| *items = moved(take(items), edit));
         methods.values_mut().for_each(|known| *known = moved(take(known), edit));
+    }
+
+    /// The classes and files at which a limit stopped the search.
+    pub fn gaps(&self, program: &Program) -> impl Iterator<Item = Gap> {
+        let too_far = self.exposed.iter().filter(|(_, hops)| **hops > MAX_HOPS);
+        let too_far =
+            too_far.map(|((scope, name), _)| (program.own_member(*scope, name).unwrap_or(*scope), Cause::Holders));
+        let too_wide = self.taken_alone.iter().map(|&class| (class, Cause::Subclasses));
+        too_far.chain(too_wide).map(|(item, cause)| Gap::at(program.item(item).span, cause))
     }
 
     /// Takes the pending tasks of one kind, in an order that files and positions have no part in.

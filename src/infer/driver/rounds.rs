@@ -251,6 +251,12 @@ impl Explorer {
             access.call.via.iter().all(|call| Some(*call) == access.call.script)
                 && (access.is_open || !access.effect.reads())
         };
+        // So may the read that a saved document was made from.
+        let saves_document = |access: &Access| {
+            access.creates()
+                && access.call.values.iter().any(|value| value.format.is_some() && value.taint.is_none())
+                && outcome.trace.accesses.iter().all(|other| !other.effect.reads())
+        };
         if outcome.is_heavy {
             self.reach.leads.heavy.insert(root);
         }
@@ -264,7 +270,7 @@ impl Explorer {
         }
         if let Some(opening) = outcome.opening.filter(|opening| opening.is_near()) {
             self.reach.expose_item(engine, root, opening.hops);
-        } else if outcome.trace.accesses.iter().any(is_direct) {
+        } else if outcome.trace.accesses.iter().any(|access| is_direct(access) || saves_document(access)) {
             self.reach.expose_item(engine, root, LAST_HOPS);
         }
     }

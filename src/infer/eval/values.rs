@@ -107,7 +107,10 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
 
     /// Notes that a value which was read from the server has been changed in place.
     fn note_change(&mut self, value: &Value) {
-        self.recorder().changed_replies.extend(value.taint().map(|taint| taint.call));
+        if let Some(taint) = value.taint() {
+            self.recorder().changed_replies.push(taint.call);
+            self.recorder().changed_parts.push(value.identity());
+        }
     }
 
     fn any_item(&mut self, items: &Value) -> Value {

@@ -1,7 +1,10 @@
 //! What the names in a key say about its purpose. The answers reach the rules as facts of the keyspace.
 
 use super::population::{may_be_alike, population_named};
-use super::purpose::{is_for_operators, is_lock, is_one_off, may_be_hook, resets, starts_application};
+use super::purpose::{
+    is_for_operators, is_lock, is_one_off, is_sequence, is_work, keeps_for_good, may_be_hook, migrates, resets,
+    starts_application,
+};
 use super::settings::is_config;
 use super::settings::is_queue;
 use super::texts::may_clean_up;
@@ -29,6 +32,10 @@ pub(crate) static GUESSES: Guesses = Guesses {
     may_be_alike,
     is_one_off,
     is_for_operators,
+    is_work,
+    migrates,
+    keeps_for_good,
+    is_sequence,
     starts_application,
     is_example: super::receivers::is_example,
     is_job_id: |name| name.ends_with("_id") && population_named(name) == Population::Many && !name.contains("tenant"),
@@ -62,7 +69,7 @@ fn is_address(placeholder: &str) -> bool {
 
 /// Users have names too, and are many.
 fn is_owner_name(placeholder: &str) -> bool {
-    placeholder.ends_with("name") && !placeholder.contains("user")
+    (placeholder.ends_with("name") || placeholder.ends_with("identity")) && !placeholder.contains("user")
 }
 
 fn is_work_queue(data_type: DataType, pattern: &str) -> bool {

@@ -22,7 +22,8 @@ pub(super) use self::functions::{
 pub(super) use self::keys::{GUESSES, is_whole_key, names_family};
 pub(super) use self::receivers::{
     continues_other_word, is_cache, is_container_method, is_example, is_plain_command, is_pool, is_result_type,
-    is_store, is_telling_type, is_wrapper_type, mentions_redis, names_client, names_client_class, names_redis_key,
+    is_store, is_telling_type, is_wrapper_type, mentions_redis, names_client, names_client_class, names_pipeline,
+    names_redis_key,
 };
 pub(super) use self::settings::{
     describes_code, holds_settings, is_config, is_config_field, is_prefix, is_queue, is_secret, keeps_its_default,

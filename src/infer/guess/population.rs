@@ -1,6 +1,6 @@
 //! How many values a name suggests. It is asked only where the value's origin says nothing.
 
-use super::values::{is_category, is_id};
+use super::values::{is_category, is_id, is_vague};
 use super::words::is_one_of;
 use crate::base::words::name_parts;
 use crate::redis::pattern::Population;
@@ -50,7 +50,7 @@ pub(crate) fn is_record_id(owner: &str, attribute: &str) -> bool {
     name_parts(owner).iter().any(|part| part == noun)
         && population_named(attribute) == Population::Many
         && noun != "client"
-        || is_one_of(noun, "user session order job task request message run")
+        || is_one_of(noun, "user session order job task request message run transaction")
 }
 
 pub(crate) fn reads_file(function: &str) -> bool {
@@ -62,7 +62,15 @@ pub(super) fn may_be_alike(a: &str, b: &str) -> bool {
     let nouns = |name: &str| -> Vec<_> {
         name_parts(name).into_iter().filter(|it| it.len() > 3 && !is_one_of(it, FORMS) && it != "value").collect()
     };
+    let (own, other) = (population_named(a), population_named(b));
+    let is_told = |name: &str, population| population != Population::Unknown || !is_vague(name);
+    let one_is = |class| (own == class) != (other == class);
+    let is_other_sort = one_is(Population::Calendar) && is_told(a, own) && is_told(b, other)
+        || one_is(Population::Few) && one_is(Population::Many);
     let (a, b) = (nouns(a), nouns(b));
+    if is_other_sort {
+        return false;
+    }
     a.is_empty()
         || b.is_empty()
         || a.iter().any(|a| b.iter().any(|b| a.starts_with(b.as_str()) || b.starts_with(a.as_str())))
@@ -93,5 +101,6 @@ mod tests {
             may_be_alike("user_id", "uid") && may_be_alike("user", "username") && may_be_alike("capture_uuid", "uuid")
         );
         assert!(!may_be_alike("league", "founding_year"));
+        assert!(!may_be_alike("tag", "date") && !may_be_alike("queue_type", "queue_uuid"));
     }
 }

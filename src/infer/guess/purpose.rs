@@ -26,6 +26,28 @@ pub(super) fn resets(function: &str) -> bool {
     name_parts(function).first().is_some_and(|verb| verb == "reset")
 }
 
+pub(super) fn migrates(function: &str) -> bool {
+    name_parts(function).first().is_some_and(|verb| verb == "migrate")
+}
+
+pub(super) fn keeps_for_good(function: &str) -> bool {
+    let words = name_parts(function);
+    let denies_ttl = |pair: &[String]| is_one_of(&pair[0], "no without") && starts_with_any(&pair[1], "expir ttl");
+    words.iter().any(|word| starts_with_any(word, "forever permanent")) || words.windows(2).any(denies_ttl)
+}
+
+pub(super) fn is_sequence(pattern: &str) -> bool {
+    has_word(pattern, "version generation epoch revision sequence seq")
+}
+
+pub(super) fn is_work(pattern: &str) -> bool {
+    has_word(pattern, "job jobs queue queues worker workers")
+}
+
+fn has_word(name: &str, list: &str) -> bool {
+    name_parts(&name.replace(|c: char| !c.is_alphanumeric(), "_")).iter().any(|word| is_one_of(word, list))
+}
+
 /// Whether a framework may call a function of this name without the project naming it.
 pub(super) fn may_be_hook(function: &str) -> bool {
     !function.trim_start_matches('_').contains('_')
@@ -33,8 +55,7 @@ pub(super) fn may_be_hook(function: &str) -> bool {
 }
 
 pub(crate) fn is_lock(name: &str) -> bool {
-    let words = name_parts(&name.replace(|c: char| !c.is_alphanumeric(), "_"));
-    words.iter().any(|word| is_one_of(word, "lock locks locked rlock redlock mutex semaphore lease"))
+    has_word(name, "lock locks locked rlock redlock mutex semaphore lease")
 }
 
 #[cfg(test)]
@@ -54,6 +75,13 @@ mod tests {
             &["app/management/commands/purge.py", "scripts/purge.py", "app/cli.py"],
             &["app/client.py", "src/scripts/trim.lua"],
         );
+    }
+
+    #[test]
+    fn names_tell_what_is_meant_to_stay() {
+        assert_tells(keeps_for_good, &["store_forever", "setWithoutExpiry", "put_no_ttl"], &["set_with_expiry", "ttl"]);
+        assert_tells(is_sequence, &["registry_version:", "seq:"], &["conversion:", "views:"]);
+        assert_tells(migrates, &["_migrate_queues"], &["can_migrate", "upgrade_plan"]);
     }
 
     #[test]

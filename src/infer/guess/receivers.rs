@@ -33,6 +33,10 @@ pub(crate) fn continues_other_word(rest: &str) -> bool {
     !rest.starts_with('C') && ["tribut", "play", "cover", "patch", "count"].into_iter().any(starts_with)
 }
 
+pub(crate) fn names_pipeline(name: &str) -> bool {
+    name.ends_with("pipe") || name.ends_with("pipeline")
+}
+
 /// Whether a class exists to hold data or connections, so that its users are worth finding however many they are.
 pub(crate) fn is_store(class: &str) -> bool {
     contains_any(&class.to_lowercase(), "redis valkey cache store storage client state context pool")

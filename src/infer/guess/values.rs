@@ -133,7 +133,7 @@ pub(crate) fn unit_named(name: &str) -> Unit {
 pub(crate) fn is_ttl(name: &str) -> bool {
     name_parts(name)
         .iter()
-        .any(|part| part.starts_with("expir") || matches!(part.as_str(), "ttl" | "timeout" | "lifetime"))
+        .any(|part| part.starts_with("expir") || matches!(part.as_str(), "ttl" | "timeout" | "lifetime" | "ex" | "px"))
 }
 
 #[cfg(test)]

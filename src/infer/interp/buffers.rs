@@ -46,6 +46,9 @@ impl Interpreter<'_> {
     /// Notes what a function has left in the buffers that it was lent. Without its locals, it has added something unknown.
     pub fn hand_back(&mut self, function: &Function, arguments: &[Argument], locals: Option<&Locals>) {
         for (parameter, argument) in function.parameters.iter().zip(arguments).filter(|(it, _)| it.is_lent) {
+            if locals.is_none() {
+                self.note_change(&argument.value);
+            }
             let left = match locals {
                 Some(locals) => {
                     locals.get(&parameter.name).cloned().filter(|it| matches!(it.alternatives(), [Value::Text(_), ..]))

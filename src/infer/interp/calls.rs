@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Interpreter;
 use crate::base::Name;
 use crate::base::source::Span;
-use crate::infer::domain::{Argument, Callable, Client, Entry, Origin, Site, TextPart, Value, by_keyword};
-use crate::infer::eval::{Depth, InContext, MakesCalls, MakesValues, TakesPaths};
+use crate::infer::domain::{Argument, Callable, Client, Entry, Origin, Site, Symbol, TextPart, Value, by_keyword};
+use crate::infer::eval::{Depth, Eval, InContext, MakesCalls, MakesValues, TakesPaths};
 use crate::infer::limits::MAX_OPEN_CALLS;
 use crate::infer::state::Flow;
 use crate::infer::{guess, models, redis};
@@ -146,8 +146,10 @@ impl Interpreter<'_> {
 
     fn callable(&mut self, callee: &Value, arguments: &[Argument]) -> Value {
         let passes_keys = by_keyword(arguments, "keys").is_some();
-        let matters =
-            |value: &Value| value.as_symbol().is_some_and(|symbol| passes_keys || guess::may_make_key(&symbol.name));
+        let gives_client = |symbol: &Symbol| matches!(&symbol.origin, Origin::Field(_, name) if self.leads().is_client_field(self.run.package, name));
+        let matters = |value: &Value| {
+            value.as_symbol().is_some_and(|it| passes_keys || guess::may_make_key(&it.name) || gives_client(it))
+        };
         let callee = if callee.alternatives().iter().any(matters) {
             self.resolve(Depth::Callers, callee)
         } else {

@@ -40,6 +40,8 @@ pub(crate) trait Engine<'p>: Eval<'p> {
     fn lineage(&mut self, class: ItemId) -> Rc<Lineage>;
     /// A class and its subclasses.
     fn family(&mut self, class: ItemId) -> Rc<[ItemId]>;
+    /// Whether a class has so many subclasses that its family leaves them out.
+    fn is_taken_alone(&mut self, class: ItemId) -> bool;
     /// The structural types with this method that a class fits.
     fn ports(&mut self, class: ItemId, method: &str) -> Vec<ItemId>;
     fn find_member(&mut self, class: ItemId, name: &str) -> Option<ItemId>;
@@ -93,6 +95,10 @@ impl<'p> Engine<'p> for Interpreter<'p> {
 
     fn family(&mut self, class: ItemId) -> Rc<[ItemId]> {
         Interpreter::family(self, class)
+    }
+
+    fn is_taken_alone(&mut self, class: ItemId) -> bool {
+        *Interpreter::family(self, class) == [class] && !self.subclasses(class).is_empty()
     }
 
     fn ports(&mut self, class: ItemId, method: &str) -> Vec<ItemId> {

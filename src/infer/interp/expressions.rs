@@ -59,6 +59,11 @@ impl Interpreter<'_> {
         match &expr.kind {
             ExprKind::Opaque(parts) => {
                 let values: Vec<_> = parts.iter().map(|part| self.eval(part)).collect();
+                // As in a macro that could not be expanded.
+                if values.iter().any(Value::holds_client) {
+                    let texts = values.iter().filter(|value| matches!(value, Value::Text(_))).cloned().collect();
+                    self.lose_track(expr.span, Cause::HandedClient, texts);
+                }
                 let id = self.fresh("").id;
                 Symbol { id, ..Symbol::derived("value", &values) }.into()
             }

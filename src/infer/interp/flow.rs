@@ -99,7 +99,9 @@ impl Interpreter<'_> {
             && condition.has(
                 |node| matches!(node, Node::Expr(it) if it.last_name().is_some_and(|name| redis::names_cluster(name))),
             );
-        let branch = Branch { reply: tested.taint().map(|taint| taint.call), tests_cluster, ..Branch::default() };
+        let is_negated = matches!(&condition.kind, ExprKind::Not(inner) if !matches!(inner.kind, ExprKind::Not(_) | ExprKind::Binary(..)));
+        let reply = tested.taint().map(|taint| taint.call);
+        let branch = Branch { reply, is_negated, tests_cluster, ..Branch::default() };
         self.fork(2, branch, |this, arm| {
             this.narrow(condition, arm == 0);
             this.eval(if arm == 0 { then } else { otherwise })

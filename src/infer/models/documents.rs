@@ -1,6 +1,6 @@
 //! Serialised values, and whether one that is written was read and changed first.
 
-use crate::infer::domain::{Entry, Symbol, Value, kind_of};
+use crate::infer::domain::{Symbol, Value, kind_of};
 use crate::infer::eval::Eval;
 use crate::infer::guess;
 use crate::infer::guess::Codec;
@@ -29,7 +29,7 @@ pub(super) fn coded(eval: &dyn Eval, name: &str, owner: &str, subject: &Value) -
             |taint: Taint| taint.is_changed || is_rebuilt || eval.run().recorder.changed_replies.contains(&taint.call);
         result.taint = result
             .taint
-            .filter(|_| !borrows_one_member(subject))
+            .filter(|_| !borrows_members(subject, &eval.run().recorder.changed_parts))
             .map(|taint| Taint { is_changed: is_changed(taint), ..taint });
         (result.nature, result.format, result.kind) =
             (Nature::Document, guess::format_of(owner, name).or(Some("a serialised value")), Kind::Text);
@@ -47,17 +47,25 @@ pub(super) fn coded(eval: &dyn Eval, name: &str, owner: &str, subject: &Value) -
     Some(result.into())
 }
 
-/// A new document that copies one member of the old, such as its date of creation, replaces it and loses no update.
-fn borrows_one_member(document: &Value) -> bool {
-    let Value::Map(members) = document else { return false };
-    let members = members.entries.borrow();
-    let mut read = members.iter().filter_map(|member| Some((member, member.value.taint()?)));
-    let is_copied = |(member, taint): (&Entry, Taint)| {
-        member.key.as_literal().is_some()
-            && !member.value.alternatives().iter().any(|it| matches!(it, Value::List(_) | Value::Map(_)))
-            && !taint.is_changed
+/// A new document that copies a member or a few from the old, such as its date of creation, replaces it and loses no
+/// update.
+fn borrows_members(document: &Value, changed: &[u64]) -> bool {
+    let members: Vec<_> = match document {
+        Value::Map(map) => map.snapshot().into_iter().map(|it| (it.key.as_literal().is_some(), it.value)).collect(),
+        Value::Object(object) if object.created.is_some() => {
+            object.fields.borrow().iter().map(|(_, value)| (true, value.clone())).collect()
+        }
+        _ => return false,
     };
-    read.next().is_some_and(is_copied) && read.next().is_none()
+    let read: Vec<_> = members.iter().filter_map(|(is_named, value)| Some((is_named, value, value.taint()?))).collect();
+    let is_copied = |&(&is_named, value, taint): &(&bool, &Value, Taint)| {
+        is_named
+            && !taint.is_changed
+            && !changed.contains(&value.identity())
+            && !value.alternatives().iter().any(|it| matches!(it, Value::List(_) | Value::Map(_)))
+    };
+    let is_few = read.len() == 1 && matches!(document, Value::Map(_)) || 2 * read.len() < members.len();
+    is_few && !read.is_empty() && read.iter().all(is_copied)
 }
 
 fn is_record_value(value: &Value) -> bool {

@@ -28,7 +28,11 @@ pub(super) fn random_or_digest(eval: &mut dyn Eval, owner: &str, name: &str, sub
     if guess::is_random(owner, name) {
         return Some(Symbol { nature: Nature::Random, ..eval.fresh("random") }.into());
     }
-    let Hashing::Digest(bytes) = guess::hashing_of(owner, name)? else { return subject.cloned() };
+    let Hashing::Digest(bytes) = guess::hashing_of(owner, name)? else {
+        // The digits of some bytes are one text, and no list.
+        return subject
+            .map(|it| if matches!(it, Value::List(_)) { Symbol::derived("digits", [it]).into() } else { it.clone() });
+    };
     let origin = subject.map_or(Origin::Unknown, |subject| Origin::DigestOf(subject.clone()));
     let derived = Symbol::derived(&format!("{owner}.{name}").to_lowercase(), subject);
     // Whatever callers pass, the key has a digest there, so they need not be looked for.

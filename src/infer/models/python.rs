@@ -67,7 +67,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
         ("*.token_urlsafe", Intrinsic::Id("token", IdLength::BitsPerCharacter(6))),
         ("*.token_bytes *.urandom *.get_random_string", Intrinsic::Id("token", IdLength::BitsPerCharacter(8))),
     ]),
-    runners: NameTable::new(&[("to_thread run_sync run_in_threadpool submit", 0), ("run_in_executor", 1)]),
+    runners: NameTable::new(&[("to_thread run_sync run_in_threadpool submit spawn", 0), ("run_in_executor", 1)]),
     optional_methods: NameTable::new(&[]),
     text_methods: NameTable::new(&[
         ("format", TextMethod::Format),
@@ -167,6 +167,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
     ]),
     types: Types {
         shapes: NameTable::new(&[
+            ("ClassVar Final", Shape::Wrapper),
             ("str bytes AnyStr String", Shape::Scalar(Kind::Text)),
             ("int", Shape::Scalar(Kind::Int)),
             ("bool", Shape::Scalar(Kind::Flag)),
@@ -178,10 +179,7 @@ pub(super) static BUILTINS: Builtins = Builtins {
             ("AsyncGenerator", Shape::List),
             ("dict Dict Mapping MutableMapping", Shape::Map),
         ]),
-        wrappers: NameTable::new(&[(
-            "Annotated ClassVar Final Awaitable ContextManager AsyncContextManager Json Lazy",
-            (),
-        )]),
+        wrappers: NameTable::new(&[("Annotated Awaitable ContextManager AsyncContextManager Json Lazy", ())]),
         named: NameTable::new(&[
             ("None", NamedType::None),
             ("timedelta Duration", NamedType::Duration),

@@ -13,10 +13,11 @@ use crate::base::{Language, Name};
 use crate::clients;
 use crate::clients::Quirks;
 use crate::clients::{Dialect, Export, Library};
-use crate::infer::domain::{Argument, Client, Site, Value};
+use crate::infer::domain::{Argument, Client, Site, Value, hash};
 use crate::infer::eval::Depth;
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues};
 use crate::infer::guess;
+use crate::infer::limits::SEARCH_DEPTH;
 use crate::redis::commands::Slot;
 use crate::trace::Topology;
 
@@ -69,6 +70,7 @@ pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argume
         names_cluster(path) || arguments.iter().any(|argument| has_option(&argument.value, clients::CLUSTER_OPTION));
     let client = Rc::new(Client {
         database: database_of(last, arguments),
+        address: address_of(arguments),
         topology: match is_clustered {
             true => Topology::Cluster,
             false if library.has(Quirks::TYPE_GIVES_TOPOLOGY) => Topology::Single,
@@ -131,6 +133,18 @@ fn database_of(constructor: &str, arguments: &[Argument]) -> Option<Name> {
     let url = arguments.first().filter(|_| clients::takes_url(constructor))?.value.as_literal()?;
     let number = url.split('?').next()?.split_once("://")?.1.split_once('/')?.1;
     number.parse::<u32>().ok().map(|_| number.into())
+}
+
+/// None where it depends on a caller or an instance, since the same address would then look different in each run.
+fn address_of(arguments: &[Argument]) -> Option<u64> {
+    let given = arguments.iter().filter(|it| it.keyword.as_deref().is_none_or(clients::names_address));
+    let values: Vec<_> = given.map(|argument| &argument.value).collect();
+    if let Some(pool) = values.iter().find_map(|value| value.as_client()) {
+        return pool.address;
+    }
+    let is_relative = |value: &Value| value.as_symbol().filter(|it| it.inputs != 0 || it.is_traceable()).map(drop);
+    let is_fixed = !values.is_empty() && values.iter().all(|value| value.find(SEARCH_DEPTH, &is_relative).is_none());
+    is_fixed.then(|| hash(values.iter().map(|value| value.identity()).collect::<Vec<_>>()))
 }
 
 /// Whether a class from outside is a client library's lock, whose constructor names a key.

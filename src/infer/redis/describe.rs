@@ -74,6 +74,7 @@ pub(super) fn describe(
         values,
         keys: Vec::new(),
         database: client.database.clone(),
+        address: client.address,
         topology: client.topology,
         batch: client.batch.as_ref().map(|batch| batch.get()),
         script: eval.run().recorder.script.as_ref().map(|script| script.site),
@@ -147,7 +148,8 @@ fn ttl_of(eval: &mut dyn Eval, argument: &Argument, form: TtlForm, command: &Com
         TtlForm::AtSeconds | TtlForm::AtMillis => None,
     });
     let is_optional = argument.presence != Presence::Once || value.alternatives().iter().any(Value::is_absent);
-    Ttl::Given(GivenTtl { form, unit, number, millis, id: argument.value.identity(), is_optional, span: argument.span })
+    let (id, is_setting) = (argument.value.identity(), present.nature() == Some(Nature::Config));
+    Ttl::Given(GivenTtl { form, unit, number, millis, id, is_setting, is_optional, span: argument.span })
 }
 
 fn datum_of(eval: &mut dyn Eval, value: &Value) -> Datum {

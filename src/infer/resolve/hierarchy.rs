@@ -110,7 +110,7 @@ impl<'p> Interpreter<'p> {
         is_in_trait.then_some(Value::Class(object))
     }
 
-    fn subclasses(&mut self, class: ItemId) -> Vec<ItemId> {
+    pub fn subclasses(&mut self, class: ItemId) -> Vec<ItemId> {
         let name = &self.program.item(class).name;
         let candidates: Vec<_> = if !self.is_open(class) {
             let variants: Vec<_> = self

@@ -11,7 +11,7 @@ use crate::infer::eval::{InContext, MakesValues};
 use crate::infer::interp::{Interpreter, Query};
 use crate::infer::limits::SEARCH_DEPTH;
 use crate::infer::state::Mode;
-use crate::ir::{ExprKind, ItemId, ItemKind, SHADOW_MARK, Target, written_name};
+use crate::ir::{ExprKind, ItemId, ItemKind, SHADOW_MARK, Target, Type, written_name};
 use crate::lang::Modules;
 use crate::trace::Kind;
 
@@ -153,7 +153,8 @@ impl Interpreter<'_> {
             && !self.program.items_with(scope.file, name, Usage::Global).is_empty()
             && !matches!(value, Value::Function(_) | Value::Class(_) | Value::Module(..) | Value::External(_))
         {
-            value = value.join(Symbol { origin: Origin::Global(scope, name.clone()), ..unknown() }.into());
+            let declared = self.declared_type(scope, name).map(|declared| Rc::new((declared, scope)));
+            value = value.join(Symbol { origin: Origin::Global(scope, name.clone()), declared, ..unknown() }.into());
         }
 
         match value {
@@ -161,6 +162,15 @@ impl Interpreter<'_> {
             Value::None if scope.is_file() => value.join(unknown().into()),
             other => other,
         }
+    }
+
+    /// The type in `name: Type = ...`, which holds for whatever is assigned later.
+    pub fn declared_type(&self, scope: ItemId, name: &Name) -> Option<Type> {
+        let mut statements = self.program.children(scope).filter(|(_, item)| item.name == *name);
+        statements.find_map(|(item, _)| match &self.program.statement(item)?.kind {
+            ExprKind::Assign(_, value) if let ExprKind::Typed(_, declared) = &value.kind => Some(Type::clone(declared)),
+            _ => None,
+        })
     }
 
     pub fn definition(&mut self, item: ItemId) -> Value {

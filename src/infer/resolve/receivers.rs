@@ -75,6 +75,10 @@ impl Interpreter<'_> {
                 || self.is_named_as_client(receiver, method, arguments, site)
                 || self.is_imported_command(receiver, method, site))
         {
+            let client = match receiver.as_symbol().filter(|_| guess::names_pipeline(&site.receiver)) {
+                Some(pipeline) => client.batched(pipeline.id, true),
+                None => client,
+            };
             return Some(self.client_method(&client, method, arguments.to_vec(), site));
         }
         if fits

@@ -65,7 +65,11 @@ impl Interpreter<'_> {
                 .flat_map(|notes| &notes.stores)
                 .filter(|(owner, stored, _)| *owner == file && stored == name);
             let stored = Value::any_of(stores.map(|(_, _, value)| this.resolve(Depth::Call, value)));
-            Some(this.map_symbols(&stored, |this, other| this.global_stores(other)))
+            let stored = this.map_symbols(&stored, |this, other| this.global_stores(other));
+            Some(match this.declared_type(file, name) {
+                Some(declared) => this.declared(Some(stored), &declared, file),
+                None => stored,
+            })
         })
     }
 }

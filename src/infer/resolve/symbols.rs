@@ -220,7 +220,12 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
                 informative.name.clone()
             },
             is_named: outer.is_named || informative.is_named,
-            nature: if outer.nature == Nature::Config { Nature::Config } else { nature },
+            nature: match (outer.nature, nature) {
+                (Nature::Config, _) => Nature::Config,
+                // A record's id is no setting for having been sent among the options of a request.
+                (own, Nature::Config) if guess::is_record_id("", &outer.name) => own,
+                (_, found) => found,
+            },
             source: agreed(bare.iter().map(|it| it.source)),
             bytes: agreed(bare.iter().map(|it| it.bytes)),
             kind: agreed(bare.iter().map(|it| Some(it.kind)))

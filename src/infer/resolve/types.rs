@@ -30,10 +30,16 @@ impl Interpreter<'_> {
         {
             return text;
         }
-        if !value.alternatives().iter().any(|value| matches!(value, Value::Symbol(_))) {
+        // A bare `Final` leaves the type to the value.
+        let says_nothing = declared.arguments.is_empty() && self.types_of(home).shape_of(declared) == Shape::Wrapper;
+        if says_nothing || !value.alternatives().iter().any(|value| matches!(value, Value::Symbol(_))) {
             return value;
         }
         let refined = value.alternatives().iter().map(|alternative| match alternative {
+            // A class that reaches Redis says more than the protocol or `object` that it is passed or returned as.
+            Value::Symbol(symbol) if self.is_declared_carrier(symbol) && self.can_wait(declared, home) => {
+                alternative.clone()
+            }
             Value::Symbol(symbol)
                 if self.program.semantics_of(home).is_lowered_lazily && self.can_wait(declared, home) =>
             {
@@ -44,6 +50,14 @@ impl Interpreter<'_> {
             other => other.clone(),
         });
         Value::any_of(refined.collect::<Vec<_>>())
+    }
+
+    fn is_declared_carrier(&self, symbol: &Symbol) -> bool {
+        let Some((own, home)) = symbol.declared.as_deref().filter(|_| self.is_declared_class(symbol)) else {
+            return false;
+        };
+        let mut names = own.arguments.iter().chain([own]).map(Type::name);
+        self.program.semantics_of(*home).is_lowered_lazily && names.any(|name| self.reaches_redis(name))
     }
 
     /// Whether a type is a class that need not be loaded until something is asked of the value.
@@ -63,10 +77,10 @@ impl Interpreter<'_> {
     /// The same for an argument, which the declaration's `Option` does not make optional if it was not.
     pub fn passed_as(&mut self, value: Value, declared: &Type, home: ItemId) -> Value {
         let had_absent = value.alternatives().iter().any(Value::is_absent);
-        let is_known = value
-            .alternatives()
-            .iter()
-            .all(|it| it.as_symbol().is_none_or(|symbol| symbol.is_present || symbol.kind != Kind::Unknown));
+        // A field that may be none shows as much when it is looked up.
+        let is_settled =
+            |it: &Symbol| it.is_present || it.kind != Kind::Unknown || matches!(it.origin, Origin::Field(..));
+        let is_known = value.alternatives().iter().filter_map(Value::as_symbol).all(|symbol| is_settled(symbol));
         let refined = self.declared(Some(value), declared, home);
         match refined.present() {
             Value::Never => refined,

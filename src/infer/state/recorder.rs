@@ -17,6 +17,8 @@ pub(crate) struct Recorder {
     pub regions: Vec<(u64, Presence)>,
     /// The calls whose replies were changed in place.
     pub changed_replies: Vec<u32>,
+    /// The identities of the parts of them that were.
+    pub changed_parts: Vec<u64>,
     pub builders: Vec<Rc<Builder>>,
     pub losses: Vec<Loss>,
     /// The keys of locks, which the lock itself removes.

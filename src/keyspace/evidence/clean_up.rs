@@ -4,6 +4,7 @@ use super::{Reason, Runs, Sources};
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect};
 use crate::redis::pattern::Nature;
+use crate::trace::Access;
 
 #[derive(Default)]
 pub(crate) struct CleanUp {
@@ -80,22 +81,25 @@ fn is_signal(key: &Key) -> bool {
     key.is(DataType::List) && key.writers().flat_map(|it| &it.call.values).all(|value| value.literal.is_some())
 }
 
+fn names_same_field(removal: &Access, write: &Access) -> bool {
+    removal.call.fields.iter().any(|own| write.call.fields.iter().any(|other| own.name.same_instance(&other.name)))
+}
+
 /// Why a delete or a removal is not how the key's life normally ends.
 fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
     let (trace, is_by_name) = (&it.trace, it.effect == Effect::Delete || !it.call.fields.is_empty());
     let runs_by_itself = key.writers().any(|write| write.hints.runs == Runs::Normally);
     let is_paired = trace.before(it).any(|earlier| earlier.creates());
+    let functions = || it.call.via.iter().chain([&it.call.site]).filter_map(|&span| sources.program.function_at(span));
     let is_reset = || {
-        let mut functions =
-            it.call.via.iter().chain([&it.call.site]).filter_map(|&span| sources.program.function_at(span));
         it.effect == Effect::Delete
-            && functions.any(|function| (sources.guesses.resets)(&sources.program.item(function).name))
+            && functions().any(|function| (sources.guesses.resets)(&sources.program.item(function).name))
     };
     // What is cleared and then watched, or filled again, is being used anew.
     let is_used_anew = || {
         is_by_name
             && trace.after(it).any(|later| {
-                later.creates()
+                later.creates() && (it.effect == Effect::Delete || names_same_field(it, later))
                     || it.effect == Effect::Delete && later.effect == Effect::Read && trace.before(it).next().is_none()
             })
     };
@@ -105,6 +109,12 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
             .accesses
             .iter()
             .any(|other| other.call.order == reply && other.creates() && !other.key.same_instance(&it.key))
+    };
+    // XREAD takes nothing away, and a generator ends when its listener leaves, whether or not the writers are done.
+    let ends_relay = || {
+        it.effect == Effect::Delete
+            && trace.before(it).any(|earlier| earlier.is("XREAD"))
+            && functions().any(|function| sources.program.is_generator(function))
     };
     match it.hints.runs {
         Runs::Once => Some("is in code that runs once"),
@@ -129,6 +139,7 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
         _ if it.effect == Effect::Shrink && is_signal(key) && decided_by().any(is_other_write) => {
             Some("runs only when someone is waiting")
         }
+        _ if !is_paired && ends_relay() => Some("runs only if someone has been listening"),
         _ if !is_paired && (is_reset() || is_used_anew()) => Some("runs only when the key is used again"),
         _ => None,
     }

@@ -7,6 +7,7 @@ use crate::base::source::Span;
 use crate::keyspace::{Key, Keyspace, Use};
 use crate::redis::commands::Effect;
 use crate::redis::pattern::{Hole, SEPARATORS};
+use crate::trace::Access;
 
 /// A wrapper's callers show a habit if so many give a TTL for each one that does not.
 const CALLERS_PER_EXCEPTION: usize = 4;
@@ -55,11 +56,24 @@ fn misdirected_expire(write: &Use, sources: Sources) -> Option<Reason> {
             && it.key.holes().any(has_own_id)
             && !is_written(it.key.identity())
             && !write.trace.before(it).any(|earlier| earlier.creates())
-    })?;
+    });
+    let expire = expire.or_else(|| prefixed_again(write))?;
     Some(Reason::new(
         expire.call.site,
         format!("this {} names `{}`, which nothing writes", expire.call.command.name, expire.key),
     ))
+}
+
+/// A later EXPIRE of the written name with its own start before it once more, where none has the name itself.
+pub(crate) fn prefixed_again(write: &Use) -> Option<&Access> {
+    let (name, id) = (write.key.identity(), write.key.holes().last()?.id);
+    let later = || write.trace.accesses.iter().filter(|it| it.call.order > write.call.order && it.sets_first_ttl());
+    let is_doubled = |it: &&Access| {
+        it.key.holes().last().is_some_and(|hole| hole.id == id)
+            && it.key.identity().strip_suffix(&name).is_some_and(|start| !start.is_empty() && name.starts_with(start))
+    };
+    let is_right = write.key_ttl().is_some() || write.trace.after(write).any(|it| it.sets_first_ttl());
+    later().find(is_doubled).filter(|_| !is_right)
 }
 
 fn unused_ttl(write: &Use, sources: Sources) -> Option<Reason> {
@@ -92,6 +106,7 @@ fn expiring_owner(key: &Key, clean_up: &CleanUp, sources: Sources) -> Option<Rea
     // A key that is removed by itself has a life of its own. One that goes with its owner has not.
     let shares_life = |other: &&Key| match (&clean_up.delete, &clean_up.drain) {
         (_, Some(_)) => false,
+        (Some(delete), _) if delete.is("RENAME") => false,
         (Some(delete), _) => delete
             .trace
             .accesses

@@ -3,6 +3,7 @@
 use crate::keyspace::{Key, Keyspace, Use};
 use rustc_hash::FxHashSet;
 
+use crate::base::source::Span;
 use crate::base::words;
 use crate::index::Program;
 use crate::project::{Project, file_name, folder_of};
@@ -118,7 +119,12 @@ fn may_be_meant_for(it: &Use, key: &Key, project: &Project) -> bool {
     let is_lost = !it.is_open && !it.is_dormant && it.key.holes().any(|hole| hole.is_wide || hole.is_held);
     // A project's scripts are a file each, and share their keys.
     let folder = |it: &Use| it.call.script.map(|_| folder_of(project.path(it.call.site.file)));
-    is_lost && key.uses.iter().any(|own| own.call.site.file == it.call.site.file)
+    // A script is a file of its own, and belongs with the code that runs it.
+    let is_run_beside = |own: &Use| {
+        let folder = |span: Span| folder_of(project.path(span.file));
+        it.effect == Effect::Shrink && own.call.script.is_some_and(|run| folder(run) == folder(it.call.site))
+    };
+    is_lost && key.uses.iter().any(|own| own.call.site.file == it.call.site.file || is_run_beside(own))
         || it.effect == Effect::Shrink && folder(it).is_some() && key.writers().any(|own| folder(own) == folder(it))
 }
 

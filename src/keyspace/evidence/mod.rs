@@ -6,12 +6,15 @@ mod gaps;
 mod growth;
 mod population;
 mod purpose;
+mod runs;
 
 pub(crate) use self::clean_up::CleanUp;
+pub(crate) use self::contradiction::prefixed_again;
 pub(crate) use self::growth::Growth;
 pub(crate) use self::population::Count;
-pub(super) use self::purpose::Callers;
-pub(crate) use self::purpose::{Purpose, Runs};
+pub(crate) use self::purpose::Purpose;
+pub(super) use self::runs::Callers;
+pub(crate) use self::runs::Runs;
 use super::{Key, Keyspace, Use};
 use crate::base::source::Span;
 use crate::index::Program;

@@ -1,27 +1,19 @@
-//! What a store, a key and a piece of code are for.
+//! What a store and a key are for.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
 
 use super::{Reason, Sources};
 use crate::base::source::Span;
-use crate::index::Program;
-use crate::ir::ItemId;
 use crate::keyspace::{Key, Use};
 use crate::libraries;
-use crate::project::file_name;
 use crate::project::schema::DeclaredTtl;
-use crate::redis::commands::Effect;
+use crate::redis::commands::{DataType, Effect};
 use crate::redis::pattern::{Part, SEPARATORS};
-use crate::trace::{Access, Guesses};
+use crate::trace::{Syntax, Ttl};
 
 /// A store is a database if so many families, from so many files, are kept for good and read back. Fewer may be leaks.
 const KEPT_FAMILIES: usize = 12;
 const KEPT_FILES: usize = 3;
-/// A library may have a script or two. An application may be nothing but scripts.
-const SCRIPTS_OF_APPLICATION: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) enum Purpose {
@@ -32,59 +24,12 @@ pub(crate) enum Purpose {
     Durable,
     /// Its store is used as the database.
     Database(Reason),
+    /// The code shows that this key is meant to stay.
+    Kept(Reason),
     /// Its server is thrown away with the job that it was made for.
     OneJob(Reason),
     /// A library, or a consumer outside the project, takes it away.
     HandedOn,
-}
-
-/// When a piece of code runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Runs {
-    #[default]
-    Normally,
-    /// When an operator asks for it.
-    ByHand,
-    /// As a migration does.
-    Once,
-    /// It is an application's, and nothing calls it.
-    Never,
-}
-
-/// Tells when the code runs that makes an access.
-pub(in crate::keyspace) struct Callers<'a> {
-    program: &'a Program,
-    guesses: &'a Guesses,
-    pub is_application: bool,
-    uncalled: RefCell<FxHashMap<ItemId, bool>>,
-}
-
-impl<'a> Callers<'a> {
-    pub fn new(program: &'a Program, guesses: &'a Guesses) -> Self {
-        let path = |file| program.project.path(file);
-        let own =
-            || program.files().filter(|&file| program.language(file).is_some() && !(guesses.is_example)(path(file)));
-        let is_application = own().any(|file| (guesses.starts_application)(file_name(path(file))))
-            || own().filter(|&file| program.is_script(file)).nth(SCRIPTS_OF_APPLICATION - 1).is_some();
-        Self { program, guesses, is_application, uncalled: RefCell::default() }
-    }
-
-    pub fn when(&self, access: &Access) -> Runs {
-        let start = *access.call.via.first().unwrap_or(&access.call.site);
-        let path = self.program.project.path(start.file);
-        match () {
-            () if (self.guesses.is_one_off)(path) => Runs::Once,
-            () if (self.guesses.is_for_operators)(path) => Runs::ByHand,
-            () if self.is_application && !access.effect.reads() && self.is_uncalled(start) => Runs::Never,
-            () => Runs::Normally,
-        }
-    }
-
-    fn is_uncalled(&self, span: Span) -> bool {
-        let (program, Some(function)) = (self.program, self.program.function_at(span)) else { return false };
-        let find = || !(self.guesses.may_be_hook)(&program.item(function).name) && program.is_never_named(function);
-        *self.uncalled.borrow_mut().entry(function).or_insert_with(find)
-    }
 }
 
 /// What holds for all the keys of a store.
@@ -104,7 +49,8 @@ impl Stores {
                     key.store == store && key.uses.iter().any(|it| it.effect.reads() && !it.is_one_off())
                 });
             let (passing, kept): (Vec<_>, Vec<_>) = data.partition(|key| key.lifetime.expires());
-            let kept = homes(kept);
+            // The records of a job queue pile up too, but only until the work is done.
+            let kept = homes(kept.into_iter().filter(|key| !key.pattern.texts().any(sources.guesses.is_work)));
             let passing = homes(passing.into_iter().filter(|key| key.writers().any(|it| !it.call.library.is_cache())));
             let files: BTreeSet<_> = kept.iter().map(|span| span.file).collect();
             (kept.len() >= KEPT_FAMILIES && files.len() >= KEPT_FILES && 2 * kept.len() >= passing.len())
@@ -129,7 +75,7 @@ impl Stores {
                 key.home(),
                 format!("this store keeps {families} families for good, so it is taken for a database"),
             )),
-            _ => Purpose::Passing,
+            _ => kept_on_purpose(key, sources).map_or(Purpose::Passing, Purpose::Kept),
         }
     }
 
@@ -146,17 +92,36 @@ fn homes<'k>(keys: impl IntoIterator<Item = &'k Key>) -> BTreeSet<Span> {
     keys.into_iter().filter_map(|key| Some(key.writers().next()?.anchor)).collect()
 }
 
+/// How the code shows that a String was given no TTL by choice.
+fn kept_on_purpose(key: &Key, sources: Sources) -> Option<Reason> {
+    let Sources { program, guesses, .. } = sources;
+    let first = key.writers().next().filter(|_| key.is(DataType::String))?;
+    let counts = |commands: [&str; 2]| key.writers().find(|it| commands.iter().any(|command| it.is(command)));
+    if let Some(fall) = counts(["INCR", "INCRBY"]).and(counts(["DECR", "DECRBY"])) {
+        return Some(Reason::new(fall.anchor, "it is counted down too, so a TTL would falsify it"));
+    }
+    if key.writers().all(|it| it.call.command.is_counter()) && key.pattern.texts().any(guesses.is_sequence) {
+        return Some(Reason::new(first.anchor, "it numbers versions, so a TTL would make it repeat them"));
+    }
+    let says_so = |it: &Use| {
+        let mut called =
+            it.call.via.iter().chain([&it.call.site]).skip(1).filter_map(|&span| program.function_at(span));
+        // A cache's entries expire unless the call asks otherwise.
+        it.call.library.is_cache() && it.call.ttl == Ttl::None && it.call.syntax.as_ref().is_some_and(gives_timeout)
+            || program.project.snippet(it.call.site).split('(').next().is_some_and(guesses.keeps_for_good)
+            || called.any(|function| (guesses.keeps_for_good)(&program.item(function).name))
+    };
+    key.writers().all(says_so).then(|| Reason::new(first.anchor, "this call asks for a key that never expires"))
+}
+
+fn gives_timeout(call: &Syntax) -> bool {
+    call.arguments.iter().any(|(keyword, _)| keyword.as_deref() == Some("timeout"))
+}
+
 /// A list of work that the project only pushes to is a queue whose consumer lives elsewhere.
 fn is_outbox(key: &Key, sources: Sources) -> bool {
     key.hints.is_work_queue
         && !sources.keyspace.around(key).any(|it| it.effect == Effect::Read && !it.is("LLEN") && !it.is("ZCARD"))
-}
-
-impl Use {
-    /// Such code neither accuses nor excuses.
-    pub fn is_one_off(&self) -> bool {
-        self.hints.runs == Runs::Once
-    }
 }
 
 impl Key {

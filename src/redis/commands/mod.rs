@@ -202,6 +202,11 @@ impl Command {
         ["INCR", "DECR", "HINCR"].iter().any(|stem| self.name.starts_with(stem))
     }
 
+    /// Whether it blocks until a key has something to take.
+    pub fn waits(&self) -> bool {
+        self.name.starts_with('B') && (self.name.contains("POP") || self.name == "BLMOVE")
+    }
+
     /// Whether a TTL in its arguments belongs to fields rather than to the key.
     pub fn ttl_is_per_field(&self) -> bool {
         self.data_type == Some(DataType::Hash)

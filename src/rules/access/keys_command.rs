@@ -10,9 +10,9 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let uses = context.keys().flat_map(|key| &key.uses).chain(&context.keyspace.unresolved);
     let mut uses: Vec<_> = uses.filter(|it| it.is("KEYS") && !it.is_one_off()).collect();
     let in_service: FxHashSet<_> =
-        uses.iter().filter(|it| it.hints.runs != Runs::ByHand).map(|it| it.call.site).collect();
-    uses.retain(|it| it.hints.runs != Runs::ByHand || !in_service.contains(&it.call.site));
-    let findings = uses.into_iter().map(|it| {
+        uses.iter().filter(|it| it.hints.runs == Runs::Normally).map(|it| it.call.site).collect();
+    uses.retain(|it| it.hints.runs == Runs::Normally || !in_service.contains(&it.call.site));
+    let findings = uses.iter().map(|it| {
         let help = format!("use {}, or keep the names in a Set", remedy::method(it.call.library, "SCAN"));
         let finding =
             context.finding(it.call.site, "KEYS blocks the server while it walks every key in the database".to_owned());
@@ -24,7 +24,8 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .fold(finding, |finding, script| finding.related(*script, "the script is run here"))
             .label("however few match")
             .help(help)
-            .info_if(it.hints.runs == Runs::ByHand)
+            .also(uses.iter().copied().filter(|other| other.call.site == it.call.site), "the pattern is given here")
+            .unless_seldom(it)
     });
     findings.collect()
 }

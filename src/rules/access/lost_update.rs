@@ -5,7 +5,7 @@ use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
-use crate::rules::ordering::stands_in_for_script;
+use crate::rules::ordering::{deciders, stands_in_for_script};
 use crate::rules::remedy;
 use crate::trace::{Access, Datum, Taint};
 
@@ -21,7 +21,9 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
         let help =
             "keep its parts in a Hash or a List and change only those; or make the change in a script, or under WATCH";
         Some(graded(
+            context,
             finding.label("the whole document is replaced here").related(read.anchor, "it is read here").help(help),
+            key,
             write,
             read,
         ))
@@ -42,7 +44,9 @@ pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
         );
         let help = format!("let the server count, with {}", remedy::method(write.call.library, command));
         Some(graded(
+            context,
             finding.label("the new number is written here").related(read.anchor, "the old one is read here").help(help),
+            key,
             write,
             read,
         ))
@@ -51,13 +55,21 @@ pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
 }
 
 /// An update is lost only where two writers can meet.
-fn graded(finding: Finding, write: &Use, read: &Access) -> Finding {
-    let alone = match write.hints.runs {
-        Runs::Normally => return finding.within_wrapper(write, read),
-        Runs::ByHand | Runs::Once => "it runs only when an operator asks for it",
-        Runs::Never => "nothing calls this function",
+fn graded(context: &Context, finding: Finding, key: &Key, write: &Use, read: &Access) -> Finding {
+    let joined_at = write.call.via.first().filter(|&&call| call != write.anchor);
+    let finding = joined_at.into_iter().fold(finding, |finding, &call| finding.related(call, "it is saved from here"));
+    // The other writers only make or replace the value, or run in the same script.
+    let is_in_script = |it: &Use| {
+        let start = *it.call.via.first().unwrap_or(&it.call.site);
+        context.program.function_at(start).is_some_and(|function| context.program.only_scripts_call(function))
     };
-    finding.because(Reason::new(write.anchor, alone)).info_if(true)
+    let mut updates = key.writers().filter(|it| it.trace.before(it).any(|earlier| earlier.effect.reads()));
+    if context.keyspace.is_application && is_in_script(write) && updates.all(is_in_script) {
+        return finding
+            .because(Reason::new(write.anchor, "only a script that runs to its end gets here"))
+            .info_if(true);
+    }
+    if write.hints.runs == Runs::Normally { finding.within_wrapper(write, read) } else { finding.unless_seldom(write) }
 }
 
 /// An unguarded write of a value that fits, and the read of the same place that the value was made from.
@@ -67,6 +79,7 @@ fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use
             || write.call.is_locked
             || write.call.flags.intersects(Flags::NX | Flags::COMPARES)
             || stands_in_for_script(write)
+            || is_claimed_by_script(write)
     };
     let mut writes: Vec<_> = key.live().filter(|write| write.effect.creates() && !is_guarded(write)).collect();
     writes.sort_by_key(|write| write.hints.runs != Runs::Normally);
@@ -91,4 +104,12 @@ fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use
         })?;
         Some((write, read))
     })
+}
+
+/// A script that has just changed the key, and whose reply decides whether to go on, lets only one writer through.
+fn is_claimed_by_script(write: &Use) -> bool {
+    let changes_key = |invocation: &Access| {
+        write.trace.before(write).any(|it| it.call.script == Some(invocation.call.site) && it.creates())
+    };
+    deciders(write).any(|it| it.effect == Effect::Script && changes_key(it))
 }

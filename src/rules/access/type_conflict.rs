@@ -58,6 +58,7 @@ fn is_same_key(a: &Use, b: &Use) -> bool {
         && !a.hints.is_generic
         && !b.hints.is_generic
         && !are_rival_classes
+        && !a.call.may_be_elsewhere(&b.call)
         && !are_alternatives
         && a.key.holes().count() == b.key.holes().count()
 }

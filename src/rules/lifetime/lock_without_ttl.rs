@@ -1,10 +1,12 @@
-use crate::keyspace::evidence::Reason;
+use std::sync::Arc;
+
+use crate::keyspace::evidence::{Reason, Runs};
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{Effect, Flags};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::rules::remedy;
-use crate::trace::Ttl;
+use crate::trace::{Access, Ttl};
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
@@ -22,6 +24,10 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             finding.because(Reason::new(it.anchor, "it is released here, so it is not meant to stay"))
         });
         let finding = if take.call.ttl == Ttl::None { finding.within_wrapper(take, take) } else { finding };
+        let finding = match sweep(context, key) {
+            Some(it) => finding.because(Reason::new(it.anchor, "all of them are cleared here")).info_if(true),
+            None => finding,
+        };
         Some(
             finding
                 .label("taken here with no TTL")
@@ -55,7 +61,27 @@ pub(super) fn endless_lock<'k>(context: &Context, key: &'k Key) -> Option<(&'k U
                 .is_some_and(|it| (context.guesses.is_lock)(&context.program.item(it).name));
         let follows = |it: &Use| take.trace.after(take).any(|later| later.call.site == it.call.site);
         let release = key.uses.iter().find(|it| it.effect == Effect::Delete && (is_named_so || follows(it)))?;
-        // A lock whose value is its deadline is taken over with GETSET once that has passed.
-        key.uses.iter().all(|it| !it.is("GETSET")).then_some((take, Some(release)))
+        // A lock whose value is its deadline is taken over with GETSET once that has passed. Others are at once.
+        let is_taken_over = key.uses.iter().any(|it| it.is("GETSET"))
+            || take.trace.after(take).any(|later| later.effect == Effect::Replace && overrides(take, later));
+        (!is_taken_over).then_some((take, Some(release)))
     })
+}
+
+/// Whether a later write is sent depending on whether the lock was free, and takes no heed of its holder.
+fn overrides(take: &Use, later: &Access) -> bool {
+    !later.call.flags.intersects(Flags::NX | Flags::XX)
+        && later.key_ttl().is_none()
+        && later.call.guards.iter().any(|&guard| take.trace.branch(guard).reply == Some(take.call.order))
+}
+
+/// A delete of every lock that a search finds, whoever holds it, is how the service recovers from a crash.
+fn sweep<'k>(context: &Context<'k>, key: &'k Key) -> Option<&'k Use> {
+    let uses = || context.keyspace.around(key).filter(|it| it.hints.runs == Runs::Normally);
+    let is_found_by = |delete: &Use, search: &Use| {
+        search.effect == Effect::Glob
+            && Arc::ptr_eq(&search.trace, &delete.trace)
+            && delete.key.identity() == search.key.identity()
+    };
+    uses().find(|it| it.effect == Effect::Delete && uses().any(|search| is_found_by(it, search)))
 }

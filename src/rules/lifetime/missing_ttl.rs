@@ -1,6 +1,6 @@
 use super::lock_without_ttl::endless_lock;
-use crate::keyspace::evidence::{Evidence, Purpose, Reason};
-use crate::keyspace::{Key, Use};
+use crate::keyspace::Key;
+use crate::keyspace::evidence::{Evidence, Purpose, Reason, prefixed_again};
 use crate::redis::commands::Effect;
 use crate::redis::pattern::Population;
 use crate::rules::context::Context;
@@ -35,6 +35,17 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         };
         report(context, &[key], format!("`{}` never expires, {rest}", key.pattern))
     }));
+    let unnamed = context.keyspace.nameless.iter().flat_map(|key| key.writers().map(move |write| (key, write)));
+    let mut doubled: Vec<_> = unnamed.filter_map(|(key, write)| Some((key, write, prefixed_again(write)?))).collect();
+    doubled.sort_by_key(|(_, write, _)| write.call.site);
+    doubled.dedup_by_key(|(_, write, _)| write.call.site);
+    findings.extend(doubled.into_iter().map(|(key, write, expire)| {
+        let finding = context.at(key, write, format!("`{}` never expires, although it was meant to", key.pattern));
+        finding
+            .label("created here with no TTL")
+            .because(Reason::new(expire.call.site, "this is given the name with its prefix, and adds the prefix again"))
+            .help("pass the name without its prefix to the function that sets the TTL")
+    }));
     findings
 }
 
@@ -49,12 +60,6 @@ fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
         && !matches!(evidence.purpose, Purpose::Durable | Purpose::HandedOn)
         && (evidence.contradiction.is_some() || !is_removed())
         && endless_lock(context, key).is_none()
-}
-
-/// The decrement of a counter that goes both ways, and so says how many of something there are now.
-fn gauge_fall(key: &Key) -> Option<&Use> {
-    let is_gauge = key.evidence.contradiction.is_none() && key.writers().any(|it| it.is("INCR") || it.is("INCRBY"));
-    key.writers().find(|it| is_gauge && (it.is("DECR") || it.is("DECRBY")))
 }
 
 /// The other spellings that the expression which gives this key can give.
@@ -80,13 +85,6 @@ fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Optio
     };
     let finding = finding.label(label).help(help).cost(context.present_cost(keys, "that is never freed"));
     let hidden_twin = twins(context, key).find_map(Key::sight_gap).filter(|_| key.gaps.is_empty());
-
-    let finding = match gauge_fall(key) {
-        Some(fall) => {
-            finding.because(Reason::new(fall.anchor, "it is counted down too, so a TTL would falsify it")).info_if(true)
-        }
-        None => finding,
-    };
     // A key a day is little, unless each holds a day's traffic.
     let Evidence { keys: count, elements, .. } = &key.evidence;
     let count =

@@ -84,5 +84,6 @@ fn is_unlikely(key: &Key, write: &Use) -> bool {
     write.hints.runs == Runs::ByHand
         || is_for_any_key
         || is_only_waste
+        || is_checked && key.ttl_millis.is_some_and(|millis| millis > LONG_TTL_MILLIS)
         || !is_counted && (is_checked || key.ttl_millis.is_some_and(|millis| millis >= LONG_TTL_MILLIS))
 }

@@ -44,8 +44,10 @@ pub(super) fn dropped_ttl<'a>(context: &Context, key: &'a Key, write: &Use) -> O
     let clears = write.effect == Effect::Replace
         || (write.is("RENAME") && write.effect == Effect::Receive && is_renamed_without_ttl(context, write));
     let is_offered = context.keyspace.is_ttl_offered(write);
-    // A key that a counter has just been seen to create has no TTL to clear, nor has one that gets it last.
-    let is_new = ordering::deciders(write).any(|it| it.call.command.is_counter()) || key.evidence.clean_up.is_retired;
+    // A key that has just been seen to be new has no TTL to clear, nor has one that gets it last.
+    let is_new = ordering::deciders(write).any(|it| it.call.command.is_counter())
+        || ordering::follows_miss(write)
+        || key.evidence.clean_up.is_retired;
     let keeps =
         write.call.ttl.given().is_some() || write.call.flags.intersects(Flags::KEEPTTL | Flags::NX | Flags::UNKNOWN);
     if !clears || keeps || is_offered || is_new || key.is_released || is_restored(write) {
@@ -59,8 +61,11 @@ pub(super) fn dropped_ttl<'a>(context: &Context, key: &'a Key, write: &Use) -> O
             && (it.effect.creates()
                 || it.trace.before(it).any(|earlier| earlier.creates() && earlier.call.site != write.call.site))
     };
-    let setters: Vec<_> =
-        key.live().filter(is_setter).filter(|it| !it.call.rivals(&write.call) && write.is_certain).collect();
+    let setters: Vec<_> = key
+        .live()
+        .filter(is_setter)
+        .filter(|it| !it.call.rivals(&write.call) && !it.call.may_be_elsewhere(&write.call) && write.is_certain)
+        .collect();
     // So has a function that holds both writes, even where each caller takes only one.
     if setters.iter().any(|it| {
         it.call.site != write.call.site

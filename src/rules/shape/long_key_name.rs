@@ -110,7 +110,12 @@ fn fixed_text<'a>(context: &Context<'a>, key: &'a Key) -> Option<Finding> {
     } else {
         finding
     };
-    Some(finding.info_if(key.is_family() && (is_fleeting(context, key) || is_few || is_slight || is_trifling)))
+    // Where a setting says how long the keys live, nothing shows that many of them exist at once.
+    let may_be_brief = key.ttl_millis.is_none()
+        && estimate.count_basis == Basis::Assumed
+        && key.writers().any(|it| it.key_ttl().is_some_and(|ttl| ttl.is_setting));
+    let is_minor = is_fleeting(context, key) || may_be_brief || is_few || is_slight || is_trifling;
+    Some(finding.info_if(key.is_family() && is_minor))
 }
 
 fn is_fleeting(context: &Context, key: &Key) -> bool {

@@ -27,3 +27,28 @@ fn a_delete_that_seldom_runs_is_dismissed_with_its_reason() {
         assert_eq!(verdict(path, code), (false, vec![format!("this DEL {why}")]), "{path}: {code}");
     }
 }
+
+#[test]
+fn removing_other_fields_before_a_write_is_no_reset() {
+    let drains = |removed: &str| {
+        let code = format!("def note(new_id, old_id):\n    r.hdel('seen', {removed})\n    r.hset('seen', new_id, 1)");
+        ask(&code, "seen", |key| key.evidence.clean_up.drain.is_some())
+    };
+    assert!(drains("old_id") && !drains("new_id"));
+}
+
+#[test]
+fn a_listener_that_leaves_does_not_end_a_stream() {
+    let ends = |hand_on: &str| {
+        let code = format!(
+            "def send(task_id, text): r.xadd(f'task:{{task_id}}', {{'text': text}})
+def listen(task_id):
+    try:
+        {hand_on} r.xread({{f'task:{{task_id}}': 0}})
+    finally:
+        r.delete(f'task:{{task_id}}')"
+        );
+        ask(&code, "task:{task_id}", |key| key.evidence.clean_up.ends_key())
+    };
+    assert!(ends("return") && !ends("yield"));
+}

@@ -29,6 +29,16 @@ fn cached_data_outweighs_a_database_and_locks_do_not() {
 }
 
 #[test]
+fn the_records_of_a_job_queue_make_no_database() {
+    let more = |noun: &str| {
+        let family =
+            |kind| format!("def put_{kind}(n): r.set(f'{noun}:{{n}}:{kind}', r.get(f'{noun}:{{n}}:{kind}'))\n");
+        ["name", "owner", "size"].map(family).concat()
+    };
+    assert!(is_database(3, &more("depot")) && !is_database(3, &more("job")));
+}
+
+#[test]
 fn a_queue_that_is_only_pushed_to_is_handed_on() {
     let is_handed_on =
         |code| ask_of(&[("a.py", code)], "jobs", |key| matches!(key.evidence.purpose, Purpose::HandedOn));
