@@ -10,7 +10,6 @@ mod layout;
 mod program;
 
 mod references;
-mod scripts;
 mod search;
 mod signs;
 mod sites;

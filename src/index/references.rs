@@ -25,7 +25,7 @@ impl Program {
     }
 
     /// The names that are bound by the imports of a file which have a word in their path.
-    pub fn bound_by_imports(&self, file: FileId, word: &str) -> Vec<Name> {
+    fn bound_by_imports(&self, file: FileId, word: &str) -> Vec<Name> {
         let imports_it = |value: &Expr| {
             let has =
                 |test: &dyn Fn(&ExprKind) -> bool| value.has(|node| matches!(node, Node::Expr(it) if test(&it.kind)));

@@ -150,18 +150,3 @@ reader = Reader(Shelf())
 ";
     check(&[("a.py", source)], &["book:{uid} string unknown GET"]);
 }
-
-#[test]
-fn a_struct_is_also_built_under_the_name_that_it_is_exported_by() {
-    let store = r#"use redis::Commands;
-pub struct Shelf { pub label: String }
-impl Shelf {
-    pub fn read(&self, con: &mut redis::Connection, id: u64) { let _: u8 = con.get(format!("{}:{id}", self.label)).unwrap(); }
-}"#;
-    let files = [
-        ("src/store.rs", store),
-        ("src/lib.rs", "mod make;\nmod store;\npub use store::Shelf as BookShelf;"),
-        ("src/make.rs", "use crate::BookShelf;\nfn make() -> BookShelf { BookShelf { label: \"book\".into() } }"),
-    ];
-    check(&files, &["book:{id} string unknown GET"]);
-}

@@ -99,7 +99,9 @@ fn reorder(source: &str, random: &mut TestRng) -> String {
 /// Renames the Python modules at the top whose names appear only in `from ... import`.
 fn rename(files: &mut Files, random: &mut TestRng) {
     let modules: Vec<_> = files.iter().filter_map(|(path, _)| path.strip_suffix(".py")).map(str::to_owned).collect();
-    for old in modules.into_iter().filter(|module| !module.contains('/') && !module.contains("settings")) {
+    // These two names are conventions, which say what a file is for.
+    let is_free = |module: &String| !module.contains('/') && !module.contains("settings") && module != "main";
+    for old in modules.into_iter().filter(is_free) {
         let (word, import) = (Regex::new(&format!(r"\b{old}\b")).unwrap(), format!("from {old} import"));
         if files.iter().all(|(_, text)| word.find_iter(text).count() == text.matches(&import).count()) {
             let new = format!("m{}_{old}", random.next_u32() % 1000);

@@ -148,7 +148,8 @@ fn ttl_of(eval: &mut dyn Eval, argument: &Argument, form: TtlForm, command: &Com
         TtlForm::AtSeconds | TtlForm::AtMillis => None,
     });
     let is_optional = argument.presence != Presence::Once || value.alternatives().iter().any(Value::is_absent);
-    let (id, is_setting) = (argument.value.identity(), present.nature() == Some(Nature::Config));
+    let is_setting = matches!(present, Value::External(_)) || present.nature() == Some(Nature::Config);
+    let id = argument.value.identity();
     Ttl::Given(GivenTtl { form, unit, number, millis, id, is_setting, is_optional, span: argument.span })
 }
 

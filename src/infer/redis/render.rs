@@ -212,6 +212,8 @@ pub(super) fn hole(symbol: &Symbol, style: Style, written: &str) -> Hole {
         id: symbol.id,
         nature: match symbol.nature {
             _ if is_config => Nature::Config,
+            // What a caller passes as options may carry the id of its own record.
+            Nature::Config if symbol.inputs != 0 && guess::is_record_id("", &name) => Nature::Varying,
             Nature::Varying if guess::is_category(&name) => Nature::Finite,
             nature => nature,
         },

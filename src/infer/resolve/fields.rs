@@ -110,18 +110,11 @@ impl Interpreter<'_> {
         let (program, lineage) = (self.program, self.lineage(class));
         let name = &program.item(class).name;
         let has_builder = program.class_code(class).is_some_and(|code| code.defaults.is_some());
-        let files = self.search.files_with(class.file, &[name]).into_iter();
-        let mut names: Vec<_> =
-            files.flat_map(|file| program.bound_by_imports(file, name)).chain([name.clone()]).collect();
-        names.sort();
-        names.dedup();
         let mut makers = Vec::new();
         for usage in
             [Usage::Call].into_iter().chain(has_builder.then_some(Usage::Qualifier(Protocol::StartBuilder.member())))
         {
-            for name in &names {
-                makers.extend(self.users(class, name, usage, MAX_CONSTRUCTIONS)?);
-            }
+            makers.extend(self.users(class, name, usage, MAX_CONSTRUCTIONS)?);
             let methods = lineage.classes.iter().flat_map(|&block| program.children(block)).map(|(method, _)| method);
             makers.extend(methods.filter(|&method| program.uses_own_class(method, usage)));
         }

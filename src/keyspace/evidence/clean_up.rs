@@ -1,10 +1,11 @@
 //! Which deletes end a key's normal life, as against resets, error branches and operators' commands.
 
+use super::gaps::words_of;
 use super::{Reason, Runs, Sources};
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect};
 use crate::redis::pattern::Nature;
-use crate::trace::Access;
+use crate::trace::{Access, Field};
 
 #[derive(Default)]
 pub(crate) struct CleanUp {
@@ -23,22 +24,26 @@ pub(crate) struct CleanUp {
 impl CleanUp {
     pub(super) fn of(key: &Key, sources: Sources) -> Self {
         let mut found = Self { is_retired: is_retired(key), ..Self::default() };
+        let own_words = words_of(&key.pattern);
         // Another family with writers of its own deletes its own keys.
         let has_own_writers = |other: &&Key| {
             other.writers().any(|it| {
-                !it.is_open && !it.hints.is_generic && !it.key.holes().any(|hole| hole.is_wide) && it.is_certain
+                let is_spelt_out = !it.is_open && !it.hints.is_generic && !it.key.holes().any(|hole| hole.is_wide);
+                is_spelt_out && it.is_certain || words_of(&it.key).iter().any(|word| !own_words.contains(word))
             })
         };
         let neighbours = key.neighbours.iter().map(|&other| &sources.keyspace.keys[other]);
+        // Unless it is this very pattern with some of its words left open.
         let is_wider = |other: &&Key| {
-            other.pattern.fixed_bytes() <= key.pattern.fixed_bytes() && other.data_type.is_none_or(|it| key.is(it))
+            words_of(&other.pattern).iter().all(|word| own_words.contains(word))
+                && other.data_type.is_none_or(|it| key.is(it))
         };
         let shared = neighbours.filter(|other| !has_own_writers(other) || is_wider(other));
         for it in key.uses.iter().chain(shared.flat_map(|other| &other.uses)) {
             let is_own_type = it.call.command.data_type == key.data_type;
             match it.effect {
                 Effect::Replace | Effect::Receive => found.is_cut_back |= !it.is_one_off(),
-                Effect::Shrink if !is_own_type => {}
+                Effect::Shrink if !is_own_type || leaves_record(it, key) => {}
                 Effect::Delete if is_rebuilt(it) => found.is_cut_back = true,
                 Effect::Delete | Effect::Shrink => match objection(it, key, sources) {
                     Some(why) => {
@@ -79,6 +84,17 @@ fn is_rebuilt(delete: &Use) -> bool {
 /// A list whose entries are all the same only wakes those who wait on it.
 fn is_signal(key: &Key) -> bool {
     key.is(DataType::List) && key.writers().flat_map(|it| &it.call.values).all(|value| value.literal.is_some())
+}
+
+/// Whether it removes only fixed fields, while the key has a fixed field that nothing removes.
+fn leaves_record(removal: &Use, key: &Key) -> bool {
+    let is_fixed =
+        |it: &Use| !it.call.fields.is_empty() && it.call.fields.iter().all(|it| it.name.as_literal().is_some());
+    let removals = || key.uses.iter().filter(|it| it.effect == Effect::Shrink);
+    let stays = |field: &Field| {
+        field.name.as_literal().is_some() && removals().flat_map(|it| &it.call.fields).all(|it| it.name != field.name)
+    };
+    is_fixed(removal) && removals().all(is_fixed) && key.writers().flat_map(|it| &it.call.fields).any(stays)
 }
 
 fn names_same_field(removal: &Access, write: &Access) -> bool {

@@ -25,15 +25,13 @@ impl Wrappers {
     }
 }
 
-pub(super) fn find(key: &Key, clean_up: &CleanUp, wrappers: &Wrappers, sources: Sources) -> Option<Reason> {
+pub(super) fn find(key: &Key, clean_up: &CleanUp, habits: Option<&Wrappers>, sources: Sources) -> Option<Reason> {
     let is_candidate = key.is_family() && key.pattern.has_text() && key.writers().next().is_some();
     is_candidate.then_some(())?;
     key.writers()
         .find_map(|write| misdirected_expire(write, sources).or_else(|| unused_ttl(write, sources)))
         .or_else(|| expiring_owner(key, clean_up, sources))
-        .or_else(|| {
-            key.writers().filter(|_| !clean_up.ends_key()).find_map(|write| exception_to_habit(write, wrappers))
-        })
+        .or_else(|| key.writers().filter(|_| !clean_up.ends_key()).find_map(|write| exception_to_habit(write, habits?)))
 }
 
 /// An EXPIRE in the same function that has the write's id, but names a key which nothing writes.

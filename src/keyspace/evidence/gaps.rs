@@ -95,7 +95,7 @@ fn may_be(pattern: &Pattern, key: &Key) -> bool {
     is_alike && (is_within(&own, &other) || is_within(&other, &own)) && pattern.may_overlap(&key.pattern)
 }
 
-fn words_of(pattern: &Pattern) -> Vec<&str> {
+pub(super) fn words_of(pattern: &Pattern) -> Vec<&str> {
     pattern
         .texts()
         .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))

@@ -69,12 +69,16 @@ impl Keyspace {
         let (stores, wrappers) = (purpose::Stores::of(sources), contradiction::Wrappers::of(self));
         let weigh = |key: &Key| {
             let (may_expire, clean_up) = (may_expire(key, self), CleanUp::of(key, sources));
+            let (keys, purpose) = (Count::of_keys(key, sources), stores.purpose_of(key, sources));
+            // A few lasting keys beside many that expire are usual, so they are not held against a habit.
+            let habits =
+                Some(&wrappers).filter(|_| keys.is_large() != Some(false) && !matches!(purpose, Purpose::Kept(_)));
             Evidence {
-                keys: Count::of_keys(key, sources),
+                keys,
                 elements: growth::elements_of(key, key.writers(), sources),
                 growth: Growth::of(key, &clean_up, sources),
-                contradiction: (!may_expire).then(|| contradiction::find(key, &clean_up, &wrappers, sources)).flatten(),
-                purpose: stores.purpose_of(key, sources),
+                contradiction: (!may_expire).then(|| contradiction::find(key, &clean_up, habits, sources)).flatten(),
+                purpose,
                 may_expire,
                 clean_up,
             }

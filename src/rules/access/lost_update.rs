@@ -1,6 +1,6 @@
 //! `json-read-modify-write` and `non-atomic-counter`: a value is read, changed by the client and written back.
 
-use crate::keyspace::evidence::{Reason, Runs};
+use crate::keyspace::evidence::Runs;
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect, Flags};
 use crate::rules::context::Context;
@@ -21,9 +21,7 @@ pub(in crate::rules) fn check_documents(context: &Context) -> Vec<Finding> {
         let help =
             "keep its parts in a Hash or a List and change only those; or make the change in a script, or under WATCH";
         Some(graded(
-            context,
             finding.label("the whole document is replaced here").related(read.anchor, "it is read here").help(help),
-            key,
             write,
             read,
         ))
@@ -44,9 +42,7 @@ pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
         );
         let help = format!("let the server count, with {}", remedy::method(write.call.library, command));
         Some(graded(
-            context,
             finding.label("the new number is written here").related(read.anchor, "the old one is read here").help(help),
-            key,
             write,
             read,
         ))
@@ -55,20 +51,9 @@ pub(in crate::rules) fn check_counters(context: &Context) -> Vec<Finding> {
 }
 
 /// An update is lost only where two writers can meet.
-fn graded(context: &Context, finding: Finding, key: &Key, write: &Use, read: &Access) -> Finding {
+fn graded(finding: Finding, write: &Use, read: &Access) -> Finding {
     let joined_at = write.call.via.first().filter(|&&call| call != write.anchor);
     let finding = joined_at.into_iter().fold(finding, |finding, &call| finding.related(call, "it is saved from here"));
-    // The other writers only make or replace the value, or run in the same script.
-    let is_in_script = |it: &Use| {
-        let start = *it.call.via.first().unwrap_or(&it.call.site);
-        context.program.function_at(start).is_some_and(|function| context.program.only_scripts_call(function))
-    };
-    let mut updates = key.writers().filter(|it| it.trace.before(it).any(|earlier| earlier.effect.reads()));
-    if context.keyspace.is_application && is_in_script(write) && updates.all(is_in_script) {
-        return finding
-            .because(Reason::new(write.anchor, "only a script that runs to its end gets here"))
-            .info_if(true);
-    }
     if write.hints.runs == Runs::Normally { finding.within_wrapper(write, read) } else { finding.unless_seldom(write) }
 }
 

@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use crate::keyspace::evidence::{Purpose, Reason, Runs};
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect, Flags};
@@ -7,6 +9,8 @@ use crate::rules::{ordering, remedy};
 
 /// A key that lives this long has seldom lapsed by the time that its record is updated.
 const LONG_TTL_MILLIS: u64 = 86_400_000;
+/// A write of fewer fields is an update.
+const FIELDS_OF_RECORD: usize = 3;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
@@ -63,12 +67,27 @@ fn creator_with_ttl<'k>(key: &'k Key, write: &Use) -> Option<&'k Use> {
     let fits = |it: &&Use| {
         it.is_sure_to_expire()
             && !is_other_branch(it)
+            && !only_closes_record(key, it)
             && it.call.command.data_type == write.call.command.data_type
             && !it.call.rivals(&write.call)
     };
     key.writers()
         .find(fits)
         .filter(|_| !is_callers_choice && (write.is_certain || key.writers().all(|it| !it.is_certain)))
+}
+
+/// A write of a few fields and a TTL ends the life of a record, if another makes a fuller one with no TTL.
+fn only_closes_record(key: &Key, timed: &Use) -> bool {
+    let fields = |it: &Use| {
+        let together = it.trace.before(it).chain([&**it]).chain(it.trace.after(it));
+        let own = together.filter(|other| other.creates() && other.call.function == it.call.function);
+        own.flat_map(|other| &other.call.fields)
+            .filter_map(|field| field.name.as_literal())
+            .collect::<FxHashSet<_>>()
+            .len()
+    };
+    let least = fields(timed).max(FIELDS_OF_RECORD);
+    fields(timed) > 0 && key.writers().any(|it| !it.is_sure_to_expire() && fields(it) >= least)
 }
 
 /// A counter is meant to outlive its window. Other writes come soon after a check, or long before the key lapses.

@@ -32,7 +32,7 @@ fn a_delete_that_seldom_runs_is_dismissed_with_its_reason() {
 fn removing_other_fields_before_a_write_is_no_reset() {
     let drains = |removed: &str| {
         let code = format!("def note(new_id, old_id):\n    r.hdel('seen', {removed})\n    r.hset('seen', new_id, 1)");
-        ask(&code, "seen", |key| key.evidence.clean_up.drain.is_some())
+        super::ask(&code, "seen", |key| key.evidence.clean_up.drain.is_some())
     };
     assert!(drains("old_id") && !drains("new_id"));
 }
@@ -48,7 +48,28 @@ def listen(task_id):
     finally:
         r.delete(f'task:{{task_id}}')"
         );
-        ask(&code, "task:{task_id}", |key| key.evidence.clean_up.ends_key())
+        super::ask(&code, "task:{task_id}", |key| key.evidence.clean_up.ends_key())
     };
     assert!(ends("return") && !ends("yield"));
+}
+
+#[test]
+fn removing_one_field_of_a_record_leaves_the_record() {
+    let ends = |removed: &str| {
+        let code = format!(
+            "def save(order_id): r.hset(f'order:{{order_id}}', mapping={{'state': 1, 'error': 2}})
+def clear(order_id): r.hdel(f'order:{{order_id}}', {removed})"
+        );
+        super::ask(&code, "order:{order_id}", |key| key.evidence.clean_up.ends_key())
+    };
+    assert!(ends("'state', 'error'") && !ends("'error'"));
+}
+
+#[test]
+fn a_family_with_a_word_of_its_own_cleans_up_only_itself() {
+    let code = "def save(order_id): r.hset(f'shop:tx_data:{order_id}', 'state', 1)
+class Registry:
+    def add(self, order_id): r.hset(f'{self.namespace}:tx_list', order_id, 1)
+    def drop(self, order_id): r.hdel(f'{self.namespace}:tx_list', order_id)";
+    assert!(!super::ask(code, "shop:tx_data:{order_id}", |key| key.evidence.clean_up.ends_key()));
 }
