@@ -43,7 +43,7 @@ pub(crate) struct Keyspace {
     /// In path and line order, each with the keys that can reach it.
     pub gaps: Vec<Gap>,
     /// Whether the project is all that calls its functions.
-    pub is_application: bool,
+    is_application: bool,
     /// The client calls that are given a TTL in some context.
     timed_sites: rustc_hash::FxHashSet<Span>,
 }

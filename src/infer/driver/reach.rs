@@ -83,6 +83,8 @@ impl Reach {
         let too_far = self.exposed.iter().filter(|(_, hops)| **hops > MAX_HOPS);
         let too_far =
             too_far.map(|((scope, name), _)| (program.own_member(*scope, name).unwrap_or(*scope), Cause::Holders));
+        // An import only passes a name on.
+        let too_far = too_far.filter(|(item, _)| !item.is_file() && program.item(*item).kind != ItemKind::Import);
         let too_wide = self.taken_alone.iter().map(|&class| (class, Cause::Subclasses));
         too_far.chain(too_wide).map(|(item, cause)| Gap::at(program.item(item).span, cause))
     }

@@ -203,6 +203,7 @@ impl Interpreter<'_> {
 
     fn enter(&mut self, closure: &Closure, function: &Function, arguments: Vec<Argument>, site: &Site) -> Value {
         let (guards, was_locked) = (self.run.recorder.guards.len(), self.run.recorder.is_locked);
+        let sent = self.run.recorder.trace.accesses.len();
         let outer = self.run.stack.frames.iter().find(|frame| Some(frame.started) == closure.outer);
         let mut locals = outer.map_or(&closure.captured[..], |frame| &frame.locals.0).to_vec();
         locals.reserve(function.parameters.len() + 4);
@@ -240,8 +241,13 @@ impl Interpreter<'_> {
             (None, Value::Never) => Value::None,
             (None, result) => result,
         };
-        // A lock that a function takes to fetch a connection is gone when it returns.
-        if result.alternatives().iter().any(|it| it.as_client().is_some_and(|client| client.batch.is_none())) {
+        // A lock that a function takes to fetch a connection, or what holds one, is gone when it returns.
+        let has_sent_nothing = self.run.recorder.trace.accesses.len() == sent;
+        let is_handle = |value: &Value| match value {
+            Value::Object(object) => self.reaches_redis(&self.program.item(object.class).name) && has_sent_nothing,
+            _ => value.as_client().is_some_and(|client| client.batch.is_none()),
+        };
+        if result.alternatives().iter().any(is_handle) {
             self.run.recorder.is_locked = was_locked;
         }
         // An abstract method says nothing of what its overrides return.

@@ -157,6 +157,9 @@ fn datum_of(eval: &mut dyn Eval, value: &Value) -> Datum {
     let value = eval.resolve(Depth::Fields, value).present();
     let literal = value.as_literal().or_else(|| value.as_int().map(|number| number.to_string().into()));
     let formats = value.alternatives().iter().map(|it| it.as_symbol().and_then(|symbol| symbol.format));
+    // A script's argument at a place that is not known may be any of them, and so is no evidence of a document.
+    let is_any_argument = eval.run().recorder.script.is_some() && formats.clone().any(|format| format.is_none());
+    let formats = formats.filter(|_| !is_any_argument);
     let is_setting =
         value.as_symbol().is_some_and(|symbol| guess::is_config(&symbol.name) || guess::is_category(&symbol.name));
     let nature = if is_setting { Some(Nature::Config) } else { value.nature() };

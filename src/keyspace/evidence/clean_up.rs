@@ -142,7 +142,7 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
             && it.call.via.is_empty()
             && it.call.script.is_none()
             && !it.call.guards.is_empty()
-            && !it.is_open =>
+            && !it.hints.is_generic =>
         {
             Some("is on a branch that no caller takes")
         }
