@@ -96,12 +96,13 @@ fn causes(files: &[(&str, &str)]) -> Vec<String> {
 #[test]
 fn holders_past_the_last_hop() {
     let holder = |n: usize| format!("class H{}:\n    def __init__(self):\n        self.client = H{n}()\n", n + 1);
-    let uses: String = (0..30).map(|n| format!("x{n}.py")).collect::<Vec<_>>().join(" ");
+    let users: Vec<_> = (0..30).map(|n| format!("x{n}.py")).collect();
     let holders: String = (0..9).map(holder).collect();
-    let source = format!("import redis\nclass H0:\n    def __init__(self):\n        self.client = redis.Redis()\n");
+    let source = "import redis\nclass H0:\n    def __init__(self):\n        self.client = redis.Redis()\n";
     let outer = format!("from a import H0\n{holders}");
-    let mut files = vec![("a.py", source.as_str()), ("b.py", &outer)];
-    files.extend(uses.split(' ').map(|name| (name, "def f(x):\n    return x.client\n")));
+    let mut files = vec![("a.py", source), ("b.py", &outer)];
+    // With so many users of its name, the field is followed class by class.
+    files.extend(users.iter().map(|name| (name.as_str(), "def f(x):\n    return x.client\n")));
     assert!(causes(&files).iter().any(|cause| cause.contains("too many other objects")), "{:?}", causes(&files));
 }
 

@@ -223,7 +223,7 @@ fn adopt(found: &Value, outer: &Symbol) -> Value {
             nature: match (outer.nature, nature) {
                 (Nature::Config, _) => Nature::Config,
                 // A record's id is no setting for having been sent among the options of a request.
-                (own, Nature::Config) if guess::is_record_id("", &outer.name) => own,
+                (own, Nature::Config) if informative.is_traceable() && guess::is_record_id("", &outer.name) => own,
                 (_, found) => found,
             },
             source: agreed(bare.iter().map(|it| it.source)),
