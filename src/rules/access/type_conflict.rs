@@ -1,5 +1,6 @@
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect, Flags};
+use crate::redis::pattern::{Hole, Nature};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::trace::Kind;
@@ -38,21 +39,16 @@ fn other_type(context: &Context, key: &Key) -> Option<Finding> {
 
 /// Equal patterns are different keys if their placeholders can hold anything, or stand for different things.
 fn is_same_key(a: &Use, b: &Use) -> bool {
-    let ends_open = a
-        .key
-        .holes()
-        .chain(b.key.holes())
-        .any(|hole| hole.is_wide && hole.nature != crate::redis::pattern::Nature::Varying);
+    let ends_open = a.key.holes().chain(b.key.holes()).any(|hole| hole.is_wide && hole.nature != Nature::Varying);
 
     // Two classes that each make up a key of this form, or are given one, do not share it.
     let is_own_key = a.call.class != b.call.class
-        && b.key.holes().any(|hole| hole.is_held || hole.nature == crate::redis::pattern::Nature::Random)
+        && b.key.holes().any(|hole| hole.is_held || hole.nature == Nature::Random)
         && a.sources == b.sources;
     let are_rival_classes = a.call.rivals(&b.call) || is_own_key || is_one_reading(a) || is_one_reading(b);
     let are_alternatives = std::sync::Arc::ptr_eq(&a.trace, &b.trace) && a.trace.excludes(&a.call, &b.call);
     // Digests of different texts are different keys.
-    let is_digest =
-        a.key.holes().any(|hole| hole.nature == crate::redis::pattern::Nature::Digest) && !a.key.same_instance(&b.key);
+    let is_digest = a.key.holes().any(|hole| hole.nature == Nature::Digest) && !a.key.same_instance(&b.key);
     !ends_open
         && !is_digest
         && !a.hints.is_generic
@@ -68,6 +64,8 @@ fn may_hold_same_values(context: &Context, a: &Use, b: &Use) -> bool {
     a.key.holes().zip(b.key.holes()).all(|(own, other)| {
         let is_apart =
             declared(&own.name).zip(declared(&other.name)).is_some_and(|(own, other)| own.is_disjoint_from(other));
+        let are_sort_and_id = |sort: &Hole, id: &Hole| sort.nature == Nature::Finite && id.nature == Nature::Random;
+        let is_apart = is_apart || are_sort_and_id(own, other) || are_sort_and_id(other, own);
         own.id == other.id || !is_apart && (context.guesses.may_be_alike)(&own.name, &other.name)
     })
 }
