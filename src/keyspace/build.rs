@@ -138,7 +138,7 @@ fn nameless_keys(
 /// The store that claims a use by its database or by the files on its way.
 fn store_of(it: &Use, project: &Project, config: &Config) -> Option<usize> {
     let database = it.call.database.as_ref().and_then(|number| number.parse::<u32>().ok());
-    let places = || it.call.via.iter().chain([&it.call.site]).map(|span| project.path(span.file));
+    let places = || it.call.route().map(|span| project.path(span.file));
     config.stores.iter().position(|store| {
         let by_database = store.db.is_some() && store.db == database;
         let by_path = places().any(|path| store.paths.is_match(path))

@@ -50,9 +50,15 @@ pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
 /// `{prefix}:{name}` overlaps nearly everything, so overlap alone does not make two keys related.
 pub(super) fn shares_word(a: &Pattern, b: &Pattern) -> bool {
     let is_in_other = |word: &str| b.texts().any(|text| text.contains(word));
-    a.texts()
+    words_of(a).into_iter().any(is_in_other)
+}
+
+pub(super) fn words_of(pattern: &Pattern) -> Vec<&str> {
+    pattern
+        .texts()
         .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
-        .any(|word| !word.is_empty() && is_in_other(word))
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 /// Whether declared `values` or an integer `format` rule out the other pattern's text.

@@ -17,10 +17,7 @@ pub(super) fn go_together(a: &Call, b: &Call) -> bool {
 
 /// The earlier commands on the same key whose replies decide whether this one is sent.
 pub(super) fn deciders(it: &Use) -> impl Iterator<Item = &Access> {
-    let decides = |earlier: &&Access| {
-        it.call.guards.iter().any(|&guard| it.trace.branch(guard).reply == Some(earlier.call.order))
-    };
-    it.trace.before(it).filter(decides)
+    it.trace.before(it).filter(|earlier| it.trace.decides(&earlier.call, &it.call))
 }
 
 /// Whether a command is sent only after the key was found to be missing.

@@ -293,6 +293,11 @@ impl Access {
 }
 
 impl Call {
+    /// The calls that lead here, outermost first, and then this one.
+    pub fn route(&self) -> impl Iterator<Item = &Span> {
+        self.via.iter().chain([&self.site])
+    }
+
     /// Whether their clients were given different addresses, and so may well talk to different servers.
     pub fn may_be_elsewhere(&self, other: &Call) -> bool {
         self.address.zip(other.address).is_some_and(|(own, other)| own != other)

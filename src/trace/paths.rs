@@ -15,6 +15,11 @@ impl Trace {
         a.guards.iter().any(|own| b.guards.iter().any(|other| own.branch == other.branch && own.arm != other.arm))
     }
 
+    /// Whether the reply of one call decides whether another is sent.
+    pub fn decides(&self, earlier: &Call, later: &Call) -> bool {
+        later.guards.iter().any(|&guard| self.branch(guard).reply == Some(earlier.order))
+    }
+
     /// Accesses to the very same key that can follow `access`.
     pub fn after<'t>(&'t self, access: &'t Access) -> impl Iterator<Item = &'t Access> {
         let start = self.accesses.partition_point(|other| other.call.order <= access.call.order);

@@ -252,10 +252,11 @@ impl Explorer {
                 && (access.is_open || !access.effect.reads())
         };
         // So may the read that a saved document was made from.
+        let reads_nothing = outcome.trace.accesses.iter().all(|access| !access.effect.reads());
         let saves_document = |access: &Access| {
-            access.creates()
+            reads_nothing
+                && access.creates()
                 && access.call.values.iter().any(|value| value.format.is_some() && value.taint.is_none())
-                && outcome.trace.accesses.iter().all(|other| !other.effect.reads())
         };
         if outcome.is_heavy {
             self.reach.leads.heavy.insert(root);

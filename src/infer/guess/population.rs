@@ -67,10 +67,10 @@ pub(super) fn may_be_alike(a: &str, b: &str) -> bool {
     let one_is = |class| (own == class) != (other == class);
     let is_other_sort = one_is(Population::Calendar) && is_told(a, own) && is_told(b, other)
         || one_is(Population::Few) && one_is(Population::Many);
-    let (a, b) = (nouns(a), nouns(b));
     if is_other_sort {
         return false;
     }
+    let (a, b) = (nouns(a), nouns(b));
     a.is_empty()
         || b.is_empty()
         || a.iter().any(|a| b.iter().any(|b| a.starts_with(b.as_str()) || b.starts_with(a.as_str())))

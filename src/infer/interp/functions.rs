@@ -247,7 +247,7 @@ impl Interpreter<'_> {
             Value::Object(object) => self.reaches_redis(&self.program.item(object.class).name) && has_sent_nothing,
             _ => value.as_client().is_some_and(|client| client.batch.is_none()),
         };
-        if result.alternatives().iter().any(is_handle) {
+        if self.run.recorder.is_locked != was_locked && result.alternatives().iter().any(is_handle) {
             self.run.recorder.is_locked = was_locked;
         }
         // An abstract method says nothing of what its overrides return.

@@ -31,8 +31,8 @@ impl Interpreter<'_> {
             return text;
         }
         // A bare `Final` leaves the type to the value.
-        let says_nothing = declared.arguments.is_empty() && self.types_of(home).shape_of(declared) == Shape::Wrapper;
-        if says_nothing || !value.alternatives().iter().any(|value| matches!(value, Value::Symbol(_))) {
+        let says_nothing = || declared.arguments.is_empty() && self.types_of(home).shape_of(declared) == Shape::Wrapper;
+        if !value.alternatives().iter().any(|value| matches!(value, Value::Symbol(_))) || says_nothing() {
             return value;
         }
         let refined = value.alternatives().iter().map(|alternative| match alternative {

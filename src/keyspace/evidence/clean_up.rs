@@ -1,7 +1,7 @@
 //! Which deletes end a key's normal life, as against resets, error branches and operators' commands.
 
-use super::gaps::words_of;
 use super::{Reason, Runs, Sources};
+use crate::keyspace::neighbours::words_of;
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{DataType, Effect};
 use crate::redis::pattern::Nature;
@@ -106,7 +106,7 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
     let (trace, is_by_name) = (&it.trace, it.effect == Effect::Delete || !it.call.fields.is_empty());
     let runs_by_itself = key.writers().any(|write| write.hints.runs == Runs::Normally);
     let is_paired = trace.before(it).any(|earlier| earlier.creates());
-    let functions = || it.call.via.iter().chain([&it.call.site]).filter_map(|&span| sources.program.function_at(span));
+    let functions = || it.call.route().filter_map(|&span| sources.program.function_at(span));
     let is_reset = || {
         it.effect == Effect::Delete
             && functions().any(|function| (sources.guesses.resets)(&sources.program.item(function).name))

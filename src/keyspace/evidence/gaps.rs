@@ -1,5 +1,6 @@
 //! Finds the keys that reach each gap, and so may be expired or cleaned up out of sight.
 
+use crate::keyspace::neighbours::words_of;
 use crate::keyspace::{Key, Keyspace, Use};
 use rustc_hash::FxHashSet;
 
@@ -93,14 +94,6 @@ fn may_be(pattern: &Pattern, key: &Key) -> bool {
     let starts_with_text = |pattern: &Pattern| matches!(pattern.parts().first(), Some(Part::Text(_)));
     let is_alike = starts_with_text(pattern) == starts_with_text(&key.pattern) || own == other;
     is_alike && (is_within(&own, &other) || is_within(&other, &own)) && pattern.may_overlap(&key.pattern)
-}
-
-pub(super) fn words_of(pattern: &Pattern) -> Vec<&str> {
-    pattern
-        .texts()
-        .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
-        .filter(|word| !word.is_empty())
-        .collect()
 }
 
 /// Whether a delete, a removal or an EXPIRE whose key is unknown may be meant for this key.

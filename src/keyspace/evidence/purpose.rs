@@ -104,8 +104,7 @@ fn kept_on_purpose(key: &Key, sources: Sources) -> Option<Reason> {
         return Some(Reason::new(first.anchor, "it numbers versions, so a TTL would make it repeat them"));
     }
     let says_so = |it: &Use| {
-        let mut called =
-            it.call.via.iter().chain([&it.call.site]).skip(1).filter_map(|&span| program.function_at(span));
+        let mut called = it.call.route().skip(1).filter_map(|&span| program.function_at(span));
         // A cache's entries expire unless the call asks otherwise.
         it.call.library.is_cache() && it.call.ttl == Ttl::None && it.call.syntax.as_ref().is_some_and(gives_timeout)
             || program.project.snippet(it.call.site).split('(').next().is_some_and(guesses.keeps_for_good)

@@ -48,7 +48,7 @@ impl<'a> Callers<'a> {
     pub fn when(&self, access: &Access) -> Runs {
         let (program, call) = (self.program, &access.call);
         let start = *call.via.first().unwrap_or(&call.site);
-        let mut functions = call.via.iter().chain([&call.site]).filter_map(|&span| program.function_at(span));
+        let mut functions = call.route().filter_map(|&span| program.function_at(span));
         // A reader that nothing calls still shows what a key is for. KEYS shows nothing.
         let needs_caller = self.is_application && (!access.effect.reads() || access.is("KEYS"));
         match self.by_path(start.file) {
@@ -74,7 +74,7 @@ impl<'a> Callers<'a> {
     /// A caller that adds nothing to a function's keys has no trace. So where the whole key is made on the way, the
     /// function that makes it may be called in service although the only trace is an operator's.
     fn has_caller_in_service(&self, access: &Access) -> bool {
-        let route: Vec<_> = access.call.via.iter().chain([&access.call.site]).collect();
+        let route: Vec<_> = access.call.route().collect();
         let spelt_at = route.iter().position(|&&span| span == access.anchor).unwrap_or(0);
         route[..=spelt_at].windows(2).any(|pair| {
             let on_route = usize::from(self.by_path(pair[0].file) == Runs::Normally);

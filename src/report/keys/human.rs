@@ -111,7 +111,7 @@ fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String
 
 /// The calls between the place that supplies a key and the client.
 pub(super) fn route(analysis: &Analysis, it: &Use, view: &View) -> String {
-    let steps = it.call.via.iter().chain([&it.call.site]).skip_while(|call| **call != it.anchor).skip(1);
+    let steps = it.call.route().skip_while(|call| **call != it.anchor).skip(1);
     steps.map(|&call| format!(" → {}", view.line(analysis.project(), call))).collect()
 }
 

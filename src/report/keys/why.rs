@@ -81,7 +81,7 @@ fn sections(analysis: &Analysis, line: Span, sightings: &[Sighting], view: &View
 }
 
 fn places_of(it: &Use) -> impl Iterator<Item = &Span> {
-    it.call.via.iter().chain([&it.call.site])
+    it.call.route()
 }
 
 fn command(analysis: &Analysis, key: Option<&Key>, it: &Use, view: &View) -> Section {

@@ -47,7 +47,6 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
 /// The write that follows an EXPIRE before which nothing shows that the key exists.
 fn first_write_after(expire: &Use) -> Option<&Access> {
     let is_first = expire.effect == Effect::Expire && expire.trace.before(expire).all(|it| it.effect == Effect::Delete);
-    let depends_on_reply =
-        |it: &Access| it.call.guards.iter().any(|&guard| expire.trace.branch(guard).reply == Some(expire.call.order));
+    let depends_on_reply = |it: &Access| expire.trace.decides(&expire.call, &it.call);
     expire.trace.after(expire).find(|later| later.creates()).filter(|write| is_first && !depends_on_reply(write))
 }

@@ -72,7 +72,7 @@ pub(super) fn endless_lock<'k>(context: &Context, key: &'k Key) -> Option<(&'k U
 fn overrides(take: &Use, later: &Access) -> bool {
     !later.call.flags.intersects(Flags::NX | Flags::XX)
         && later.key_ttl().is_none()
-        && later.call.guards.iter().any(|&guard| take.trace.branch(guard).reply == Some(take.call.order))
+        && take.trace.decides(&take.call, &later.call)
 }
 
 /// A delete of every lock that a search finds, whoever holds it, is how the service recovers from a crash.

@@ -86,8 +86,8 @@ fn only_closes_record(key: &Key, timed: &Use) -> bool {
             .collect::<FxHashSet<_>>()
             .len()
     };
-    let least = fields(timed).max(FIELDS_OF_RECORD);
-    fields(timed) > 0 && key.writers().any(|it| !it.is_sure_to_expire() && fields(it) >= least)
+    let closing = fields(timed);
+    closing > 0 && key.writers().any(|it| !it.is_sure_to_expire() && fields(it) >= closing.max(FIELDS_OF_RECORD))
 }
 
 /// A counter is meant to outlive its window. Other writes come soon after a check, or long before the key lapses.

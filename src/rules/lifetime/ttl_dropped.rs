@@ -85,10 +85,7 @@ fn is_restored(write: &Use) -> bool {
     let later: Vec<_> =
         write.trace.after(write).filter(|it| it.sets_first_ttl() || it.effect == Effect::Delete).collect();
     let calls: Vec<_> = later.iter().map(|it| &*it.call).collect();
-    let is_optional = |it: &&Access| {
-        it.effect == Effect::Expire
-            && !it.call.guards.iter().any(|&guard| write.trace.branch(guard).reply == Some(write.call.order))
-    };
+    let is_optional = |it: &&Access| it.effect == Effect::Expire && !write.trace.decides(&write.call, &it.call);
     !later.is_empty() && (write.trace.always_meets(&write.call, &calls) || later.iter().any(is_optional))
 }
 
