@@ -7,8 +7,7 @@ use crate::base::source::Span;
 use crate::base::wording;
 use crate::project::schema::DeclaredTtl;
 use crate::redis::commands::{Effect, Flags};
-use crate::trace::Access;
-use crate::trace::{Cause, Gap};
+use crate::trace::{Access, Call, Cause, Gap, Guard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lifetime {
@@ -128,6 +127,15 @@ impl Use {
         self.call.command.is_counter() && self.trace.before(self).any(|it| it.effect == Effect::Read && is_deciding(it))
     }
 
+    /// Whether a call waits for this write to answer 1, which it does not if it makes the key with several elements.
+    pub fn may_miss(&self, later: &Call) -> bool {
+        let expects_one = |guard: &Guard| {
+            let branch = self.trace.branch(*guard);
+            branch.reply == Some(self.call.order) && branch.expects_one && guard.arm == 0
+        };
+        self.call.takes_several && !self.call.command.is_counter() && later.guards.iter().any(expects_one)
+    }
+
     /// Whether the key has a TTL after this write, on every path.
     pub fn is_sure_to_expire(&self) -> bool {
         let is_sure = |access: &Access| access.sets_first_ttl() && access.key_ttl().is_some_and(|ttl| !ttl.is_optional);
@@ -139,9 +147,7 @@ impl Use {
         let setters: Vec<_> =
             self.trace.after(self).chain(earlier).filter(|other| is_sure(other)).map(|other| &*other.call).collect();
         // `if INCR == 1 then EXPIRE` expires the key whenever this write created it.
-        let is_on_creation = |call: &&crate::trace::Call| {
-            call.guards.iter().any(|&guard| self.trace.branch(guard).reply == Some(self.call.order))
-        };
+        let is_on_creation = |call: &&Call| self.trace.decides(&self.call, call) && !self.may_miss(call);
         !setters.is_empty() && (setters.iter().any(is_on_creation) || self.trace.always_meets(&self.call, &setters))
     }
 }

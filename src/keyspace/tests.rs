@@ -80,6 +80,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         ttl: if words.contains(&"ttl") { Ttl::Given(minute) } else { Ttl::None },
         fields: Vec::new(),
         values: Vec::new(),
+        takes_several: false,
         keys: Vec::new(),
         address: None,
         database: words.iter().find_map(|word| word.strip_prefix("db=")).map(Into::into),

@@ -72,6 +72,8 @@ pub(crate) struct Branch {
     pub reply: Option<u32>,
     /// Whether its first arm is taken when that very reply is false or empty.
     pub is_negated: bool,
+    /// Whether its first arm is taken only when that reply is exactly 1.
+    pub expects_one: bool,
     /// Earlier arms that are sure to lead to this branch's first arm.
     pub implied_by: Vec<Guard>,
     /// Whether its later arms handle errors of its first.
@@ -132,6 +134,8 @@ pub(crate) struct Call {
     pub ttl: Ttl,
     pub fields: Vec<Field>,
     pub values: Vec<Datum>,
+    /// Whether it can be given several members or fields at once.
+    pub takes_several: bool,
     /// The keys that go together in this one command, each with whether it stands for many.
     pub keys: Vec<(Pattern, bool)>,
     pub database: Option<Name>,

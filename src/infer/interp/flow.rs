@@ -9,7 +9,7 @@ use crate::infer::guess;
 use crate::infer::redis;
 use crate::infer::state::{Flow, Locals, Role};
 use crate::ir::Node;
-use crate::ir::{Arm, Expr, ExprKind, Loop, Target, written_name};
+use crate::ir::{Arm, Expr, ExprKind, Loop, Operator, Target, written_name};
 use crate::redis::pattern::Nature;
 use crate::trace::{Branch, Guard, Kind};
 
@@ -101,11 +101,14 @@ impl Interpreter<'_> {
             );
         let is_negated = matches!(&condition.kind, ExprKind::Not(inner) if !matches!(inner.kind, ExprKind::Not(_) | ExprKind::Binary(..)));
         let reply = tested.taint().map(|taint| taint.call);
-        let branch = Branch { reply, is_negated, tests_cluster, ..Branch::default() };
-        self.fork(2, branch, |this, arm| {
+        let expects_one = reply.is_some() && compares_with_one(condition);
+        let branch = Branch { reply, is_negated, expects_one, tests_cluster, ..Branch::default() };
+        let value = self.fork(2, branch, |this, arm| {
             this.narrow(condition, arm == 0);
             this.eval(if arm == 0 { then } else { otherwise })
-        })
+        });
+        self.keep_raised_flag(condition, then);
+        value
     }
 
     /// Whether this is the code of a root itself, where a branch that is pruned by mistake loses its calls altogether.
@@ -238,6 +241,15 @@ fn is_plain(condition: &Expr) -> bool {
         ExprKind::Binary(_, left, right) => is_plain(left) && is_plain(right),
         ExprKind::Call(_) | ExprKind::Attribute(..) | ExprKind::Index(..) => false,
         _ => true,
+    }
+}
+
+fn compares_with_one(condition: &Expr) -> bool {
+    let is_one = |it: &Expr| matches!(it.kind, ExprKind::Int(1));
+    match &condition.kind {
+        ExprKind::Binary(Operator::Equal, left, right) => is_one(left) || is_one(right),
+        ExprKind::Matches(..) => condition.has(|node| matches!(node, Node::Target(Target::Equals(it)) if is_one(it))),
+        _ => false,
     }
 }
 

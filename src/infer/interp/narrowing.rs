@@ -36,6 +36,24 @@ impl Interpreter<'_> {
         }
     }
 
+    /// After `if not self.done: ...; self.done = True` the flag is up, whichever way the branch went.
+    pub fn keep_raised_flag(&mut self, condition: &Expr, then: &Expr) {
+        let (ExprKind::Not(tested), ExprKind::Block(steps)) = (&condition.kind, &then.kind) else { return };
+        let ExprKind::Attribute(holder, flag) = &tested.kind else { return };
+        let (ExprKind::Name(holder), Some(ExprKind::Assign(target, value))) =
+            (&holder.kind, steps.iter().rev().map(|step| &step.kind).find(|it| !matches!(it, ExprKind::None)))
+        else {
+            return;
+        };
+        if let (Target::Attribute(base, name), ExprKind::Bool(true)) = (&**target, &value.kind)
+            && name == flag
+            && matches!(&base.kind, ExprKind::Name(own) if own == holder)
+            && let Some(Value::Object(object)) = self.frame().locals.get(holder).cloned()
+        {
+            self.set_field(&object, flag, Value::Bool(true));
+        }
+    }
+
     /// A value that has been found in a list of the source is one of a few.
     fn keep_within(&mut self, subject: &Expr, container: &Expr) {
         let (ExprKind::Name(name), ExprKind::Name(_) | ExprKind::List(_)) = (&subject.kind, &container.kind) else {

@@ -54,6 +54,7 @@ pub(super) fn describe(
     flags.set(Flags::WHOLE, bound.takes_whole_range(command));
     flags.set(Flags::NX, flags.contains(Flags::NX) || command.name.ends_with("NX"));
     bound.ttl.iter().for_each(|(ttl, _)| eval.note_opening(&ttl.value));
+    let elements = || bound.values.iter().chain(bound.fields.iter().map(|(name, _)| name));
     Call {
         order: 0,
         command,
@@ -72,6 +73,8 @@ pub(super) fn describe(
         ttl: bound.ttl.as_ref().map_or(Ttl::None, |(ttl, form)| ttl_of(eval, ttl, *form, command)),
         fields,
         values,
+        takes_several: elements().nth(1).is_some() && elements().all(|it| it.presence == Presence::Once)
+            || elements().any(|it| matches!(it.presence, Presence::Many(_))),
         keys: Vec::new(),
         database: client.database.clone(),
         address: client.address,

@@ -64,7 +64,11 @@ pub(super) fn fill(eval: &mut dyn Eval, bound: &mut Bound, slot: Slot, argument:
         Slot::Documents => {
             bound.keys.extend(eval.pairs(&argument.value).into_iter().map(|it| (with(it.key, it.presence), None)))
         }
-        Slot::Located => bound.values.push(with(Symbol::derived("member", [&argument.value]).into(), Presence::Once)),
+        Slot::Located => {
+            let mut presences = flattened(eval, argument, false, 0).into_iter().map(|it| it.presence);
+            let presence = presences.find(|it| matches!(it, Presence::Many(_))).unwrap_or(Presence::Once);
+            bound.values.push(with(Symbol::derived("member", [&argument.value]).into(), presence));
+        }
         Slot::Flag(Flags::COMPARES) => bound.flags |= Flags::COMPARES,
         Slot::Flag(flag) if argument.value.truth() == Some(true) => bound.flags |= flag,
         // A flag that may be set is taken as set where that excuses more.

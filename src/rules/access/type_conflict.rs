@@ -1,5 +1,5 @@
 use crate::keyspace::{Key, Use};
-use crate::redis::commands::{DataType, Effect, Flags};
+use crate::redis::commands::{DataType, Effect, Flags, Slot};
 use crate::redis::pattern::{Hole, Nature};
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
@@ -15,7 +15,7 @@ fn other_type(context: &Context, key: &Key) -> Option<Finding> {
     if key.declaration.as_ref().is_some_and(|it| it.data_type.is_some()) || key.uses.iter().any(|it| it.is("TYPE")) {
         return None;
     }
-    let writer = key.writers().find(|write| write.call.command.data_type == Some(own))?;
+    let writer = key.writers().find(|write| write.call.command.data_type == Some(own) && !lacks_member(write))?;
     let disagrees = |it: &&Use| {
         it.call.command.data_type.is_some_and(|used| used != own)
             && !it.is("MGET")
@@ -35,6 +35,14 @@ fn other_type(context: &Context, key: &Key) -> Option<Finding> {
         .label(format!("used as a {}", used.title()))
         .related(writer.anchor, format!("written as a {} here", own.title()));
     Some(finding.help(format!("use a {} command, or give the two keys different names", own.title())))
+}
+
+/// The server refuses a push or an add with nothing in it, so that makes no key.
+fn lacks_member(write: &Use) -> bool {
+    let command = write.call.command;
+    command.data_type.is_some_and(DataType::is_collection)
+        && command.signature.0.contains(&(Slot::Value, true))
+        && write.call.values.is_empty()
 }
 
 /// Equal patterns are different keys if their placeholders can hold anything, or stand for different things.

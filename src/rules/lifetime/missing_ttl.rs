@@ -35,6 +35,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         };
         report(context, &[key], format!("`{}` never expires, {rest}", key.pattern))
     }));
+    findings.extend(context.traced().filter_map(|key| missed_expire(context, key)));
     let unnamed = context.keyspace.nameless.iter().flat_map(|key| key.writers().map(move |write| (key, write)));
     let mut doubled: Vec<_> = unnamed.filter_map(|(key, write)| Some((key, write, prefixed_again(write)?))).collect();
     doubled.sort_by_key(|(_, write, _)| write.call.site);
@@ -47,6 +48,18 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .help("pass the name without its prefix to the function that sets the TTL")
     }));
     findings
+}
+
+/// `if SADD(key, *members) == 1: EXPIRE` is meant to see the key's creation, and misses a larger first batch.
+fn missed_expire(context: &Context, key: &Key) -> Option<Finding> {
+    let (write, expire) = key.writers().filter(|write| !write.is_sure_to_expire()).find_map(|write| {
+        Some((write, write.trace.after(write).find(|it| it.sets_first_ttl() && write.may_miss(&it.call))?))
+    })?;
+    let command = write.call.command.name;
+    let message = format!("`{}` gets no TTL when this {command} adds several elements at once", key.pattern);
+    let reason = Reason::new(expire.call.site, format!("this runs only if {command} answers exactly 1"));
+    let finding = context.at(key, write, message).label("created here with no TTL").because(reason);
+    Some(finding.help("set the TTL whatever the reply is").cost(context.present_cost(&[key], "that is never freed")))
 }
 
 fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
