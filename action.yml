@@ -8,11 +8,20 @@ inputs:
   paths:
     description: Files or folders to report on, split as a shell would.
     default: .
+  working-directory:
+    description: The folder to run in, such as the `path` of the checkout.
+    default: .
+  version:
+    description: The tag of a release whose binary to use. The default is the action's own tag, if it is used by one.
+    default: ""
+  checksum:
+    description: The SHA-256 that the release's archive must have. The default is the one in its SHA256SUMS.
+    default: ""
   base:
-    description: The revision to compare with. The default is the pull request's target.
+    description: The revision to compare with. The default is the target of the pull request or the merge queue.
     default: ""
   args:
-    description: More options for `keylint diff`, such as `--fail-on error` or `--exit-zero`.
+    description: More options for `keylint diff`, such as `--max-increase 200MB` or `--exit-zero`.
     default: ""
   comment:
     description: Whether to keep a comment on the pull request.
@@ -27,6 +36,18 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Download keylint
+      shell: bash
+      env:
+        INPUT_VERSION: ${{ inputs.version }}
+        INPUT_CHECKSUM: ${{ inputs.checksum }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: |
+        if [ -n "$INPUT_VERSION$INPUT_CHECKSUM" ] || ! command -v keylint; then
+          python3 "$GITHUB_ACTION_PATH/action/install.py"
+        fi
+
     - name: Look for keylint
       id: installed
       shell: bash
@@ -65,6 +86,7 @@ runs:
       shell: bash
       env:
         INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -13,26 +13,27 @@ from pathlib import Path
 from typing import Any
 
 from comments import ApiError, StickyComment
+from workflow import CannotRun, annotate, append, run
 
 # GitHub's limits are 65,536 characters and 1 MiB. The rest is room for the marker.
 MAX_COMMENT_BYTES = 60_000
 MAX_SUMMARY_BYTES = 1_000_000
 MAX_MARKER_PATHS = 2_000
 TABLE_HEAD_LINES = 2
-COULD_NOT_RUN = 2
-
-
-class CannotReview(Exception):
-    pass
 
 
 def main() -> int:
-    pull_request = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes()).get("pull_request")
+    event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+    pull_request = event.get("pull_request")
     is_commenting = os.environ["INPUT_COMMENT"].lower()
     if is_commenting not in ("true", "false"):
-        raise CannotReview(f"the input `comment` is `{is_commenting}`; write true or false")
+        raise CannotRun(f"the input `comment` is `{is_commenting}`; write true or false")
     paths = words("paths")
-    base = os.environ["INPUT_BASE"] or base_of(pull_request)
+    if os.environ.get("GITHUB_EVENT_NAME") == "push" and not os.environ["INPUT_BASE"]:
+        annotate("notice", "A push has nothing to be compared with, so keylint was only installed.")
+        return 0
+    enter(os.environ["INPUT_WORKING_DIRECTORY"])
+    base = os.environ["INPUT_BASE"] or base_of(event)
 
     with tempfile.TemporaryDirectory() as folder:
         page, report = Path(folder, "page.md"), Path(folder, "report.json")
@@ -41,16 +42,16 @@ def main() -> int:
         ran = subprocess.run(command, check=False, capture_output=True)
         remarks = ran.stderr.decode(errors="replace").strip()
         if ran.returncode not in (0, 1):
-            raise CannotReview(remarks or f"keylint ended with status {ran.returncode}")
+            raise CannotRun(remarks or f"keylint ended with status {ran.returncode}")
         markdown, changes = page.read_text(encoding="utf-8"), json.loads(report.read_bytes())
 
     sys.stdout.buffer.write(ran.stdout)
     if remarks:
         annotate("notice", remarks)
-    with open(os.environ["GITHUB_STEP_SUMMARY"], "ab") as summary:
-        summary.write(fit(markdown, MAX_SUMMARY_BYTES, "`keylint diff` lists all").encode())
+    append("GITHUB_STEP_SUMMARY", fit(markdown, MAX_SUMMARY_BYTES, "`keylint diff` lists all"))
     if pull_request and is_commenting == "true":
-        comment(pull_request["number"], paths, markdown, may_create=has_news(changes))
+        places = [os.path.normpath(os.path.join(os.environ["INPUT_WORKING_DIRECTORY"], path)) for path in paths]
+        comment(pull_request["number"], places, markdown, may_create=has_news(changes))
     return ran.returncode
 
 
@@ -58,31 +59,45 @@ def words(name: str) -> list[str]:
     try:
         return shlex.split(os.environ[f"INPUT_{name.upper()}"])
     except ValueError as error:
-        raise CannotReview(f"the input `{name}` cannot be split into words: {error}") from error
+        raise CannotRun(f"the input `{name}` cannot be split into words: {error}") from error
 
 
-def base_of(pull_request: Any) -> str:
+def enter(folder: str) -> None:
+    if not Path(folder or ".").is_dir():
+        raise CannotRun(f"the input `working-directory` is `{folder}`, which is no folder")
+    os.chdir(folder or ".")
+    git("rev-parse", "--git-dir", advice="; if the checkout has a `path`, give it as the input `working-directory`")
+
+
+def base_of(event: Any) -> str:
+    if group := event.get("merge_group"):
+        return fetched(group["base_sha"])
+    pull_request = event.get("pull_request")
     if not pull_request:
-        raise CannotReview("this event has no pull request; run on `pull_request`, or set the input `base`")
+        raise CannotRun("this event has no pull request; run on `pull_request` or `merge_group`, or set `base`")
     # `git log` hides the parents of a shallow clone's commit, but the commit itself names them.
     header = git("cat-file", "commit", "HEAD").split("\n\n")[0]
     parents = [line.split()[1] for line in header.splitlines() if line.startswith("parent ")]
     if git("rev-parse", "HEAD") == pull_request["head"]["sha"]:
         return f"{pull_request['base']['sha']}..."
     if len(parents) != 2 or os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
-        raise CannotReview("the checkout is not the pull request; run actions/checkout on the `pull_request` event")
+        raise CannotRun("the checkout is not the pull request; run actions/checkout on the `pull_request` event")
     # This is GitHub's trial merge. Its first parent is the target as it is now, which the event's may not be.
+    return fetched(parents[0])
+
+
+def fetched(commit: str) -> str:
     try:
-        git("cat-file", "-e", parents[0])
-    except CannotReview:
-        git("fetch", "--no-tags", "--depth=1", "origin", parents[0], advice="; set `fetch-depth: 2` on the checkout")
-    return parents[0]
+        git("cat-file", "-e", commit)
+    except CannotRun:
+        git("fetch", "--no-tags", "--depth=1", "origin", commit, advice="; set `fetch-depth: 0` on the checkout")
+    return commit
 
 
 def git(*arguments: str, advice: str = "") -> str:
     ran = subprocess.run(["git", *arguments], check=False, capture_output=True, encoding="utf-8", errors="replace")
     if ran.returncode != 0:
-        raise CannotReview(f"`git {arguments[0]}` failed: {ran.stderr.strip()}{advice}")
+        raise CannotRun(f"`git {arguments[0]}` failed: {ran.stderr.strip()}{advice}")
     return ran.stdout.strip()
 
 
@@ -124,15 +139,5 @@ def fit(markdown: str, limit: int, advice: str) -> str:
     return with_rows(rows)
 
 
-def annotate(level: str, message: str) -> None:
-    """All other output goes through here: the runner would obey a `##[command]` anywhere in a plain line."""
-    escaped = message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-    sys.stdout.buffer.write(f"::{level} title=keylint::{escaped}\n".encode())
-
-
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (CannotReview, OSError) as failure:
-        annotate("error", str(failure))
-        sys.exit(COULD_NOT_RUN)
+    run(main)

@@ -19,8 +19,8 @@ use crate::project::workspace::{Reading, Workspace};
 use crate::project::{self, Project, Root};
 use crate::redis::cost::Server;
 use crate::rules::finding::Finding;
-use crate::rules::{self, Selection};
-use crate::trace::{Cause, Gap, Sighting};
+use crate::rules::{self, Selection, Subject};
+use crate::trace::{Cause, Gap, Guesses, Sighting};
 
 /// Parsers and the interpreter recurse; their depth limits are set to fit this. Only touched pages take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -61,6 +61,9 @@ pub(crate) struct Analysis {
     pub unmodelled: Vec<&'static str>,
     /// The languages of files that use a Redis client, and that keylint cannot read.
     pub unread_languages: Vec<&'static str>,
+    /// What leaves the settings less than whole.
+    pub notes: Vec<String>,
+    pub guesses: &'static Guesses,
     /// The line that was asked about, if this project has it, and what its methods are called on.
     pub watched: Option<(Span, Vec<Sighting>)>,
     exploration: Exploration,
@@ -152,7 +155,7 @@ impl Analysis {
         earlier: Option<(Exploration, Edit)>,
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Self {
-        let Workspace { config, schema, targets, unreadable, unread_languages, .. } = workspace;
+        let Workspace { config, schema, targets, unreadable, unread_languages, notes, .. } = workspace;
         let seeds: Vec<_> = program.files().filter(|&file| program.is_seed(file)).collect();
         seeds.par_iter().for_each(|&file| _ = program.module(file));
         let watched = options.watched.as_ref().and_then(|(location, line)| program.project.line_at(location, *line));
@@ -172,7 +175,8 @@ impl Analysis {
         if !options.statistics.is_empty() {
             keyspace.weigh(&program, &config, &schema, guesses);
         }
-        let mut findings = rules::check(&keyspace, guesses, &program, &config, &schema, &options.selection);
+        let subject = Subject { keyspace: &keyspace, guesses, program: &program, config: &config, schema: &schema };
+        let mut findings = subject.check(&options.selection);
         let is_shown =
             |span: Span| targets.iter().any(|target| program.project.file(span.file).location().starts_with(target));
         findings.retain(|finding| {
@@ -195,9 +199,16 @@ impl Analysis {
             skipped,
             unmodelled,
             unread_languages,
+            notes,
+            guesses,
             watched,
             exploration,
         }
+    }
+
+    pub fn subject(&self) -> Subject<'_> {
+        let Self { keyspace, guesses, program, config, schema, .. } = self;
+        Subject { keyspace, guesses, program, config, schema }
     }
 
     pub fn project(&self) -> &Project {

@@ -1,9 +1,15 @@
 //! The baseline file: the findings that a team has accepted, one a line.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::{self, Analysis};
 use crate::base::error::{Error, Result};
 use crate::change::identity::{Identity, Pairing};
+use crate::project::{Project, normalise, relative_path};
+use crate::rules::finding::Finding;
 
 const HEADER: &str = "# keylint baseline, version ";
 const VERSION: u32 = 1;
@@ -15,6 +21,40 @@ pub(crate) struct Entry {
     pub path: String,
     #[serde(flatten)]
     pub identity: Identity,
+}
+
+/// The entry that each finding would have in a baseline in this folder.
+pub(crate) fn entries(analyses: &[Analysis], folder: &Path) -> Vec<Entry> {
+    let entry = |(project, finding): (&Project, &Finding)| Entry {
+        path: relative_path(project.file(finding.span.file).location(), folder),
+        identity: Identity::of(project, finding),
+    };
+    analysis::findings(analyses).map(entry).collect()
+}
+
+/// The baselines that the projects' settings name.
+pub(crate) fn configured(analyses: &[Analysis]) -> BTreeSet<PathBuf> {
+    let location = |it: &Analysis| Some(normalise(&it.project().root.join(it.config.baseline.as_ref()?)));
+    analyses.iter().filter_map(location).collect()
+}
+
+/// For each finding, whether one of those accepts it.
+pub(crate) fn accepted(analyses: &[Analysis]) -> Result<Vec<bool>> {
+    let mut marks = vec![false; analysis::findings(analyses).count()];
+    for file in configured(analyses) {
+        let (recorded, found) = (read(&file)?, entries(analyses, file.parent().unwrap_or(&file)));
+        marks.iter_mut().zip(pair(&recorded, &found).pairs()).for_each(|(mark, (entry, _))| *mark |= entry.is_some());
+    }
+    Ok(marks)
+}
+
+pub(crate) fn read(file: &Path) -> Result<Vec<Entry>> {
+    let name = file.display().to_string();
+    let text = std::fs::read_to_string(file).map_err(|error| {
+        Error::new(format!("cannot read the baseline {name}: {error}"))
+            .help(format!("`keylint check --write-baseline {name}` creates one"))
+    })?;
+    parse(&text, &name)
 }
 
 /// A finding whose code has moved to another file keeps its entry, and so does one that has a better key or rule now.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::versions::Bump;
 use super::{KeyChanges, KeyState};
-use crate::base::wording::duration;
+use crate::base::wording::{bytes, counted, duration};
 use crate::keyspace::Lifetime;
 
-/// How alike two patterns must be for one to pass as the other's new name when their writes differ too.
-const LEAST_SIMILARITY: f64 = 0.6;
+pub(crate) const VERSION_BUMP: &str = "version-bump";
 
 pub(crate) struct Hazard {
     pub kind: &'static str,
@@ -19,11 +19,10 @@ pub(crate) struct Hazard {
 
 pub(super) fn find(keys: &KeyChanges) -> Vec<Hazard> {
     let mut hazards: Vec<_> = keys.changed.iter().filter_map(|(old, new)| retyped(old, new)).collect();
-    let mut candidates: Vec<_> = keys.added.iter().collect();
-    for old in &keys.removed {
-        let scores = candidates.iter().enumerate().filter_map(|(position, new)| Some((likeness(old, new)?, position)));
-        match scores.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, position)) => hazards.push(renamed(old, candidates.remove(position))),
+    hazards.extend(keys.bumps.iter().map(bumped));
+    for (position, old) in keys.removed.iter().enumerate() {
+        match keys.renames.iter().find(|(own, _)| *own == position) {
+            Some(&(_, new)) => hazards.push(renamed(old, &keys.added[new])),
             None if old.lifetime == Lifetime::Never => hazards.push(abandoned(old)),
             None => {}
         }
@@ -31,12 +30,26 @@ pub(super) fn find(keys: &KeyChanges) -> Vec<Hazard> {
     hazards
 }
 
-/// None unless `new` looks like `old` under another name.
-fn likeness(old: &KeyState, new: &KeyState) -> Option<f64> {
-    let similarity = strsim::normalized_levenshtein(&old.pattern.identity(), &new.pattern.identity());
-    let is_same_write = old.home_code == new.home_code || old.home.1 == new.home.1;
-    let is_alike = old.data_type == new.data_type && old.store == new.store && old.home_file == new.home_file;
-    (is_alike && (is_same_write || similarity >= LEAST_SIMILARITY)).then_some(similarity)
+fn bumped(bump: &Bump) -> Hazard {
+    let olds = || bump.keys.iter().map(|(old, _)| old);
+    let first = &bump.keys[0].1;
+    let version = |text: &str| if text.is_empty() { "no version".to_owned() } else { format!("`{text}`") };
+    let subject = match bump.keys.len() {
+        1 => format!("`{}` goes", first.pattern),
+        count => format!("{}, such as `{}`, go", counted(count as u64, "key pattern"), first.pattern),
+    };
+    let peak = match bump.peak_bytes().filter(|_| olds().all(|old| old.counted_bytes.is_some() || !old.pattern.is_family())) {
+        Some(peak) => format!("up to {} more", bytes(peak)),
+        None => "up to twice their memory".to_owned(),
+    };
+    let longest = olds().max_by_key(|old| (old.lifetime != Lifetime::Always, old.ttl_millis.unwrap_or(u64::MAX)));
+    let message = format!(
+        "{subject} from {} to {}. While both generations live, the peak is {peak}. The old keys {}.",
+        version(&bump.versions.0),
+        version(&bump.versions.1),
+        longest.map(remain).unwrap_or_default()
+    );
+    Hazard { kind: VERSION_BUMP, key: first.pattern.to_string(), message, place: Some(first.home.clone()) }
 }
 
 fn retyped(old: &KeyState, new: &KeyState) -> Option<Hazard> {

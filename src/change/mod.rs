@@ -2,23 +2,29 @@
 
 mod base;
 pub(crate) mod baseline;
+mod bounds;
+mod findings;
 mod git;
 mod hazards;
 pub(crate) mod identity;
+mod key_state;
 mod keys;
 mod renames;
 mod snapshot;
+mod versions;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use self::base::Base;
-pub(crate) use self::hazards::Hazard;
-use self::identity::{Identity, Pairing};
-pub(crate) use self::keys::{KeyChanges, KeyState};
+use self::findings::Findings;
+pub(crate) use self::hazards::{Hazard, VERSION_BUMP};
+pub(crate) use self::key_state::KeyState;
+pub(crate) use self::keys::KeyChanges;
 use crate::analysis::{self, Analysis};
-use crate::base::Severity;
-use crate::project::Project;
+use crate::project::config::Increase;
+use crate::project::{CONFIG_NAME, Project};
 use crate::rules::finding::Finding;
+use crate::rules::{Addition, Selection};
 
 pub(crate) struct Change {
     pub base: Base,
@@ -26,40 +32,47 @@ pub(crate) struct Change {
     pub is_old: Vec<bool>,
     pub keys: KeyChanges,
     pub hazards: Vec<Hazard>,
-    /// For each finding of the revision, whether it is gone.
+    /// For each finding of the revision, whether it has been mended.
     is_fixed: Vec<bool>,
-}
-
-struct Sighting {
-    identity: Identity,
-    file: PathBuf,
-    code: String,
-    severity: Severity,
+    /// For each analysis of the working tree, the findings of the rules about a change.
+    own_findings: Vec<Vec<Finding>>,
 }
 
 impl Change {
-    pub fn between(base: Base, present: &[Analysis]) -> Self {
+    /// `limit` takes the place of each project's `max-increase`, and holds for them all together.
+    pub fn between(base: Base, present: &[Analysis], selection: &Selection, limit: Option<Increase>) -> Self {
         let (renamed, mirrored) = (|it: &Path| base.renamed(it), |it: &Path| base.mirror(it));
-        let (old, new) = (sightings(&base.analyses, &renamed), sightings(present, &mirrored));
-        let pairing = Pairing::new(&old, &new)
-            .by(|it| (&it.identity, &it.file, &it.code))
-            .by(|it| (&it.identity, &it.file))
-            .by(|it| &it.identity)
-            .by_test(|old, new| new.identity.succeeds(&old.identity) && !new.identity.other_keys.is_empty())
-            .by(|it| (&it.identity.rule, &it.identity.key, &it.identity.field, &it.file));
-        // A finding that has become more severe counts as new.
-        let is_old = pairing.pairs().map(|(old, new)| old.is_some_and(|old| old.severity >= new.severity)).collect();
-        let mut is_fixed = vec![false; old.len()];
-        // The findings of a file that no longer parses do not count as fixed.
         let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| mirrored(&it.location)).collect();
-        let (old_keys, new_keys) = (keys::states(&base.analyses, &renamed), keys::states(present, &mirrored));
-        let keys = KeyChanges::between(&old_keys, &new_keys, &skipped);
-        for (position, Sighting { file, identity, .. }) in pairing.gone() {
-            let is_unseen = skipped.iter().any(|place| file.starts_with(place))
-                || identity.key.as_ref().is_some_and(|key| keys.unseen.contains(key));
-            is_fixed[position] = base.is_target(file) && !is_unseen;
+        let old_keys = key_state::states(&base.analyses, &renamed);
+        let keys = KeyChanges::between(&old_keys, &key_state::states(present, &mirrored), &skipped);
+        let losses = bounds::losses(&base, present, &keys);
+        let findings = Findings::between(&base, present, &keys);
+        let own_findings = present.iter().enumerate().map(|(position, analysis)| {
+            let own = losses.iter().filter(|(project, _)| *project == position).map(|(_, loss)| loss);
+            let unreported: Vec<_> = own.filter(|loss| !findings.reports(analysis, loss)).collect();
+            let addition = addition(&base, &keys, (position, analysis), limit);
+            let mut found = analysis.subject().check_change(&unreported, addition.as_ref(), selection);
+            let is_shown = |span| base.is_target(&mirrored(analysis.project().file(span).location()));
+            // The limit is on the whole project, as the total is.
+            found.retain(|it| it.is_about_total() || is_shown(it.span.file) || it.labels().any(|(span, _)| is_shown(span.file)));
+            found
+        });
+        Self {
+            own_findings: own_findings.collect(),
+            is_old: findings.are_old(),
+            is_fixed: findings.are_fixed(&skipped, present, &losses),
+            hazards: hazards::find(&keys),
+            keys,
+            base,
         }
-        Self { hazards: hazards::find(&keys), keys, is_old, is_fixed, base }
+    }
+
+    /// Adds the findings of the rules about a change. Do it last, since `is_old` goes by position.
+    pub fn add_findings(&mut self, present: &mut [Analysis]) {
+        for (analysis, found) in present.iter_mut().zip(self.own_findings.drain(..)) {
+            analysis.findings.extend(found);
+            analysis.findings.sort_by_key(|finding| analysis.program.project.order(finding.span));
+        }
     }
 
     /// Findings of the revision, at the places that they had there.
@@ -68,12 +81,19 @@ impl Change {
     }
 }
 
-fn sightings(analyses: &[Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Vec<Sighting> {
-    let sighting = |(project, finding): (&Project, &Finding)| Sighting {
-        identity: Identity::of(project, finding),
-        file: comparable(project.file(finding.span.file).location()),
-        code: identity::code_digest(project, finding),
-        severity: finding.severity,
+/// None unless there is a limit, and the key that adds the most under it is this project's.
+fn addition<'a>(
+    base: &Base,
+    keys: &KeyChanges,
+    (position, analysis): (usize, &'a Analysis),
+    shared_limit: Option<Increase>,
+) -> Option<Addition<'a>> {
+    let settings = base.mirror(&analysis.project().root.join(CONFIG_NAME));
+    let (limit, set_at, scope) = match shared_limit {
+        Some(limit) => (limit, None, None),
+        None => analysis.config.max_increase.map(|(limit, span)| (limit, Some(span), Some(settings.as_path())))?,
     };
-    analysis::findings(analyses).map(sighting).collect()
+    let (total, (key, bytes)) = (keys.total(scope), keys.dearest(scope).filter(|(key, _)| key.origin.0 == position)?);
+    let dearest = (&analysis.keyspace.keys[key.origin.1], bytes);
+    Some(Addition { bytes: total.bytes, money: total.money, dearest, limit, set_at })
 }

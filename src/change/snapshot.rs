@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::git::{EntryKind, Repository, TreeEntry};
 use crate::base::Language;
 use crate::base::error::{Error, Result};
-use crate::project::{CONFIG_NAME, file_name, normalise};
+use crate::project::{CONFIG_NAME, file_name, folder_of, normalise};
 
 /// Files that are not analysed but decide what is.
 const STEERING_FILES: &[&str] = &["pyvenv.cfg"];
@@ -70,7 +70,11 @@ impl Snapshot {
         let mut mentions = format!("{CONFIG_NAME} {config}");
         while !mentions.is_empty() {
             let mentioned = std::mem::take(&mut mentions);
-            let is_mentioned = |entry: &TreeEntry| mentioned.contains(file_name(&entry.path));
+            let is_mentioned = |entry: &TreeEntry| {
+                let is_globbed = |folder: &str| mentioned.contains(&format!("{}/*", file_name(folder)));
+                mentioned.contains(file_name(&entry.path))
+                    || mentioned.contains("include ") && (entry.path.ends_with(".conf") || is_globbed(folder_of(&entry.path)))
+            };
             let wanted: Vec<_> = rest.extract_if(.., |entry| is_read(&entry.path) || is_mentioned(entry)).collect();
             let take = |entry: &TreeEntry, content: Vec<u8>| {
                 if is_mentioned(entry) || entry.kind == EntryKind::Link {

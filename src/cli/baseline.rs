@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::shared::Terminal;
-use crate::analysis::{self, Analysis};
+use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
 use crate::base::wording::counted;
 use crate::change::baseline::{self, Entry};
-use crate::change::identity::Identity;
 use crate::project::{normalise, relative_path};
 
 const MAX_STALE_LISTED: usize = 10;
@@ -18,14 +17,14 @@ const MAX_STALE_LISTED: usize = 10;
 #[derive(Args)]
 #[group(id = "baselines")]
 pub(super) struct Arguments {
-    /// Leave out the findings that this file records
+    /// Leave out the findings that this file records, in place of the `baseline` of keylint.toml
     #[arg(long, value_name = "FILE", conflicts_with = "fixing")]
     baseline: Option<PathBuf>,
     /// Record the present findings in this file, and exit with 0
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "since"])]
     write_baseline: Option<PathBuf>,
     /// Remove from the baseline the entries that match no finding
-    #[arg(long, requires = "baseline")]
+    #[arg(long, conflicts_with_all = ["write_baseline", "fixing"])]
     prune_baseline: bool,
 }
 
@@ -33,19 +32,25 @@ pub(super) struct Arguments {
 type Coverage<'a> = &'a dyn Fn(&str, &Path) -> bool;
 
 impl Arguments {
-    /// For each finding, whether the baseline accepts it. Empty without a baseline.
-    pub fn apply(&self, analyses: &[Analysis], covers: Coverage, terminal: &Terminal) -> Result<Vec<bool>> {
-        let Some(file) = self.baseline.as_ref().or(self.write_baseline.as_ref()) else { return Ok(Vec::new()) };
+    /// For each baseline in force, whether it accepts each finding.
+    pub fn apply(&self, analyses: &[Analysis], covers: Coverage, terminal: &Terminal) -> Result<Vec<Vec<bool>>> {
+        let folder = terminal.view().folder;
+        let files: Vec<PathBuf> = match self.baseline.as_ref().or(self.write_baseline.as_ref()) {
+            Some(file) => vec![file.clone()],
+            None => baseline::configured(analyses).iter().map(|file| relative_path(file, &folder).into()).collect(),
+        };
+        if self.prune_baseline && files.is_empty() {
+            return Err(Error::new("there is no baseline to prune").help("name one with `--baseline`, or in keylint.toml"));
+        }
+        files.iter().map(|file| self.apply_one(file, analyses, covers, terminal)).collect()
+    }
+
+    fn apply_one(&self, file: &Path, analyses: &[Analysis], covers: Coverage, terminal: &Terminal) -> Result<Vec<bool>> {
         let location = normalise(&terminal.view().folder.join(file));
         let folder = location.parent().unwrap_or(&location);
-        let found: Vec<_> = analysis::findings(analyses)
-            .map(|(project, finding)| Entry {
-                path: relative_path(project.file(finding.span.file).location(), folder),
-                identity: Identity::of(project, finding),
-            })
-            .collect();
+        let found = baseline::entries(analyses, folder);
         let is_fresh = self.write_baseline.is_some() && !file.metadata().is_ok_and(|it| it.len() > 0);
-        let recorded = if is_fresh { Vec::new() } else { read(file)? };
+        let recorded = if is_fresh { Vec::new() } else { baseline::read(file)? };
         let is_found: rustc_hash::FxHashSet<_> = found.iter().collect();
         let (judged, mut kept): (Vec<_>, Vec<_>) = recorded.into_iter().partition(|entry| {
             is_found.contains(entry) || covers(&entry.identity.rule, &normalise(&folder.join(&entry.path)))
@@ -83,15 +88,6 @@ fn note_stale(stale: &[&Entry], terminal: &Terminal) {
     if stale.len() > MAX_STALE_LISTED {
         terminal.note(&format!("  and {} more", stale.len() - MAX_STALE_LISTED));
     }
-}
-
-fn read(file: &Path) -> Result<Vec<Entry>> {
-    let name = file.display().to_string();
-    let text = std::fs::read_to_string(file).map_err(|error| {
-        Error::new(format!("cannot read the baseline {name}: {error}"))
-            .help(format!("`keylint check --write-baseline {name}` creates one"))
-    })?;
-    baseline::parse(&text, &name)
 }
 
 /// Through a rename, so that an interrupted run leaves the old file whole.

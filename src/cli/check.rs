@@ -8,6 +8,7 @@ use super::shared::{Outcome, ProjectArguments, Terminal};
 use super::{baseline, diff, fix, reporting};
 use crate::analysis;
 use crate::base::error::Result;
+use crate::change::Change;
 use crate::project::relative_path;
 
 #[derive(Args)]
@@ -43,10 +44,12 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
                     && reporting.runs(rule, it.config.level(rule, &relative_path(location, &it.project().root)))
             })
     };
-    let change = arguments.since.as_ref().map(|since| diff::compare(since, project, &analyses, &options, terminal));
-    let is_old = change.transpose()?.map(|change| change.is_old).unwrap_or_default();
-    let is_accepted = arguments.baseline.apply(&analyses, &covers, terminal)?;
-    reporting::leave_out(&mut analyses, &[&is_old, &is_accepted]);
+    let base = arguments.since.as_ref().map(|since| diff::analyse_base(since, project, &analyses, &options, terminal));
+    let mut change = base.transpose()?.map(|base| Change::between(base, &analyses, &options.selection, None));
+    let mut marks = arguments.baseline.apply(&analyses, &covers, terminal)?;
+    marks.extend(change.iter().map(|change| change.is_old.clone()));
+    reporting::leave_out(&mut analyses, &marks);
+    change.iter_mut().for_each(|change| change.add_findings(&mut analyses));
     let outcome = reporting.report(&analyses, None, terminal);
     // The process is about to end, and freeing every module takes a while.
     std::mem::forget(analyses);

@@ -67,19 +67,19 @@ impl Arguments {
 
     pub fn report(&self, analyses: &[Analysis], change: Option<&Change>, terminal: &Terminal) -> Result<Outcome> {
         let view = View { min_severity: self.min_severity.min(self.fail_on), ..terminal.view() };
-        terminal.print(&self.format.render(analyses, change, &view))?;
-        for (format, file) in &self.output {
-            std::fs::write(file, format.render(analyses, change, &View { has_color: false, ..view.clone() }))
-                .map_err(|error| Error::new(format!("cannot write {}: {error}", file.display())))?;
-        }
         let fails =
             !self.exit_zero && analysis::findings(analyses).any(|(_, finding)| finding.severity >= self.fail_on);
+        terminal.print(&self.format.render(analyses, change, fails, &view))?;
+        for (format, file) in &self.output {
+            std::fs::write(file, format.render(analyses, change, fails, &View { has_color: false, ..view.clone() }))
+                .map_err(|error| Error::new(format!("cannot write {}: {error}", file.display())))?;
+        }
         Ok(if fails { Outcome::Findings } else { Outcome::Clean })
     }
 }
 
 /// Drops each finding that is true in any list. A list has one flag for every finding, or is empty.
-pub(super) fn leave_out(analyses: &mut [Analysis], lists: &[&[bool]]) {
+pub(super) fn leave_out(analyses: &mut [Analysis], lists: &[Vec<bool>]) {
     let mut is_kept = (0..).map(|position| lists.iter().all(|marks| marks.get(position) != Some(&true)));
     for analysis in analyses {
         analysis.findings.retain(|_| is_kept.next() == Some(true));
@@ -87,17 +87,17 @@ pub(super) fn leave_out(analyses: &mut [Analysis], lists: &[&[bool]]) {
 }
 
 impl Format {
-    fn render(self, analyses: &[Analysis], change: Option<&Change>, view: &View) -> String {
+    fn render(self, analyses: &[Analysis], change: Option<&Change>, fails: bool, view: &View) -> String {
         match (self, change) {
             (Format::Human, None) => report::human::render(analyses, view),
             (Format::Concise, None) => report::concise::render(analyses, view),
             (Format::Human | Format::Concise, Some(change)) => {
-                report::change::human::render(change, view) + &self.render(analyses, None, view)
+                report::change::human::render(analyses, change, view) + &self.render(analyses, None, fails, view)
             }
             (Format::Json, None) => report::json::render(analyses, view),
             (Format::Json, Some(change)) => report::change::json::render(analyses, change, view),
             (Format::Markdown, None) => report::markdown::render(analyses, view),
-            (Format::Markdown, Some(change)) => report::change::markdown::render(analyses, change, view),
+            (Format::Markdown, Some(change)) => report::change::markdown::render(analyses, change, fails, view),
             (Format::Sarif, _) => report::sarif::render(analyses, &from_repository(view)),
             (Format::Github, _) => report::github::render(analyses, change, &from_repository(view)),
             (Format::Gitlab, _) => report::gitlab::render(analyses, &from_repository(view)),

@@ -105,6 +105,7 @@ impl Terminal {
         for skipped in analyses.iter().flat_map(|analysis| &analysis.skipped) {
             self.note(&format!("skipped {}: {}", self.view().path(&skipped.location), skipped.reason));
         }
+        analyses.iter().flat_map(|analysis| &analysis.notes).for_each(|note| self.note(note));
         options.statistics.iter().for_each(|statistics| self.note(&summary_of(statistics, &analyses)));
         Ok(analyses)
     }

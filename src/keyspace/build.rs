@@ -10,7 +10,7 @@ use super::{Key, Keyspace, Lifetime, Use, contents, lifetime, neighbours};
 use crate::base::Name;
 
 use super::placeholders::with_declarations;
-use super::{families, selectors};
+use super::{alternatives, families, selectors};
 use crate::index::Program;
 use crate::project::Project;
 use crate::project::config::Config;
@@ -92,6 +92,7 @@ impl Keyspace {
         keys.sort_by_cached_key(|key| (key.pattern.to_string(), key.store, key.database.clone()));
         neighbours::link(&mut keys, schema, guesses);
         selectors::link(&mut keys, guesses);
+        alternatives::mark(&mut keys);
         let calls = traces.iter().flat_map(|trace| &trace.accesses).map(|access| &access.call);
         let timed_sites = calls.filter(|call| call.ttl.given().is_some()).map(|call| call.site).collect();
         let nameless = nameless_keys(&unresolved, project, config, schema, guesses);
@@ -201,6 +202,7 @@ fn key_of(
         spellings,
         selectors: Vec::new(),
         is_selector: false,
+        is_other_spelling: false,
         doubt: None,
         store,
         database,

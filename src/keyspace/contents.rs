@@ -18,11 +18,18 @@ pub(crate) struct KeyField {
     pub expires: bool,
     /// It is named as a value that is carried whole.
     pub is_opaque: bool,
+    /// Its names are drawn from a declared placeholder, of whose values one key of a family holds only some.
+    is_drawn: bool,
 }
 
 impl KeyField {
     /// How many fields it stands for, if that is known.
     pub fn count(&self) -> Option<u64> {
+        self.ceiling().filter(|_| !self.is_drawn)
+    }
+
+    /// The most fields that it can stand for.
+    pub fn ceiling(&self) -> Option<u64> {
         let counts = self.name.holes().map(|hole| hole.count.or((hole.nature == Nature::Config).then_some(1)));
         counts.into_iter().try_fold(1u64, |product, count| Some(product.saturating_mul(count?)))
     }
@@ -58,6 +65,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
                         span: write.anchor,
                         is_declared: false,
                         is_opaque: false,
+is_drawn: false,
                         expires,
                     });
                 }
@@ -78,6 +86,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
             span: declared.span,
             is_declared: true,
             is_opaque: false,
+is_drawn: false,
             expires: declared.ttl.is_some(),
         };
         match known {
@@ -89,7 +98,11 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
     for name in expired.map(|field| &field.name) {
         fields.iter_mut().filter(|field| field.name.may_overlap(name)).for_each(|field| field.expires = true);
     }
-    fields.iter_mut().for_each(|field| apply_placeholders(&mut field.name, schema));
+    for field in &mut fields {
+        let is_counted_in_code = field.count().is_some();
+        apply_placeholders(&mut field.name, schema);
+        field.is_drawn = key.is_family() && !is_counted_in_code && field.name.is_family();
+    }
     let declared = key.declaration.as_ref().and_then(|it| Some(as_declared(it.value?, value.as_ref())));
     (key.fields, key.value) = (fields, declared.or(value));
 }

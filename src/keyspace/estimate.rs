@@ -7,7 +7,7 @@ use crate::redis::cost::{Data, Field, Item, Shape};
 use crate::redis::pattern::{Nature, Part, Pattern};
 use crate::trace::{Datum, Kind};
 
-/// An unknown count is priced per million keys.
+/// An unknown count is priced at this many keys, so that the price of one holds its share of the tables.
 pub(crate) const ASSUMED_KEYS: u64 = 1_000_000;
 const ASSUMED_TTL_SECONDS: f64 = 86_400.0;
 const ASSUMED_PLACEHOLDER_BYTES: u64 = 8;
@@ -56,7 +56,24 @@ pub(crate) enum Basis {
     Assumed,
 }
 
+impl Estimate {
+    /// Whether its bytes may go into a total. Those of a lone collection rest on how many elements it has.
+    pub fn is_counted(&self) -> bool {
+        !self.assumed.contains(&COUNT) && !self.lacks_elements()
+    }
+
+    /// Whether it is one collection, or a few, of unknown length.
+    pub fn lacks_elements(&self) -> bool {
+        self.shape.count <= MOST_SINGLETONS && self.assumed.contains(&ELEMENTS) && self.shape.data.elements() > ASSUMED_ELEMENTS_IN_FAMILY
+    }
+}
+
 impl Key {
+    /// The most keys that its placeholders allow, if each has a count.
+    pub fn most_keys(&self) -> Option<u64> {
+        instances(&self.pattern)
+    }
+
     pub fn estimate(&self, schema: &Schema) -> Estimate {
         let mut sizer = Sizer::default();
         let (count, count_basis) = self.count(schema);
@@ -166,7 +183,7 @@ impl Key {
             Field {
                 name,
                 value: sizer.item(Some(&field.value)),
-                count: own_count(field).unwrap_or(share),
+                count: own_count(field).unwrap_or(field.ceiling().filter(|_| !has_declared_total).map_or(share, |most| most.min(share))),
                 expires: field.expires,
             }
         });

@@ -1,5 +1,7 @@
 //! One record for each key pattern, joined from the accesses in the code and the declarations in the schema.
 
+mod alternatives;
+mod bounds;
 mod build;
 mod contents;
 pub(crate) mod estimate;
@@ -14,6 +16,7 @@ mod neighbours;
 mod outline;
 mod placeholders;
 mod selectors;
+pub(crate) mod unit_price;
 
 #[cfg(test)]
 mod tests;
@@ -21,6 +24,7 @@ mod tests;
 use std::ops::Deref;
 use std::sync::Arc;
 
+pub(crate) use self::bounds::{Bound, Cover};
 pub(crate) use self::contents::KeyField;
 use self::hints::{KeyHints, UseHints};
 pub(crate) use self::lifetime::Lifetime;
@@ -63,6 +67,8 @@ pub(crate) struct Key {
     pub neighbours: Vec<usize>,
     /// The patterns that have joined it, in which some of its placeholders are fixed text.
     pub spellings: Vec<Pattern>,
+    /// Whether it is another key, as that is spelt under other settings.
+    is_other_spelling: bool,
     /// The globs that match it, and the patterns that only read or remove it among others.
     pub selectors: Vec<usize>,
     /// Whether it is such a pattern.
@@ -140,6 +146,11 @@ impl Key {
     /// Whether it takes memory: the code creates it, or a schema declares it.
     pub fn is_stored(&self) -> bool {
         self.declaration.is_some() || self.uses.iter().any(|it| it.creates() && !it.is_dormant)
+    }
+
+    /// Whether it takes memory that no other pattern stands for.
+    pub fn is_priced(&self) -> bool {
+        self.is_stored() && (!self.is_other_spelling || self.measured.is_some())
     }
 
     pub fn is_family(&self) -> bool {

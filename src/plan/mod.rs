@@ -42,7 +42,7 @@ impl<'k> Plan<'k> {
     /// The mistake points at the key that no server could hold.
     pub fn new(keyspace: &'k Keyspace, config: &'k Config, schema: &Schema) -> Result<Self, Mistake> {
         let plan_store = |(position, store): (usize, &'k Store)| {
-            let keys: Vec<_> = keyspace.keys.iter().filter(|key| key.store == position && key.is_stored()).collect();
+            let keys: Vec<_> = keyspace.keys.iter().filter(|key| key.store == position && key.is_priced()).collect();
             let estimates: Vec<_> = keys.iter().map(|key| key.estimate(schema)).collect();
             let prices = price_together(&store.model, &keys, &estimates)?;
             let priced = keys.into_iter().zip(estimates).zip(prices);
@@ -76,6 +76,17 @@ impl StorePlan<'_> {
 impl Line<'_> {
     pub fn bytes(&self) -> u64 {
         self.price.total()
+    }
+
+    /// Whether it may go into a total.
+    pub fn is_counted(&self) -> bool {
+        self.estimate.is_counted()
+    }
+
+    /// How many keys it is priced at, or how many elements if it is a lone collection of unknown length.
+    pub fn units(&self) -> (u64, &'static str) {
+        let shape = &self.estimate.shape;
+        if self.estimate.lacks_elements() { (shape.count * shape.data.elements(), "element") } else { (shape.count, "key") }
     }
 
     pub fn has_assumed_count(&self) -> bool {

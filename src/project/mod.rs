@@ -3,6 +3,7 @@
 pub(crate) mod comments;
 pub(crate) mod config;
 mod roots;
+mod server_settings;
 pub(crate) mod schema;
 pub(crate) mod statistics;
 mod tracked;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::mistake::Mistake;
-use crate::base::source::{FileId, Span};
+use crate::base::source::FileId;
 use crate::project::config::Config;
 use crate::project::config::rule_options::RuleSpec;
 use crate::project::schema::Schema;
@@ -35,6 +35,8 @@ pub(crate) struct Workspace {
     pub unreadable: Vec<(PathBuf, String)>,
     /// The languages of files that use a Redis client, and that keylint cannot read.
     pub unread_languages: Vec<&'static str>,
+    /// What leaves the settings less than whole.
+    pub notes: Vec<String>,
 }
 
 impl Workspace {
@@ -65,6 +67,7 @@ impl Workspace {
             nested: found.nested,
             unreadable: found.failures,
             unread_languages: super::unread::languages_with_client(&found.unread),
+            notes: Vec::new(),
         };
         workspace.completed(config_file, reading)
     }
@@ -81,6 +84,7 @@ impl Workspace {
             nested: Vec::new(),
             unreadable: Vec::new(),
             unread_languages: Vec::new(),
+            notes: Vec::new(),
         }
         .completed(config_file, reading)
     }
@@ -103,6 +107,8 @@ impl Workspace {
             .validate(&self.schema)
             .and_then(|()| self.read_server_settings())
             .map_err(|mistake| self.project.error(mistake))?;
+        // As a file of the project, it is read again when an editor changes it.
+        self.config.baseline.iter().for_each(|path| _ = self.project.add(Path::new(path)));
         for store in self.config.stores.iter_mut().filter(|_| reading.server.is_some()) {
             (store.model.server, store.server_is_configured) = (reading.server.unwrap_or_default(), true);
         }
@@ -111,22 +117,7 @@ impl Workspace {
 
     fn read_server_settings(&mut self) -> std::result::Result<(), Mistake> {
         for store in &mut self.config.stores {
-            let Some((path, span)) = store.redis_conf.clone() else { continue };
-            let file = self.project.add(Path::new(&path));
-            store.apply_conf(file, named_text(&self.project, file, span)?)?;
-            let folder = self.project.file(file).location().parent().map(Path::to_owned).unwrap_or_default();
-            let mut next = 0;
-            while let Some(include) = store.conf.as_ref().and_then(|conf| conf.includes.get(next)).cloned() {
-                next += 1;
-                // An absolute path is one on the server, so look for that name beside the file that includes it.
-                let written = Path::new(&include.path);
-                let local =
-                    if written.is_absolute() { written.file_name().map_or(written, Path::new) } else { written };
-                let included = self.project.add(&folder.join(local));
-                if let Ok(text) = self.project.file(included).text() {
-                    store.apply_include(&include, included, text)?;
-                }
-            }
+            self.notes.extend(super::server_settings::read(store, &mut self.project)?);
         }
         Ok(())
     }
@@ -143,9 +134,4 @@ fn text_of(project: &Project, file: FileId) -> Result<&str> {
         .text()
         .map(|text| &**text)
         .map_err(|reason| Error::new(format!("{} {reason}", project.path(file))))
-}
-
-fn named_text(project: &Project, file: FileId, named_at: Span) -> std::result::Result<&str, Mistake> {
-    text_of(project, file)
-        .map_err(|error| Mistake::new(named_at, error.message).help("the path starts at the project's root"))
 }

@@ -4,13 +4,14 @@ use super::{View, review};
 use crate::analysis::Analysis;
 use crate::base::Severity;
 use crate::base::wording::printable;
-use crate::change::Change;
+use crate::change::{Change, VERSION_BUMP};
 
 pub(crate) fn render(analyses: &[Analysis], change: Option<&Change>, view: &View) -> String {
     let hazards = change.iter().flat_map(|change| &change.hazards).map(|hazard| {
         let place =
             hazard.place.as_ref().map(|(file, line)| format!("file={},line={line},", property(&view.path(file))));
-        command("warning", &place.unwrap_or_default(), hazard.kind, &printable(&hazard.message))
+        let level = if hazard.kind == VERSION_BUMP { "notice" } else { "warning" };
+        command(level, &place.unwrap_or_default(), hazard.kind, &printable(&hazard.message))
     });
     let findings = review::worst_first(analyses, view).into_iter().map(|(project, finding)| {
         let level = match finding.severity {

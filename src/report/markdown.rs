@@ -4,17 +4,19 @@ use super::markup::code;
 use super::{View, prose, review};
 use crate::analysis::Analysis;
 use crate::base::wording::counted;
+use crate::project::Project;
+use crate::rules::finding::Finding;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let headline = match view.listed(analyses).count() {
         0 => "no findings".to_owned(),
         count => counted(count as u64, "finding"),
     };
-    format!("### keylint: {headline}\n{}{}", findings_table(analyses, view), skipped_table(analyses, view))
+    format!("### keylint: {headline}\n{}{}", findings_table(&review::worst_first(analyses, view), view), skipped_table(analyses, view))
 }
 
-pub(super) fn findings_table(analyses: &[Analysis], view: &View) -> String {
-    let rows = review::worst_first(analyses, view).into_iter().map(|(project, finding)| {
+pub(super) fn findings_table(findings: &[(&Project, &Finding)], view: &View) -> String {
+    let rows = findings.iter().map(|(project, finding)| {
         let lines: Vec<_> =
             review::lines(finding).iter().map(|line| prose::cell(line, &prose::names_of(finding))).collect();
         let rule = format!("{} {}", finding.severity.name(), code(finding.rule));

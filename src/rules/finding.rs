@@ -63,6 +63,11 @@ pub(crate) struct Edit {
 }
 
 impl Finding {
+    /// Whether it is about a total, and sits on a key only because that is the dearest.
+    pub fn is_about_total(&self) -> bool {
+        matches!(self.rule, "over-budget" | "over-increase")
+    }
+
     /// Its other places, and then its evidence, each with its message.
     pub fn labels(&self) -> impl Iterator<Item = (Span, &str)> {
         let related = self.related.iter().map(|it| (it.span, it.message.as_str()));

@@ -1,6 +1,7 @@
 //! The rules. Each reads the keyspace and its traces, and knows no syntax.
 
 mod access;
+mod changes;
 mod context;
 mod deployment;
 
@@ -18,6 +19,9 @@ mod suppress;
 mod table;
 mod wrappers;
 
+pub(crate) use self::changes::ABSENT_BOUND_RULES;
+pub(crate) use self::changes::bound_removed::Loss;
+pub(crate) use self::changes::over_increase::Addition;
 use self::context::Context;
 pub(crate) use self::selection::Selection;
 pub(crate) use self::shape::long_field_name::MAX_BYTES as MAX_FIELD_NAME_BYTES;
@@ -61,42 +65,62 @@ pub(crate) fn summary_of(page: &str) -> &str {
     page.lines().skip(1).find(|line| !line.is_empty()).unwrap_or_default()
 }
 
-/// The findings that are neither off nor suppressed, in path and line order.
-pub(crate) fn check(
-    keyspace: &Keyspace,
-    guesses: &Guesses,
-    program: &Program,
-    config: &Config,
-    schema: &Schema,
-    selection: &Selection,
-) -> Vec<Finding> {
-    let project = &program.project;
-    let run =
-        |rule: &'static Rule| (rule.check)(&Context { rule, keyspace, guesses, program, project, config, schema });
-    // Every rule runs, so that a suppression is not called unused because its rule was left out of this run.
-    let mut findings = suppress::apply(RULES.iter().flat_map(run).collect(), program, config, schema);
-    findings.retain_mut(|finding| {
-        let configured = config.level(finding.rule, project.path(finding.span.file));
-        selection
-            .level(finding, configured)
-            .map(|level| finding.severity = if finding.is_behind_gap { Severity::Info } else { level })
-            .is_some()
-    });
-    findings.sort_by(|a, b| {
-        (project.order(a.span), a.rule, &a.field, a.is_behind_gap, &a.key).cmp(&(
-            project.order(b.span),
-            b.rule,
-            &b.field,
-            b.is_behind_gap,
-            &b.key,
-        ))
-    });
-    // Keys that the very same calls write have one fault between them.
-    let writers = |key: &Key| key.writers().map(|it| it.anchor).collect::<BTreeSet<_>>();
-    let writers: FxHashMap<_, _> = keyspace.keys.iter().map(|key| (key.pattern.to_string(), writers(key))).collect();
-    let mut seen = FxHashSet::default();
-    findings.retain(|it| {
-        seen.insert((it.span, it.rule, it.field.clone(), it.key.as_ref().and_then(|key| writers.get(key))))
-    });
-    wrappers::join(findings, project)
+/// What the rules are run on.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub keyspace: &'a Keyspace,
+    pub guesses: &'a Guesses,
+    pub program: &'a Program,
+    pub config: &'a Config,
+    pub schema: &'a Schema,
+}
+
+impl<'a> Subject<'a> {
+    /// The findings that are neither off nor suppressed, in path and line order.
+    pub fn check(self, selection: &Selection) -> Vec<Finding> {
+        // Every rule runs, so that a suppression is not called unused because its rule was left out of this run.
+        let findings = RULES.iter().flat_map(|rule| (rule.check)(&self.context(rule))).collect();
+        self.settled(suppress::apply(findings, self.program, self.config, self.schema), selection)
+    }
+
+    /// The same for the rules about a change.
+    pub fn check_change(self, losses: &[&Loss], addition: Option<&Addition>, selection: &Selection) -> Vec<Finding> {
+        let run = |rule: &'static Rule| match (rule.name, addition) {
+            (changes::BOUND_REMOVED, _) => changes::bound_removed::check(&self.context(rule), losses),
+            (changes::OVER_INCREASE, Some(addition)) => {
+                Vec::from_iter(changes::over_increase::check(&self.context(rule), addition))
+            }
+            _ => Vec::new(),
+        };
+        let mut findings: Vec<_> = RULES.iter().flat_map(run).collect();
+        findings.retain(|finding| suppress::silencing(finding, &self.program.project).is_empty());
+        self.settled(findings, selection)
+    }
+
+    fn context(self, rule: &'static Rule) -> Context<'a> {
+        let Self { keyspace, guesses, program, config, schema } = self;
+        Context { rule, keyspace, guesses, program, project: &program.project, config, schema }
+    }
+
+    /// Gives findings their level and their order, and joins those that are one fault.
+    fn settled(self, mut findings: Vec<Finding>, selection: &Selection) -> Vec<Finding> {
+        let project = &self.program.project;
+        findings.retain_mut(|finding| {
+            let configured = self.config.level(finding.rule, project.path(finding.span.file));
+            selection
+                .level(finding, configured)
+                .map(|level| finding.severity = if finding.is_behind_gap { Severity::Info } else { level })
+                .is_some()
+        });
+        findings.sort_by_cached_key(|it| (project.order(it.span), it.rule, it.field.clone(), it.is_behind_gap, it.key.clone()));
+        // Keys that the very same calls write have one fault between them.
+        let writers = |key: &Key| key.writers().map(|it| it.anchor).collect::<BTreeSet<_>>();
+        let writers: FxHashMap<_, _> =
+            self.keyspace.keys.iter().map(|key| (key.pattern.to_string(), writers(key))).collect();
+        let mut seen = FxHashSet::default();
+        findings.retain(|it| {
+            seen.insert((it.span, it.rule, it.field.clone(), it.key.as_ref().and_then(|key| writers.get(key))))
+        });
+        wrappers::join(findings, project)
+    }
 }

@@ -1,9 +1,10 @@
-//! The cost line of a finding: its figures, and what they rest on.
+//! The cost line of a finding: its figures, and what they rest on. With no count, it gives the price of one.
 
 use super::context::Context;
 use crate::base::wording::{bytes, counted, listed};
 use crate::keyspace::Key;
 use crate::keyspace::estimate::{self, ASSUMED_KEYS, Basis, Estimate};
+use crate::keyspace::unit_price::{UnitPrice, each};
 use crate::redis::cost::{Data, Model, Shape};
 use crate::rules::finding::Cost;
 
@@ -11,16 +12,16 @@ impl Context<'_> {
     /// What keys cost now and after a change. None if the change saves nothing.
     pub fn saving(&self, key: &Key, now: &[Estimate], after: &[Shape], change: &str) -> Option<Cost> {
         let model = self.store(key).model;
-        let shapes: Vec<_> = now.iter().map(|estimate| estimate.shape.clone()).collect();
-        let (before, after) = (total(&model, &shapes)?, total(&model, after)?);
-        let figures = format!("{} now, {} {change}", bytes(before), bytes(after));
-        let saved = bytes(before.saturating_sub(after) / ASSUMED_KEYS);
-        let figures = if is_count_assumed(now) {
-            format!("{saved} too much for each {}; {figures}", unit_of(key))
-        } else {
-            figures
+        let (before, after) = (total(&model, &shapes_of(now))?, total(&model, after)?);
+        let figures = match unit_of(key, now) {
+            Some((unit, count)) => {
+                let [before, after] = [before, after].map(|it| each(it, count));
+                let saved = bytes(before.saturating_sub(after));
+                format!("{saved} too much for each {unit}: {} now, {} {change}", bytes(before), bytes(after))
+            }
+            None => format!("{} now, {} {change}", bytes(before), bytes(after)),
         };
-        (after < before).then(|| cost(&model, now, before, Some(after), figures))
+        (after < before).then(|| cost(&model, key, now, (before, Some(after)), figures, true))
     }
 
     /// The same for one key whose shape is changed.
@@ -31,62 +32,84 @@ impl Context<'_> {
         self.saving(key, &[now], &[after], change)
     }
 
+    /// What keys with no TTL cost.
+    pub fn leak(&self, keys: &[&Key]) -> Option<Cost> {
+        let is_removed = keys.iter().all(|key| key.evidence.clean_up.ends_key());
+        self.present_cost(keys, if is_removed { ", until it is deleted" } else { ", never freed" })
+    }
+
     /// What keys cost as they are. `remark` follows the figure.
     pub fn present_cost(&self, keys: &[&Key], remark: &str) -> Option<Cost> {
-        let model = self.store(keys.first().filter(|key| key.data_type.is_some() || key.type_name().is_none())?).model;
-        let now: Vec<_> = keys.iter().map(|key| key.estimate(self.schema)).collect();
-        let before = total(&model, &now.iter().map(|estimate| estimate.shape.clone()).collect::<Vec<_>>())?;
-        let figures = match is_count_assumed(&now) {
-            true => format!(
-                "{} {remark}, for each {}; {} in all",
-                bytes(before / ASSUMED_KEYS),
-                unit_of(keys[0]),
-                bytes(before)
-            ),
-            false => format!("{} {remark}", bytes(before)),
-        };
-        Some(cost(&model, &now, before, None, figures))
-    }
-
-    /// What a million more elements add to a collection.
-    pub fn growth(&self, key: &Key) -> Option<Cost> {
+        let key = keys.first().filter(|key| key.data_type.is_some() || key.type_name().is_none())?;
         let model = self.store(key).model;
-        let Estimate { mut shape, mut assumed, .. } = key.estimate(self.schema);
-        shape.count = 1;
-        match &mut shape.data {
-            Data::List { count, .. }
-            | Data::Set { count, .. }
-            | Data::Zset { count, .. }
-            | Data::Stream { entries: count, .. } => *count = ASSUMED_KEYS,
-            Data::Hash(fields) => {
-                let growing = key.fields.iter().position(|field| field.is_unbounded()).unwrap_or(0);
-                *fields = vec![crate::redis::cost::Field { count: ASSUMED_KEYS, ..*fields.get(growing)? }];
+        let now: Vec<_> = keys.iter().map(|key| key.estimate(self.schema)).collect();
+        let before = total(&model, &shapes_of(&now))?;
+        let price = match (&now[..], unit_of(key, &now)) {
+            ([only], unit) if unit.is_some() || only.lacks_elements() => key.unit_price(&model, only),
+            (_, unit) => unit.map(|(unit, count)| UnitPrice { bytes: each(before, count), guessed_bytes: 0, unit }),
+        };
+        Some(match price {
+            Some(price) if now[0].lacks_elements() => {
+                Cost { summary: element_summary(&model, &price, remark), ..cost(&model, key, &now, (before, None), String::new(), false) }
             }
-            Data::String(_) | Data::Json { .. } => return None,
-        }
-        assumed.retain(|what| *what == estimate::VALUE_SIZE);
-        let growth = total(&model, std::slice::from_ref(&shape))?;
-        let grounds: Vec<_> = assumptions(&assumed, &shape).into_iter().chain([model.server.to_string()]).collect();
-        let summary = format!("grows by {} per million writes ({})", bytes(growth), grounds.join("; "));
-        Some(Cost { bytes: growth, after_bytes: None, count: ASSUMED_KEYS, assumed, summary })
+            Some(price) => cost(&model, key, &now, (before, None), in_words(&price) + remark, price.guessed_bytes == 0),
+            None => cost(&model, key, &now, (before, None), bytes(before) + remark, true),
+        })
+    }
+
+    /// What more elements add to a collection. The figures are for a million of them.
+    pub fn growth(&self, key: &Key) -> Option<Cost> {
+        let (model, estimate) = (self.store(key).model, key.estimate(self.schema));
+        let (price, shape) = key.element_price(&model, &estimate)?;
+        Some(Cost {
+            bytes: total(&model, &[shape])?,
+            after_bytes: None,
+            count: ASSUMED_KEYS,
+            assumed: estimate.assumed.into_iter().filter(|what| *what == estimate::VALUE_SIZE).collect(),
+            summary: element_summary(&model, &price, ""),
+        })
     }
 }
 
-fn is_count_assumed(estimates: &[Estimate]) -> bool {
-    estimates.iter().all(|it| it.count_basis == Basis::Assumed && it.shape.count == ASSUMED_KEYS)
+/// What one key stands for, and how many of them the estimates hold, unless that number is known.
+fn unit_of(key: &Key, estimates: &[Estimate]) -> Option<(String, u64)> {
+    let count = estimates.iter().map(|it| it.shape.count).max()?;
+    match estimates.first()?.count_basis {
+        Basis::Assumed => Some((key.unit().unwrap_or("key".to_owned()), count)),
+        // A setting or a kind with no known values is priced as one value, and may take several.
+        Basis::Singleton | Basis::Placeholders if key.pattern.holes().any(|hole| hole.count.is_none()) && count == 1 => {
+            Some((key.unit()?, count))
+        }
+        _ => None,
+    }
 }
 
-/// What one key stands for.
-fn unit_of(key: &Key) -> String {
-    let mut varying = key.pattern.holes().filter(|hole| hole.varies());
-    varying.next().filter(|_| varying.next().is_none()).map_or("key".to_owned(), |hole| format!("`{}`", hole.name))
+fn in_words(price: &UnitPrice) -> String {
+    let rest = if price.guessed_bytes > 0 { " plus its value" } else { "" };
+    format!("{}{rest} for each {}", bytes(price.bytes.saturating_sub(price.guessed_bytes)), price.unit)
+}
+
+fn element_summary(model: &Model, price: &UnitPrice, remark: &str) -> String {
+    format!("{}{remark} ({})", in_words(price), model.server)
+}
+
+fn shapes_of(estimates: &[Estimate]) -> Vec<Shape> {
+    estimates.iter().map(|estimate| estimate.shape.clone()).collect()
 }
 
 fn total(model: &Model, shapes: &[Shape]) -> Option<u64> {
     Some(model.price(shapes).ok()?.iter().map(|price| price.total()).sum())
 }
 
-fn cost(model: &Model, now: &[Estimate], bytes: u64, after_bytes: Option<u64>, figures: String) -> Cost {
+/// `holds_values` says whether the figures include the values, whose assumed size must then be stated.
+fn cost(
+    model: &Model,
+    key: &Key,
+    now: &[Estimate],
+    (bytes, after_bytes): (u64, Option<u64>),
+    figures: String,
+    holds_values: bool,
+) -> Cost {
     let mut assumed: Vec<_> = now.iter().flat_map(|estimate| estimate.assumed.iter().copied()).collect();
     assumed.sort_unstable();
     assumed.dedup();
@@ -96,37 +119,31 @@ fn cost(model: &Model, now: &[Estimate], bytes: u64, after_bytes: Option<u64>, f
     let count = largest.shape.count;
     let keys = if now.len() > 1 { format!("{} of each", counted(count, "key")) } else { counted(count, "key") };
     let basis = match largest.count_basis {
-        Basis::Singleton => keys,
-        Basis::Declared => format!("{keys}, as declared"),
-        Basis::Measured => format!("{keys}, as measured"),
-        Basis::Rate => format!("{keys}, from the declared rate and the TTL"),
-        Basis::MonthOfGrowth => format!("{keys}, one month at the declared rate"),
-        Basis::Placeholders => format!("{keys}, from the range of the placeholders"),
-        Basis::Assumed => format!("per million {}, an assumed count", if now.len() > 1 { "of each" } else { "keys" }),
+        _ if unit_of(key, now).is_some() => None,
+        Basis::Singleton | Basis::Assumed => Some(keys),
+        Basis::Declared => Some(format!("{keys}, as declared")),
+        Basis::Measured => Some(format!("{keys}, as measured")),
+        Basis::Rate => Some(format!("{keys}, from the declared rate and the TTL")),
+        Basis::MonthOfGrowth => Some(format!("{keys}, one month at the declared rate")),
+        Basis::Placeholders => Some(format!("{keys}, from the range of the placeholders")),
     };
     let doubtful = now.iter().find(|estimate| estimate.assumed.contains(&estimate::VALUE_SIZE)).unwrap_or(largest);
+    let stated = assumed.iter().copied().filter(|&what| holds_values || what != estimate::VALUE_SIZE);
     let grounds: Vec<_> =
-        [basis].into_iter().chain(assumptions(&assumed, &doubtful.shape)).chain([model.server.to_string()]).collect();
+        basis.into_iter().chain(assumptions(stated, &doubtful.shape)).chain([model.server.to_string()]).collect();
     Cost { bytes, after_bytes, count, assumed, summary: format!("{figures} ({})", grounds.join("; ")) }
 }
 
-fn assumptions(assumed: &[&str], shape: &Shape) -> Option<String> {
-    let (value, elements) = match &shape.data {
-        Data::String(value) => (value.bytes(), 1),
-        Data::Json { bytes } => (*bytes, 1),
-        Data::List { item, count } | Data::Set { member: item, count } | Data::Zset { member: item, count } => {
-            (item.bytes(), *count)
-        }
-        Data::Hash(fields) => (
-            fields.iter().map(|field| field.value.bytes()).max()?,
-            fields.iter().fold(0, |sum, field| field.count.saturating_add(sum)),
-        ),
-        Data::Stream { fields, entries } => (fields.iter().map(|field| field.value.bytes()).max()?, *entries),
+fn assumptions<'w>(assumed: impl Iterator<Item = &'w str>, shape: &Shape) -> Option<String> {
+    let value = match &shape.data {
+        Data::Json { bytes } => *bytes,
+        Data::String(item) | Data::List { item, .. } | Data::Set { member: item, .. } | Data::Zset { member: item, .. } => item.bytes(),
+        Data::Hash(fields) | Data::Stream { fields, .. } => fields.iter().map(|field| field.value.bytes()).max()?,
     };
-    let described = assumed.iter().filter_map(|what| match *what {
+    let described = assumed.filter_map(|what| match what {
         estimate::KEY_SIZE => Some(format!("{}-byte names", shape.key_bytes)),
         estimate::VALUE_SIZE => Some(format!("{value}-byte values")),
-        estimate::ELEMENTS => Some(counted(elements, "element")),
+        estimate::ELEMENTS => Some(counted(shape.data.elements(), "element")),
         _ => None,
     });
     let described: Vec<_> = described.collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::RULES;
+use super::changes::{ABSENT_BOUND_RULES, BOUND_REMOVED, OVER_INCREASE};
 use crate::base::Severity;
 use crate::base::file::File;
 use crate::base::mistake::did_you_mean;
@@ -28,24 +29,13 @@ pub(super) fn apply(mut findings: Vec<Finding>, program: &Program, config: &Conf
         files.into_iter().map(|file| (file, comments::all_in(file, project.file(file)))).collect();
 
     let mut used: Vec<(Span, &str)> = Vec::new();
-    let mut is_silenced = |finding: &Finding| {
-        let in_file = &all[&finding.span.file];
-        let places = [&finding.span]
-            .into_iter()
-            .chain(&finding.callers)
-            .filter(|span| all.get(&span.file).is_some_and(|it| !it.is_empty()));
-        let nearby: Vec<_> = places.flat_map(|&span| comments::applying_to(project.file(span.file), span)).collect();
-        let names_rule = |names: &[String]| names.iter().any(|name| name == finding.rule);
-        let on_line =
-            nearby.iter().filter(|comment| matches!(&comment.directive, Directive::Ignore(names) if names_rule(names)));
-        let on_file = in_file
-            .iter()
-            .filter(|comment| matches!(&comment.directive, Directive::IgnoreInFile(names) if names_rule(names)));
-        let before = used.len();
-        used.extend(on_line.chain(on_file).map(|comment| (comment.span, finding.rule)));
-        used.len() > before
-    };
-    findings.retain(|finding| !is_silenced(finding));
+    findings.retain(|finding| {
+        let has_comments = all.get(&finding.span.file).is_some_and(|it| !it.is_empty())
+            || finding.callers.iter().any(|span| all.get(&span.file).is_some_and(|it| !it.is_empty()));
+        let silencing = if has_comments { silencing(finding, project) } else { Vec::new() };
+        used.extend(silencing.iter().map(|&span| (span, finding.rule)));
+        silencing.is_empty()
+    });
     let is_excused = |comments: &[Comment]| {
         comments
             .iter()
@@ -54,6 +44,19 @@ pub(super) fn apply(mut findings: Vec<Finding>, program: &Program, config: &Conf
     let reviewed = all.values().filter(|comments| !is_excused(comments)).flatten();
     findings.extend(reviewed.filter_map(|comment| review(comment, &used, project)));
     findings
+}
+
+/// The comments that silence a finding.
+pub(super) fn silencing(finding: &Finding, project: &Project) -> Vec<Span> {
+    // To accept that a write has no bound is to accept that it has lost one.
+    let is_implied = |name: &str| finding.rule == BOUND_REMOVED && name != "sliding-ttl" && ABSENT_BOUND_RULES.contains(&name);
+    let names_rule = |names: &[String]| names.iter().any(|name| name == finding.rule || is_implied(name));
+    let places = [&finding.span].into_iter().chain(&finding.callers);
+    let nearby = places.flat_map(|&span| comments::applying_to(project.file(span.file), span));
+    let on_line = nearby.filter(|comment| matches!(&comment.directive, Directive::Ignore(names) if names_rule(names)));
+    let in_file = comments::all_in(finding.span.file, project.file(finding.span.file)).into_iter();
+    let on_file = in_file.filter(|it| matches!(&it.directive, Directive::IgnoreInFile(names) if names_rule(names)));
+    on_line.chain(on_file).map(|comment| comment.span).collect()
 }
 
 fn review(comment: &Comment, used: &[(Span, &str)], project: &Project) -> Option<Finding> {
@@ -96,8 +99,9 @@ fn review(comment: &Comment, used: &[(Span, &str)], project: &Project) -> Option
             close.map_or("`keylint explain` lists the rules".to_owned(), |close| format!("did you mean `{close}`?"));
         return finding(Severity::Warning, format!("there is no rule `{unknown}` to suppress"), help, None);
     }
-    let (needed, unused): (Vec<_>, Vec<_>) =
-        names.iter().map(String::as_str).partition(|name| used.contains(&(comment.span, name)));
+    // Whether a rule about a change fires depends on the revision, so no one run shows that it never will.
+    let is_needed = |name: &&str| used.contains(&(comment.span, name)) || [BOUND_REMOVED, OVER_INCREASE].contains(name);
+    let (needed, unused): (Vec<_>, Vec<_>) = names.iter().map(String::as_str).partition(is_needed);
     if unused.is_empty() || unused.contains(&RULE) {
         return None;
     }

@@ -63,6 +63,9 @@ pub(crate) static RULES: &[Rule] = &[
     rule!("over-budget", ERROR, deployment::over_budget::check),
     rule!("eviction-policy", WARNING, deployment::eviction_policy::check),
     rule!("unsupported-command", ERROR, deployment::unsupported_command::check),
+    // These two need a revision, so `Subject::check_change` runs them.
+    rule!("bound-removed", WARNING, |_| Vec::new()),
+    rule!("over-increase", ERROR, |_| Vec::new()),
     // It is about the other rules' findings, so `suppress` reports it once they have run.
     rule!("unused-suppression", INFO, |_| Vec::new()),
 ];

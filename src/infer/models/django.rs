@@ -11,6 +11,7 @@ use crate::infer::domain::{
 };
 use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::guess;
+use crate::infer::redis::database_in_url;
 use crate::ir::{ItemId, ItemKind};
 use crate::project::folder_of;
 use crate::redis::pattern::Nature;
@@ -108,7 +109,12 @@ fn read_cache(eval: &mut dyn Eval, scope: ItemId, alias: &str) -> Option<Value> 
     // Aliases with one location share their keys, and go by the first of their names.
     let location = option(eval, chosen, "LOCATION").identity();
     let sharing: Vec<_> = caches.iter().filter(|(_, it)| option(eval, it, "LOCATION").identity() == location).collect();
-    let database = sharing.iter().map(|(name, _)| name.clone()).min().filter(|_| sharing.len() < caches.len());
+    let alias = sharing.iter().map(|(name, _)| name.clone()).min().filter(|_| sharing.len() < caches.len());
+    let mut number_of = |cache: &Value| database_in_url(&option(eval, cache, "LOCATION"));
+    let number = number_of(chosen);
+    // Two servers may use the same number, and then only the alias tells their keys apart.
+    let is_unique = caches.iter().filter(|(_, it)| number_of(it) == number).count() == sharing.len();
+    let database = number.filter(|_| is_unique).or(alias);
     let has_own_keys = !matches!(option(eval, chosen, "KEY_FUNCTION"), Value::Never);
     let mut or = |name: &str, default: Value| {
         Some(option(eval, chosen, name)).filter(|it| !matches!(it, Value::Never)).unwrap_or(default)

@@ -13,7 +13,7 @@ use crate::base::{Language, Name};
 use crate::clients;
 use crate::clients::Quirks;
 use crate::clients::{Dialect, Export, Library};
-use crate::infer::domain::{Argument, Client, Site, Value, hash};
+use crate::infer::domain::{Argument, Client, Site, TextPart, Value, hash};
 use crate::infer::eval::Depth;
 use crate::infer::eval::{Eval, InContext, MakesCalls, MakesValues};
 use crate::infer::guess;
@@ -130,9 +130,16 @@ fn database_of(constructor: &str, arguments: &[Argument]) -> Option<Name> {
     {
         return given.value.as_int().map(|number| number.to_string().into());
     }
-    let url = arguments.first().filter(|_| clients::takes_url(constructor))?.value.as_literal()?;
-    let number = url.split('?').next()?.split_once("://")?.1.split_once('/')?.1;
-    number.parse::<u32>().ok().map(|_| number.into())
+    database_in_url(&arguments.first().filter(|_| clients::takes_url(constructor))?.value)
+}
+
+/// The number that ends a URL, of which the rest need not be known.
+pub(crate) fn database_in_url(url: &Value) -> Option<Name> {
+    let Value::Text(parts) = url else { return None };
+    let spelt = parts.iter().map(|part| if let TextPart::Literal(text, ..) = part { text } else { "{}" });
+    let url: String = spelt.collect();
+    let (server, number) = url.split('?').next()?.rsplit_once('/')?;
+    number.parse::<u32>().ok().filter(|_| !server.ends_with('/') && !url.starts_with("unix:")).map(|_| number.into())
 }
 
 /// None where it depends on a caller or an instance, since the same address would then look different in each run.

@@ -8,6 +8,7 @@ use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSe
 use crate::base::Severity;
 use crate::base::error::Error;
 use crate::base::wording::printable;
+use crate::change::baseline;
 use crate::lsp::open_project::OpenProject;
 use crate::lsp::snapshot::Snapshot;
 use crate::project::{CONFIG_NAME, Project};
@@ -30,7 +31,13 @@ fn of_project<'s>(snapshot: &Snapshot<'s>, open: &'s OpenProject) -> Vec<(PathBu
     let mut found = Vec::from_iter(open.mistake.iter().map(|mistake| of_mistake(snapshot, open, mistake)));
     let Some(analysis) = &open.analysis else { return found };
     let project = analysis.project();
-    found.extend(analysis.findings.iter().map(|finding| {
+    let accepted = baseline::accepted(std::slice::from_ref(analysis)).unwrap_or_else(|error| {
+        let diagnostic = plain(Range::default(), Severity::Error, [error.message].into_iter().chain(error.help));
+        found.push((open.root.join(CONFIG_NAME), diagnostic));
+        Vec::new()
+    });
+    let shown = analysis.findings.iter().enumerate().filter(|(position, _)| accepted.get(*position) != Some(&true));
+    found.extend(shown.map(|(_, finding)| {
         (project.file(finding.span.file).location().to_owned(), of_finding(snapshot, project, finding))
     }));
     // Silence would pass for a clean file.

@@ -39,7 +39,7 @@ impl KeyCost {
             Basis::Rate => format!("{total} for {keys}, from the declared rate and the TTL"),
             Basis::MonthOfGrowth => format!("{total} for {keys}, one month at the declared rate"),
             Basis::Placeholders => format!("{total} for {keys}, from the range of the placeholders"),
-            Basis::Assumed => format!("{total} for {keys}, an assumed count"),
+            Basis::Assumed => "how many there are is not known".to_owned(),
         };
         match self.assumed_sizes().as_slice() {
             [] => format!("{}; {in_all}", self.per_key()),

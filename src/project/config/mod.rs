@@ -2,7 +2,7 @@
 
 mod globs;
 mod json_schema;
-
+mod money;
 mod redis_conf;
 pub(crate) mod rule_options;
 mod rule_settings;
@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use self::json_schema::json_schema;
+pub(crate) use self::money::{Currency, Increase};
 use self::rule_options::{NumberOption, RuleSpec, TextOption};
 use crate::base::mistake::{Mistake, Problem, did_you_mean};
 use crate::project::values::syntax;
@@ -26,7 +27,7 @@ pub(crate) use self::store::Store;
 use self::store::StoreTable;
 use self::wrapper::WrapperTable;
 use crate::project::values::syntax::{Entries, Located, Section, Setting};
-use crate::project::values::units::Whole;
+use crate::project::values::units::{Text, Whole};
 
 pub(crate) use self::wrapper::{Argument, Wrapper};
 use crate::base::Severity;
@@ -45,6 +46,10 @@ pub(crate) struct Config {
     /// The default store, then the named ones in file order.
     pub(crate) stores: Vec<Store>,
     pub(crate) wrappers: Vec<Wrapper>,
+    /// The path as written, relative to the project's root.
+    pub(crate) baseline: Option<String>,
+    pub(crate) currency: Currency,
+    pub(crate) max_increase: Option<(Increase, Span)>,
     rules: RuleSettings,
 }
 
@@ -60,8 +65,15 @@ impl Config {
             exclude: globs::trees(file, &written.exclude)?,
             stores: store::read_all(file, written.server.read(file)?, &written.deployment, &written.stores)?,
             wrappers: wrapper::read_all(file, &written.wrappers)?,
+            baseline: written.baseline.read(file)?,
+            currency: written.currency.read(file)?.unwrap_or_default(),
+            max_increase: written.max_increase.read_spanned(file)?,
             rules: RuleSettings::read(file, rules, &written.rules, &written.per_path)?,
         };
+        if let Some((Increase::MoneyPerMonth(_), span)) = config.max_increase.filter(|_| !config.has_price()) {
+            return Err(Mistake::new(span, "this limit is money, and no store has a price")
+                .help("set `price-per-gb-month` under [deployment], or give the limit as a size"));
+        }
         Ok((config, Schema::read(file, &written.placeholders, &written.keys)?))
     }
 
@@ -79,6 +91,10 @@ impl Config {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn has_price(&self) -> bool {
+        self.stores.iter().any(|store| store.price_per_gb_month.is_some())
     }
 
     /// `None` if the rule's level is not configured for this path; `Some(None)` if it is off.
@@ -107,6 +123,9 @@ impl Default for Config {
             exclude: GlobSet::empty(),
             stores: vec![Store::default()],
             wrappers: Vec::new(),
+            baseline: None,
+            currency: Currency::default(),
+            max_increase: None,
             rules: RuleSettings::default(),
         }
     }
@@ -163,6 +182,12 @@ struct ConfigFile {
     schemas: Option<Vec<Located<String>>>,
     /// Globs naming files and folders to skip.
     exclude: Vec<Located<String>>,
+    /// The file of accepted findings that every command and the editor use.
+    baseline: Setting<Text>,
+    /// The symbol or code to show with prices.
+    currency: Setting<Currency>,
+    /// The most that one change may add: a size, or money a month.
+    max_increase: Setting<Increase>,
     /// The default store.
     deployment: Section<StoreTable>,
     /// Other servers or databases, by name.

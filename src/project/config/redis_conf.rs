@@ -20,6 +20,8 @@ pub(crate) struct RedisConf {
     pub(crate) policy: Option<(EvictionPolicy, Span)>,
     /// Every `include` met so far. [`Store::apply_include`] appends those of the file that it reads.
     pub(crate) includes: Vec<Include>,
+    /// Whether each of them could be read.
+    pub(crate) is_whole: bool,
     /// `cluster = true` in `keylint.toml`, which no line here undoes.
     declared_cluster: bool,
     lines: Vec<Line>,
@@ -109,6 +111,7 @@ impl Store {
             maxmemory: None,
             policy: None,
             includes: Vec::new(),
+            is_whole: true,
             declared_cluster: self.cluster,
             lines: Vec::new(),
         });
@@ -142,7 +145,7 @@ fn parse(position: &[usize], first_number: usize, file: FileId, text: &str) -> R
     for line in text.split_inclusive('\n') {
         let start = next_start + line.len() - line.trim_start().len();
         next_start += line.len();
-        let line = line.trim();
+        let line = line.trim().split('\r').next().unwrap_or_default();
         let Some((name, name_length)) = first_word(line) else { continue };
         let Some(read_value) = value_reader(&name.to_ascii_lowercase()) else { continue };
 

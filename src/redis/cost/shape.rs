@@ -67,6 +67,16 @@ impl Shape {
 }
 
 impl Data {
+    /// Its members, entries or fields. A single value has one.
+    pub(crate) fn elements(&self) -> u64 {
+        match self {
+            Self::String(_) | Self::Json { .. } => 1,
+            Self::List { count, .. } | Self::Set { count, .. } | Self::Zset { count, .. } => *count,
+            Self::Hash(fields) => field_count(fields),
+            Self::Stream { entries, .. } => *entries,
+        }
+    }
+
     pub(super) fn longest_item(&self) -> u64 {
         match self {
             Self::String(item)

@@ -2,14 +2,16 @@
 
 use std::fmt::Write;
 
-use super::{base_view, rows, total};
+use super::rows::rows;
+use super::{base_view, total};
+use crate::analysis::Analysis;
 use crate::base::Severity;
 use crate::base::wording::printable;
 use crate::change::Change;
 use crate::report::columns::{self, Column};
 use crate::report::{BOLD, DIM, View, style_of};
 
-pub(crate) fn render(change: &Change, view: &View) -> String {
+pub(crate) fn render(analyses: &[Analysis], change: &Change, view: &View) -> String {
     let revision = printable(&change.base.revision);
     let mut text = format!("{}\n", view.paint(BOLD, &format!("Keys against {revision}:")));
     let rows = rows(&change.keys);
@@ -17,9 +19,9 @@ pub(crate) fn render(change: &Change, view: &View) -> String {
     let starts = columns::lines(&columns, rows.iter().map(|row| [row.memory.text(), row.verb.to_owned()]), view);
     for (start, row) in starts.iter().zip(&rows) {
         let what = printable(&format!("`{}`: {}", row.pattern, row.detail));
-        _ = writeln!(text, "{start} {what} {}", view.paint(DIM, &format!("({})", row.grounds)));
+        _ = writeln!(text, "{start} {what} {}", view.paint(DIM, &printable(&format!("({})", row.grounds))));
     }
-    _ = writeln!(text, "{}\n", total(&change.keys));
+    _ = writeln!(text, "{}\n", total(analyses, change, &rows));
     for hazard in &change.hazards {
         let heading = view.paint(style_of(Severity::Warning), &format!("live data[{}]", hazard.kind));
         _ = writeln!(text, "{heading}: {}\n", printable(&hazard.message));

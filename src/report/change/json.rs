@@ -22,18 +22,30 @@ pub(crate) fn render(analyses: &[Analysis], change: &Change, view: &View) -> Str
         let (path, line) = it.place.as_ref().map(|(location, line)| (view.path(location), line)).unzip();
         json!({ "kind": it.kind, "key": it.key, "message": it.message, "path": path, "line": line })
     });
+    let (keys, total) = (&change.keys, change.keys.total(None));
+    let bumps = keys.bumps.iter().map(|it| {
+        let patterns: Vec<_> = it.keys.iter().map(|(_, new)| new.pattern.to_string()).collect();
+        json!({ "from": it.versions.0, "to": it.versions.1, "patterns": patterns, "peak_bytes": it.peak_bytes() })
+    });
     document(&json!({
         "version": VERSION,
         "findings": Value::from_iter(findings(analyses).map(|(project, it)| finding(project, it, view))),
         "fixed": Value::from_iter(change.fixed().map(|(project, it)| finding(project, it, &old_view))),
-        "added_keys": Value::from_iter(change.keys.added.iter().map(key)),
-        "removed_keys": Value::from_iter(change.keys.removed.iter().map(key)),
+        "added_keys": Value::from_iter(keys.added.iter().chain(keys.bumped().map(|(_, new)| new)).map(key)),
+        "removed_keys": Value::from_iter(keys.removed.iter().chain(keys.bumped().map(|(old, _)| old)).map(key)),
         "changed_keys": Value::from_iter(changed),
-        "delta_bytes": change.keys.delta_bytes.clamp(i64::MIN.into(), i64::MAX.into()) as i64,
-        "delta_price_per_month": change.keys.delta_money,
+        "delta_bytes": clamped(keys.delta_bytes),
+        "delta_price_per_month": keys.delta_money,
+        "counted_delta_bytes": clamped(total.bytes),
+        "counted_delta_price_per_month": total.money,
+        "version_bumps": Value::from_iter(bumps),
         "warnings": Value::from_iter(warnings),
         "skipped": skipped(analyses, view),
     }))
+}
+
+fn clamped(bytes: i128) -> i64 {
+    bytes.clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
 fn key(key: &KeyState) -> Value {

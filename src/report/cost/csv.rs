@@ -44,7 +44,7 @@ fn patterns(section: &Section) -> Vec<Vec<String>> {
 }
 
 fn owners(section: &Section) -> Vec<Vec<String>> {
-    let rows = section.shares().into_iter().map(|share| {
+    let rows = section.shares(|_| true).into_iter().map(|share| {
         vec![
             share.owner.unwrap_or_default().to_owned(),
             share.patterns.to_string(),

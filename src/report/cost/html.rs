@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use super::table::Table;
 use super::treemap::{self, Tile};
-use super::{NOTHING_TO_PRICE, Report, Section, share_of, size};
-use crate::base::wording::printable;
-use crate::plan::Change;
+use super::{NOTHING_TO_PRICE, Report, Section, share_of};
+use crate::base::wording::{bytes, printable};
+use crate::keyspace::unit_price::each;
+use crate::plan::{Change, Line};
 
 const STYLE: &str = include_str!("page.css");
 /// The proportions of `.treemap` in the style sheet.
@@ -43,15 +44,21 @@ pub(crate) fn render(report: &Report) -> String {
     page
 }
 
+/// Areas must compare like with like: whole patterns if a family has a count, and otherwise one key of each.
 fn map(section: &Section) -> String {
-    let lines: Vec<_> = section.plan.lines.iter().filter(|line| line.bytes() > 0).collect();
+    let all = || section.plan.lines.iter().filter(|line| line.bytes() > 0);
+    let is_whole = all().all(Line::is_counted) || all().any(|line| line.is_counted() && line.key.is_family());
+    let figure = |line: &Line| if is_whole { line.bytes() } else { each(line.bytes(), line.estimate.shape.count) };
+    let mut lines: Vec<_> = all().filter(|it| if is_whole { it.is_counted() } else { !it.estimate.lacks_elements() }).collect();
+    lines.sort_by_key(|line| std::cmp::Reverse(figure(line)));
     if lines.is_empty() {
         return String::new();
     }
-    let sizes: Vec<_> = lines.iter().map(|line| line.bytes() as f64).collect();
+    let sizes: Vec<_> = lines.iter().map(|line| figure(line) as f64).collect();
     let mut map = "<div class=\"treemap\">\n".to_owned();
     for (line, tile) in lines.iter().zip(treemap::layout(&sizes, FRAME)) {
-        let (name, bytes) = (escaped(&line.key.pattern.to_string()), size(line.bytes(), line.has_assumed_count()));
+        let name = escaped(&line.key.pattern.to_string());
+        let bytes = bytes(figure(line)) + if line.is_counted() && is_whole { "" } else { " each" };
         let [left, width] = [tile.x, tile.width].map(|length| percent(length / FRAME.width));
         let [top, height] = [tile.y, tile.height].map(|length| percent(length / FRAME.height));
         let (kind, assumed) = (line.type_name(), if line.has_assumed_count() { " assumed" } else { "" });
@@ -61,7 +68,7 @@ fn map(section: &Section) -> String {
         );
     }
     let kinds: BTreeSet<_> = lines.iter().map(|line| (line.type_name(), line.type_name())).collect();
-    let legend = kinds.into_iter().chain(section.is_assumed().then_some(("assumed", "assumed count")));
+    let legend = kinds.into_iter().chain((!is_whole).then_some(("assumed", "no count")));
     let legend: String =
         legend.map(|(class, label)| format!(r#"<span><i class="{class}"></i>{label}</span>"#)).collect();
     format!("{map}</div>\n<p class=\"legend\">{legend}</p>\n")
@@ -84,11 +91,13 @@ fn table(table: &Table) -> String {
 }
 
 fn changes(section: &Section, changes: &[Change]) -> String {
-    let dearest = changes.iter().map(|change| change.bytes).max().unwrap_or(0);
+    let counted = changes.iter().filter(|change| section.for_one(change, 0).1.is_none());
+    let dearest = counted.map(|change| change.bytes).max().unwrap_or(0);
     let mut rows = "<tr><th>Key</th><th>Change</th><th>Memory</th><th class=\"figure\">Saves</th></tr>\n".to_owned();
     for change in changes {
-        let bar = |class: &str, bytes: u64| {
-            let (width, label) = (percent(share_of(bytes, dearest)), size(bytes, section.plan.is_assumed(change)));
+        let bar = |class: &str, total: u64| {
+            let (figure, unit) = section.for_one(change, total);
+            let (width, label) = (percent(share_of(total, unit.map_or(dearest, |_| change.bytes))), bytes(figure));
             format!(r#"<div class="bar {class}" style="width:{width}"><span>{label}</span></div>"#)
         };
         let _ = writeln!(

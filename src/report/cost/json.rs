@@ -18,6 +18,7 @@ pub(crate) fn render(report: &Report, view: &View) -> String {
         "server": default_store.map(|store| store.model.server.name()),
         "total_bytes": report.sum(|it| it.plan.bytes()),
         "assumed_bytes": report.sum(|it| it.plan.assumed_bytes()),
+        "counted_bytes": report.sum(|it| it.counted_bytes()),
         "after_bytes": report.sum(|it| it.advice.total_after()),
         "keys": keys,
         "stores": report.sections.iter().map(store).collect::<Vec<_>>(),
@@ -76,7 +77,7 @@ fn store(section: &Section) -> Value {
         };
         json!({ "setting": budget.setting, "bytes": budget.bytes, "needed_bytes": whole(budget.needed_bytes), "days_until_reached": days })
     });
-    let owners = section.shares().into_iter().map(|share| {
+    let owners = section.shares(|_| true).into_iter().map(|share| {
         json!({
             "owner": share.owner,
             "patterns": share.patterns,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::table::Table;
-use super::{ASSUMED_MARK, NOTHING_TO_PRICE, Report};
+use super::{NOTHING_TO_PRICE, Report};
 use crate::report::markup::{code, text};
 
 pub(crate) fn render(report: &Report) -> String {
@@ -40,7 +40,7 @@ fn table(table: &Table) -> String {
     page
 }
 
-/// Escapes the mark of an assumed figure, since Markdown strikes out the text between two of them.
+/// Escapes a currency's sign, since Markdown takes the text between two of them for a formula.
 fn figure(own_text: &str) -> String {
-    own_text.replace(ASSUMED_MARK, &format!("\\{ASSUMED_MARK}"))
+    own_text.replace('$', "&#36;")
 }

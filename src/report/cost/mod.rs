@@ -14,12 +14,12 @@ use std::collections::BTreeMap;
 use super::View;
 use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
-use crate::base::wording;
+use crate::base::wording::bytes;
+use crate::keyspace::unit_price::each;
 use crate::plan::{Advice, Capacity, Change, Line, Plan, StorePlan};
+use crate::project::config::Currency;
 use crate::redis::cost::{Price, Server};
 
-/// Stands before every figure that rests on an assumed count.
-const ASSUMED_MARK: &str = "~";
 const NO_OWNER: &str = "(no owner)";
 const NOTHING_TO_PRICE: &str = "Nothing to price: the code writes no key that could be inferred, and none is declared.";
 const CHANGES_TITLE: &str = "Advised changes";
@@ -37,6 +37,7 @@ struct Section<'a> {
     project: Option<String>,
     plan: StorePlan<'a>,
     advice: Advice,
+    currency: &'a Currency,
     /// The price of each line on another server.
     compared: Option<(Server, Vec<Price>)>,
 }
@@ -46,6 +47,8 @@ struct Section<'a> {
 struct Share<'a> {
     owner: Option<&'a str>,
     patterns: u64,
+    /// The patterns that are not in its figures.
+    left_out: u64,
     bytes: u64,
     after_bytes: u64,
     compared_bytes: Option<u64>,
@@ -63,7 +66,8 @@ impl<'a> Report<'a> {
             for plan in priced.stores.into_iter().filter(|it| !it.lines.is_empty()) {
                 let prices = compare.map(|server| plan.on_server(server)).transpose().map_err(located)?;
                 let compared = compare.zip(prices);
-                sections.push(Section { project: project.clone(), advice: plan.advice(), plan, compared });
+                let (advice, currency) = (plan.advice(), &analysis.config.currency);
+ sections.push(Section { project: project.clone(), advice, currency, plan, compared });
             }
         }
         let dearest = |it: &Section| it.plan.bytes().max(it.compared_bytes().unwrap_or(0));
@@ -79,12 +83,12 @@ impl<'a> Report<'a> {
 
     /// The line that adds up several stores.
     fn grand_total(&self) -> Option<String> {
-        let is_assumed = self.sections.iter().any(Section::is_assumed);
+        let rest = if self.sections.iter().any(Section::has_uncounted) { " in the keys with a count" } else { "" };
         (self.sections.len() > 1).then(|| {
             format!(
-                "All stores: {} of data, {} after the advised changes.",
-                size(self.sum(|it| it.plan.bytes()), is_assumed),
-                size(self.sum(|it| it.advice.total_after()), is_assumed)
+                "All stores: {} of data{rest}, {} after the advised changes.",
+                bytes(self.sum(|it| it.counted_bytes())),
+                bytes(self.sum(|it| it.counted_sum(|line| it.advice.after_bytes[line])))
             )
         })
     }
@@ -96,8 +100,17 @@ impl Section<'_> {
         format!("Store {}{project}, on {}", self.plan.store.name, self.plan.store.model.server)
     }
 
-    fn is_assumed(&self) -> bool {
-        self.plan.lines.iter().any(Line::has_assumed_count)
+    fn has_uncounted(&self) -> bool {
+        !self.plan.lines.iter().all(Line::is_counted)
+    }
+
+    /// Adds up a figure of each line that has a count, given its position.
+    fn counted_sum(&self, bytes: impl Fn(usize) -> u64) -> u64 {
+        (0..self.plan.lines.len()).filter(|&line| self.plan.lines[line].is_counted()).map(bytes).sum()
+    }
+
+    fn counted_bytes(&self) -> u64 {
+        self.counted_sum(|line| self.plan.lines[line].bytes())
     }
 
     fn compared_price(&self, line: usize) -> Option<Price> {
@@ -113,54 +126,53 @@ impl Section<'_> {
         Capacity::of(self.plan.store, bytes).money_per_month
     }
 
+    fn monthly(&self, bytes: u64) -> Option<String> {
+        self.money(bytes).map(|amount| format!("{} a month", self.currency.show(amount)))
+    }
+
     fn change_lists(&self) -> impl Iterator<Item = (&'static str, &[Change])> {
         let lists = [(CHANGES_TITLE, &self.advice.changes[..]), (OPTIONS_TITLE, &self.advice.options[..])];
         lists.into_iter().filter(|(_, changes)| !changes.is_empty())
     }
 
-    /// `31.4 MB of 50.8 MB`, with the money if there is a price.
+    /// `31.4 MB of 50.8 MB`, with the money if there is a price. With no count, it is for one key.
     fn saving(&self, change: &Change) -> String {
-        let is_assumed = self.plan.is_assumed(change);
-        let money = self.money(change.saving).map(|amount| format!(", {} a month", money(amount, is_assumed)));
-        format!(
-            "{} of {}{}",
-            size(change.saving, is_assumed),
-            size(change.bytes, is_assumed),
-            money.unwrap_or_default()
-        )
+        let saved = bytes(self.for_one(change, change.saving).0);
+        match self.for_one(change, change.bytes) {
+            (before, Some(unit)) => format!("{saved} of {} for each {unit}", bytes(before)),
+            (before, None) => {
+                let money = self.monthly(change.saving).map(|money| format!(", {money}"));
+                format!("{saved} of {}{}", bytes(before), money.unwrap_or_default())
+            }
+        }
     }
 
-    /// Dearest first.
-    fn shares(&self) -> Vec<Share<'_>> {
+    /// A figure of a change. If its lines have no count, it is that of one key or element, which it names.
+    fn for_one(&self, change: &Change, bytes: u64) -> (u64, Option<&'static str>) {
+        let uncounted = change.lines.iter().map(|&line| &self.plan.lines[line]).filter(|line| !line.is_counted());
+        uncounted.map(Line::units).max().map_or((bytes, None), |(count, unit)| (each(bytes, count), Some(unit)))
+    }
+
+    /// Dearest first. Each owner's patterns are all counted, and only the wanted ones are added up.
+    fn shares(&self, is_wanted: impl Fn(&Line) -> bool) -> Vec<Share<'_>> {
         let mut by_owner: BTreeMap<_, Share> = BTreeMap::new();
         for (position, line) in self.plan.lines.iter().enumerate() {
             let share = by_owner.entry(line.owner()).or_insert(Share { owner: line.owner(), ..Share::default() });
             share.patterns += 1;
+            share.is_assumed |= line.has_assumed_count();
+            if !is_wanted(line) {
+                share.left_out += 1;
+                continue;
+            }
             share.bytes += line.bytes();
             share.after_bytes += self.advice.after_bytes[position];
             share.compared_bytes =
                 self.compared_price(position).map(|it| it.total() + share.compared_bytes.unwrap_or(0));
-            share.is_assumed |= line.has_assumed_count();
         }
         let mut shares: Vec<_> = by_owner.into_values().collect();
         shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
         shares
     }
-}
-
-fn marked(figure: String, is_assumed: bool) -> String {
-    if is_assumed { format!("{ASSUMED_MARK}{figure}") } else { figure }
-}
-
-fn size(bytes: u64, is_assumed: bool) -> String {
-    marked(wording::bytes(bytes), is_assumed)
-}
-
-/// The currency is that of `price-per-gb-month`, which does not name it.
-fn money(amount: f64, is_assumed: bool) -> String {
-    let exact = format!("{amount:.2}");
-    let grouped = exact.split_once('.').and_then(|(whole, cents)| Some((wording::number(whole.parse().ok()?), cents)));
-    marked(grouped.map_or_else(|| format!("{amount:.2e}"), |(whole, cents)| format!("{whole}.{cents}")), is_assumed)
 }
 
 fn share_of(part: u64, whole: u64) -> f64 {

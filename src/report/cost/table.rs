@@ -1,8 +1,10 @@
 //! The main table, by pattern or by owner, as the terminal, Markdown and HTML all show it.
 
-use super::{NO_OWNER, Section, marked, money, share_of, size};
-use crate::base::wording::number;
+use super::{NO_OWNER, Section, share_of};
+use crate::base::wording::{bytes, counted, number};
 use crate::keyspace::estimate;
+use crate::keyspace::unit_price::each;
+use crate::plan::Line;
 
 pub(super) struct Table {
     /// The heading of the column of names.
@@ -34,21 +36,27 @@ impl Section<'_> {
         table
     }
 
+    /// The lines with a count come first. The others give the price of one.
     fn by_pattern(&self) -> Table {
-        let dearest = self.plan.lines.first().map_or(0, |line| line.bytes());
-        let rows = self.plan.lines.iter().enumerate().map(|(position, line)| {
-            let (price, is_assumed) = (line.price, line.has_assumed_count());
-            let count =
-                marked(number(line.estimate.shape.count), is_assumed) + if line.is_first_month() { "/mo" } else { "" };
-            let sizes = [price.names, price.data, price.overhead, price.total()].map(|bytes| size(bytes, is_assumed));
-            let optional =
-                self.optional_cells(line.bytes(), self.compared_price(position).map(|it| it.total()), is_assumed);
-            let kind = line.type_name();
+        let mut lines: Vec<_> = self.plan.lines.iter().enumerate().collect();
+        lines.sort_by_key(|(_, line)| (!line.is_counted(), line.estimate.lacks_elements()));
+        let dearest = lines.first().filter(|(_, line)| line.is_counted()).map_or(0, |(_, line)| line.bytes());
+        let rows = lines.into_iter().map(|(position, line)| {
+            let (price, (units, unit)) = (line.price, line.units());
+            let (divisor, count) = match line.is_counted() {
+                true => (1, number(line.estimate.shape.count) + if line.is_first_month() { "/mo" } else { "" }),
+                false => (units, format!("each {unit}")),
+            };
+            let size = |total: u64| bytes(each(total, divisor));
+            let sizes = [price.names, price.data, price.overhead, price.total()].map(size);
+            let compared = self.compared_price(position).map(|it| size(it.total()));
+            let money = self.money_cell(line.bytes()).map(|it| if line.is_counted() { it } else { String::new() });
+            let assumed = line.estimate.assumed.iter().copied().filter(|&what| what != estimate::COUNT);
             Row {
                 name: line.key.pattern.to_string(),
-                cells: [kind.to_owned(), count].into_iter().chain(sizes).chain(optional).collect(),
-                bar: share_of(line.bytes(), dearest),
-                assumed: line.estimate.assumed.join(", "),
+                cells: [line.type_name().to_owned(), count].into_iter().chain(sizes).chain(compared).chain(money).collect(),
+                bar: if line.is_counted() { share_of(line.bytes(), dearest) } else { 0.0 },
+                assumed: assumed.collect::<Vec<_>>().join(", "),
             }
         });
         let columns = columns(&["Type"], &["Keys", "Names", "Data", "Overhead", "Total"]);
@@ -56,24 +64,26 @@ impl Section<'_> {
     }
 
     fn by_owner(&self) -> Table {
-        let shares = self.shares();
+        let shares = self.shares(|line| Line::is_counted(line));
         let dearest = shares.first().map_or(0, |share| share.bytes);
         let rows = shares.iter().map(|share| {
-            let sizes = [share.bytes, share.after_bytes].map(|bytes| size(bytes, share.is_assumed));
-            let optional = self.optional_cells(share.bytes, share.compared_bytes, share.is_assumed);
+            let compared = self.compared.as_ref().map(|_| share.compared_bytes.unwrap_or(0));
+            let sizes = [share.bytes, share.after_bytes].into_iter().chain(compared).map(bytes);
             Row {
                 name: share.owner.unwrap_or(NO_OWNER).to_owned(),
-                cells: [number(share.patterns)].into_iter().chain(sizes).chain(optional).collect(),
+                cells: [number(share.patterns)].into_iter().chain(sizes).chain(self.money_cell(share.bytes)).collect(),
                 bar: share_of(share.bytes, dearest),
-                assumed: if share.is_assumed { estimate::COUNT } else { "" }.to_owned(),
+                assumed: match share.left_out {
+                    0 => String::new(),
+                    count => format!("nothing for {} with no count", counted(count, "pattern")),
+                },
             }
         });
         Table { subject: "Owner", columns: columns(&[], &["Patterns", "Total", "After changes"]), rows: rows.collect() }
     }
 
-    fn optional_cells(&self, bytes: u64, compared_bytes: Option<u64>, is_assumed: bool) -> Vec<String> {
-        let compared = compared_bytes.map(|bytes| size(bytes, is_assumed));
-        compared.into_iter().chain(self.money(bytes).map(|amount| money(amount, is_assumed))).collect()
+    fn money_cell(&self, bytes: u64) -> Option<String> {
+        self.money(bytes).map(|amount| self.currency.show(amount))
     }
 }
 

@@ -1,21 +1,23 @@
 //! A store's totals in words, and the notes that say what they rest on.
 
-use super::{ASSUMED_MARK, Section, marked, money, share_of, size};
-use crate::base::wording::{self, counted, number};
-use crate::keyspace::estimate::{ASSUMED_KEYS, COUNT, DAYS_PER_MONTH};
-use crate::plan::{Budget, Line, Runway};
+use super::{Section, share_of};
+use crate::base::wording::{self, counted};
+use crate::keyspace::estimate::{COUNT, DAYS_PER_MONTH};
+use crate::plan::{Budget, Capacity, Line, Runway};
 use crate::redis::commands::DataType;
 
 impl Section<'_> {
-    /// Each figure with its label.
+    /// Each figure with its label. They hold only the keys that have a count.
     pub(super) fn totals(&self) -> Vec<(&'static str, String)> {
-        let (plan, is_assumed) = (&self.plan, self.is_assumed());
-        let (bytes, capacity) = (plan.bytes(), plan.capacity());
-        let large = |bytes: f64| marked(large_size(bytes), is_assumed);
-        let guessed = match plan.assumed_bytes() {
+        let (plan, bytes) = (&self.plan, self.counted_bytes());
+        let uncounted = plan.lines.iter().filter(|line| !line.is_counted()).count();
+        if uncounted == plan.lines.len() {
+            return vec![("Data", "no total, as no pattern has a count".to_owned())];
+        }
+        let capacity = Capacity::of(plan.store, bytes);
+        let left_out = match uncounted {
             0 => String::new(),
-            assumed if assumed == bytes => ", all of it from assumed counts".to_owned(),
-            assumed => format!(", of which {} is from assumed counts", wording::bytes(assumed)),
+            _ => format!(", leaving out {} with no count", counted(uncounted as u64, "pattern")),
         };
         let copies = match plan.store.replicas {
             0 => "with no replica".to_owned(),
@@ -23,10 +25,11 @@ impl Section<'_> {
         };
         let against_now = |other: u64| {
             let change = (share_of(other, bytes) - 1.0) * 100.0;
-            let price = self.money(other).map(|amount| format!(", {} a month", money(amount, is_assumed)));
+            let price = self.monthly(other).map(|money| format!(", {money}"));
             let percent = if bytes == 0 { String::new() } else { format!(" ({change:+.0}%)") };
-            format!("{}{percent}{}", size(other, is_assumed), price.unwrap_or_default())
+            format!("{}{percent}{}", wording::bytes(other), price.unwrap_or_default())
         };
+        let after = self.counted_sum(|line| self.advice.after_bytes[line]);
         let growth = plan.growth_per_month();
         let growing = || plan.lines.iter().filter(|line| line.grows());
         let start = match (growing().any(Line::is_first_month), growing().all(Line::is_first_month)) {
@@ -35,20 +38,19 @@ impl Section<'_> {
             (false, false) => ", on top of the measured keys",
         };
         let totals = [
-            ("Data", Some(format!("{}{guessed}", size(bytes, is_assumed)))),
-            ("Headroom", Some(format!("{} ({:.0}%)", large(capacity.headroom_bytes), plan.store.headroom * 100.0))),
-            ("Provision", Some(format!("{} {copies}", large(capacity.provisioned_bytes)))),
-            ("Price", capacity.money_per_month.map(|amount| format!("{} a month", money(amount, is_assumed)))),
+            ("Data", Some(format!("{}{left_out}", wording::bytes(bytes)))),
+            ("Headroom", Some(format!("{} ({:.0}%)", large_size(capacity.headroom_bytes), plan.store.headroom * 100.0))),
+            ("Provision", Some(format!("{} {copies}", large_size(capacity.provisioned_bytes)))),
+            ("Price", self.monthly(bytes)),
             ("Growth", (growth > 0).then(|| format!("{} a month{start}", wording::bytes(growth)))),
             ("Budget", plan.budget().map(|budget| self.describe_budget(&budget))),
             (
                 "Compared",
-                self.compared
-                    .as_ref()
-                    .zip(self.compared_bytes())
-                    .map(|((server, _), bytes)| format!("{} on {server}", against_now(bytes))),
+                self.compared.as_ref().map(|(server, prices)| {
+                    format!("{} on {server}", against_now(self.counted_sum(|line| prices[line].total())))
+                }),
             ),
-            ("After changes", (!self.advice.changes.is_empty()).then(|| against_now(self.advice.total_after()))),
+            ("After changes", (after != bytes).then(|| against_now(after))),
         ];
         totals.into_iter().filter_map(|(label, figure)| Some((label, figure?))).collect()
     }
@@ -61,25 +63,21 @@ impl Section<'_> {
             Runway::Unlimited => String::new(),
         };
         format!(
-            "{} with headroom is {:.0}% of the {} {}{}{outlook}",
+            "{} with headroom is {:.0}% of the {} {}{outlook}",
             large_size(budget.needed_bytes),
             budget.needed_bytes / budget.bytes as f64 * 100.0,
             wording::bytes(budget.bytes),
             budget.setting,
-            if self.is_assumed() { ", without the assumed counts" } else { "" },
         )
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
         let lines = || self.plan.lines.iter();
-        let count = format!(
-            "{ASSUMED_MARK} rests on an assumed count, {} keys a pattern unless it has a rate. Declare counts in \
-             keylint.toml (keylint init writes one).",
-            number(ASSUMED_KEYS)
-        );
+        let count = "A pattern with no count shows the price of one key or one element, and is in no total. Declare \
+                     counts in keylint.toml (keylint init writes one).";
         let has_assumed_size = lines().any(|line| line.estimate.assumed.iter().any(|what| *what != COUNT));
         let notes = [
-            (self.is_assumed(), count.as_str()),
+            (self.has_uncounted(), count),
             (has_assumed_size, "A size that is neither declared nor inferred is assumed; --format json gives each."),
             (lines().any(|line| line.key.is(DataType::Json)), "RedisJSON documents are priced by a rule of thumb."),
         ];

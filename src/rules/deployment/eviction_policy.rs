@@ -1,4 +1,4 @@
-use super::{declared_bytes, sum};
+use super::{counted_bytes, sum};
 use crate::base::source::Span;
 use crate::base::wording::bytes;
 use crate::project::config::{Evictable, RedisConf};
@@ -20,7 +20,7 @@ fn report(context: &Context, store: usize, conf: &RedisConf) -> Option<Finding> 
     let Some((limit, _)) = conf.maxmemory else {
         let finding =
             context.finding(span, "there is no `maxmemory`, so the server grows until the system kills it".to_owned());
-        return Some(finding.help("set `maxmemory`; without it, no eviction policy applies"));
+        return Some(finding.help("set `maxmemory`; without it, no eviction policy applies").info_if(!conf.is_whole));
     };
     let (policy, _) = conf.policy?;
     match policy.evicts {
@@ -39,7 +39,7 @@ fn report(context: &Context, store: usize, conf: &RedisConf) -> Option<Finding> 
             )
         }
         Evictable::KeysWithTtl => {
-            let priced = declared_bytes(context, store);
+            let priced = counted_bytes(context, store);
             let lasting: Vec<_> = priced.iter().filter(|(key, _)| !key.lifetime.expires()).collect();
             let total = sum(lasting.iter().copied());
             let (key, _) = lasting

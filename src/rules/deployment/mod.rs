@@ -11,10 +11,10 @@ use super::context::Context;
 use crate::keyspace::Key;
 use crate::keyspace::estimate::Basis;
 
-/// The bytes of each declared key of a store whose count is known, dearest first.
-fn declared_bytes<'a>(context: &Context<'a>, store: usize) -> Vec<(&'a Key, u64)> {
-    let declared = context.keys().filter(|key| key.store == store && key.declaration.is_some());
-    let estimates = declared
+/// The bytes of each key of a store whose count is known, dearest first.
+fn counted_bytes<'a>(context: &Context<'a>, store: usize) -> Vec<(&'a Key, u64)> {
+    let priced = context.keys().filter(|key| key.store == store && key.is_priced());
+    let estimates = priced
         .map(|key| (key, key.estimate(context.schema)))
         .filter(|(_, estimate)| estimate.count_basis != Basis::Assumed);
     let (keys, shapes): (Vec<_>, Vec<_>) = estimates.map(|(key, estimate)| (key, estimate.shape)).unzip();

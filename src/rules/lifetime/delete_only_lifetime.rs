@@ -13,7 +13,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             finding
                 .related(delete.anchor, "only this removes it")
                 .help(help)
-                .cost(context.present_cost(&[key], "if none is deleted"))
+                .cost(context.present_cost(&[key], ", if none is deleted"))
                 .unless_behind(key.sight_gap(), context.project),
         )
     });

@@ -42,7 +42,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             let finding = if key.pattern.has_text() { finding } else { finding.severity(Severity::Warning) };
             Some(
                 finding
-                    .cost(context.present_cost(&[key], "that is never freed"))
+                    .cost(context.leak(&[key]))
                     .fix(fixes::move_expire_after(context.program, expire, write))
                     .unless_behind(key.sight_gap().or(expire.trace.cut_for(expire)), context.project),
             )

@@ -59,7 +59,7 @@ fn missed_expire(context: &Context, key: &Key) -> Option<Finding> {
     let message = format!("`{}` gets no TTL when this {command} adds several elements at once", key.pattern);
     let reason = Reason::new(expire.call.site, format!("this runs only if {command} answers exactly 1"));
     let finding = context.at(key, write, message).label("created here with no TTL").because(reason);
-    Some(finding.help("set the TTL whatever the reply is").cost(context.present_cost(&[key], "that is never freed")))
+    Some(finding.help("set the TTL whatever the reply is").cost(context.leak(&[key])))
 }
 
 fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
@@ -96,7 +96,7 @@ fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Optio
         ),
         None => ("declared with no `ttl`", "declare a `ttl`, or `ttl = \"never\"` if it is meant to stay".to_owned()),
     };
-    let finding = finding.label(label).help(help).cost(context.present_cost(keys, "that is never freed"));
+    let finding = finding.label(label).help(help).cost(context.leak(keys));
     let hidden_twin = twins(context, key).find_map(Key::sight_gap).filter(|_| key.gaps.is_empty());
     // A key a day is little, unless each holds a day's traffic.
     let Evidence { keys: count, elements, .. } = &key.evidence;

@@ -28,7 +28,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let is_minor = is_unlikely(key, write) || matches!(key.evidence.purpose, Purpose::OneJob(_));
         Some(
             finding
-                .cost(context.present_cost(&[key], "that is never freed"))
+                .cost(context.leak(&[key]))
                 .info_if(is_minor)
                 .unless_behind(write.trace.cut_for(write), context.project),
         )

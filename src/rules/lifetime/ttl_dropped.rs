@@ -32,7 +32,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         Some(
             finding
                 .help(help)
-                .cost(context.present_cost(&[key], "that is never freed"))
+                .cost(context.leak(&[key]))
                 .unless_behind(key.sight_gap().or(write.trace.cut_for(write)), context.project),
         )
     });

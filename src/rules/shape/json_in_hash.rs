@@ -78,5 +78,5 @@ fn flattened(context: &Context, key: &Key, position: usize) -> Option<Cost> {
             };
         }
     });
-    saving.or_else(|| context.present_cost(&[key], "now"))
+    saving.or_else(|| context.present_cost(&[key], ""))
 }

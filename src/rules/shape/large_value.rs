@@ -27,7 +27,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         };
         let finding =
             context.on(key, format!("`{}` holds {size}, and the server waits while it is read or freed", key.pattern));
-        Some(finding.help(help).cost(context.present_cost(&[key], "now")))
+        Some(finding.help(help).cost(context.present_cost(&[key], "")))
     });
     findings.collect()
 }

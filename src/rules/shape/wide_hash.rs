@@ -28,7 +28,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let finding =
             context.on(key, format!("`{}` has {} fields", key.pattern, wording::number(count))).severity(severity);
         let help = "split it by what is read together: a compact Hash is searched from its start on every access";
-        (!is_bucket).then(|| finding.help(help).cost(context.present_cost(&[key], "now")))
+        (!is_bucket).then(|| finding.help(help).cost(context.present_cost(&[key], "")))
     });
     findings.collect()
 }
