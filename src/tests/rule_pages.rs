@@ -24,7 +24,8 @@ fn examples<'p>(page: &'p str, heading: &str) -> Vec<Vec<(&'static str, &'p str)
 #[test]
 fn bad_examples_fire_their_rule_and_good_ones_fire_none() {
     let mut faults = Vec::new();
-    for rule in RULES {
+    // The examples of the rules about a change need git, so `tests/adoption/gate.rs` runs them.
+    for rule in RULES.iter().filter(|rule| !rule.page.contains("```diff")) {
         let selected: Vec<_> =
             RULES.iter().filter(|it| it.level.is_some() || it.name == rule.name).map(|it| it.name.to_owned()).collect();
         let options = Options { selection: Selection::new(&selected, &[]).ok().unwrap(), ..Options::default() };

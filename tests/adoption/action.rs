@@ -1,10 +1,12 @@
 //! The GitHub Action's script, on a checkout like the one that `actions/checkout` makes.
 
-use serde_json::json;
+use std::path::Path;
+
+use serde_json::{Value, json};
 
 use crate::common::{self, Ran};
 use crate::github_api::{Api, BOT, TOKEN};
-use crate::scratch::{HOSTILE_KEY, Repository, command, expiring, leak, path_with_keylint, python, run};
+use crate::scratch::{HOSTILE_KEY, Repository, command, expiring, leak, path_with_keylint, python, run, succeed};
 
 struct Job {
     ran: Ran,
@@ -26,8 +28,12 @@ fn review_with(api: &Api, files: &[(&str, &str)], inputs: &[(&str, &str)]) -> Jo
     let checkout = origin.shallow_clone();
 
     let event = json!({ "pull_request": { "number": 7, "base": { "sha": base }, "head": { "sha": head } } });
+    run_job(api, checkout.path(), &event, inputs)
+}
+
+fn run_job(api: &Api, workspace: &Path, event: &Value, inputs: &[(&str, &str)]) -> Job {
     let runner = common::project(&[("event.json", &event.to_string()), ("summary.md", "")]);
-    let ran = run(command("python3", checkout.path())
+    let ran = run(command("python3", workspace)
         .args(["-B".into(), common::repository("action/review.py")])
         .env("PATH", path_with_keylint())
         .env("GITHUB_EVENT_PATH", runner.path().join("event.json"))
@@ -35,6 +41,7 @@ fn review_with(api: &Api, files: &[(&str, &str)], inputs: &[(&str, &str)]) -> Jo
         .envs([("GITHUB_API_URL", &*api.url), ("GITHUB_REPOSITORY", "team/shop"), ("no_proxy", "127.0.0.1")])
         .envs([("GITHUB_EVENT_NAME", "pull_request"), ("INPUT_PATHS", "."), ("INPUT_BASE", ""), ("INPUT_ARGS", "")])
         .envs([("INPUT_COMMENT", "true"), ("INPUT_TOKEN", TOKEN), ("INPUT_COMMENT_AUTHOR", BOT)])
+        .env("INPUT_WORKING_DIRECTORY", ".")
         .envs(inputs.iter().copied()));
     assert_eq!(ran.stderr, "");
     Job { ran, summary: std::fs::read_to_string(runner.path().join("summary.md")).unwrap() }
@@ -135,6 +142,7 @@ fn bad_inputs_fail_with_their_cause() {
     for (input, cause) in [
         (("INPUT_BASE", "absent"), "fetch-depth"),
         (("INPUT_ARGS", "'open"), "the input `args`"),
+        (("INPUT_WORKING_DIRECTORY", "absent"), "no folder"),
         (("INPUT_COMMENT", "yes"), "true or false"),
         (("GITHUB_EVENT_NAME", "pull_request_target"), "not the pull request"),
     ] {
@@ -142,4 +150,32 @@ fn bad_inputs_fail_with_their_cause() {
         assert!(code == 2 && stdout.starts_with("::error") && stdout.contains(cause), "{stdout}");
     }
     assert!(api.state().requests.is_empty());
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_merge_queue_is_reviewed_from_a_checkout_in_a_subfolder() {
+    let (api, origin) = (Api::start(), Repository::with(&[("old.py", &leak("old"))]));
+    let event = json!({ "merge_group": { "base_sha": origin.git(&["rev-parse", "HEAD"]) } });
+    for prefix in ["cart", "seen"] {
+        origin.write(&format!("{prefix}.py"), &leak(prefix));
+        origin.commit();
+    }
+    let workspace = common::project(&[]);
+    succeed(command("git", workspace.path()).args(["clone", "--depth=1", &origin.url(), "shop"]));
+    let queue = ("GITHUB_EVENT_NAME", "merge_group");
+
+    let job = run_job(&api, workspace.path(), &event, &[queue, ("INPUT_WORKING_DIRECTORY", "shop")]);
+    assert!(job.ran.code == 1 && job.summary.contains("2 new findings"), "{}", job.ran.stdout);
+    assert!(job.ran.stdout.starts_with("::warning file=cart.py,") && api.state().requests.is_empty());
+    let outside = run_job(&api, workspace.path(), &event, &[queue]).ran;
+    assert!(outside.code == 2 && outside.stdout.contains("`working-directory`"), "{}", outside.stdout);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_push_only_installs() {
+    let checkout = Repository::with(&[("old.py", &leak("old"))]);
+    let job = run_job(&Api::start(), checkout.path(), &json!({}), &[("GITHUB_EVENT_NAME", "push")]);
+    assert_eq!((job.ran.code, &*job.summary), (0, ""));
 }

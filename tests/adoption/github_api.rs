@@ -1,6 +1,6 @@
-//! A stand-in on loopback for the issue-comment endpoints of GitHub's REST API.
+//! A stand-in on loopback for the issue-comment endpoints of GitHub's REST API, and for the files of a release.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -22,6 +22,8 @@ pub struct State {
     pub outages: VecDeque<u16>,
     /// The next POST takes effect but is answered with 502.
     pub loses_reply: bool,
+    /// Public files, by path. As on GitHub, a request for one is sent on to another address.
+    pub downloads: BTreeMap<String, Vec<u8>>,
 }
 
 pub struct Api {
@@ -56,6 +58,9 @@ fn serve(mut stream: &TcpStream, url: &str, state: &Mutex<State>) {
     let mut body = vec![0; header("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body).unwrap();
     let request: Vec<_> = head[0].split(' ').collect();
+    if request[1].contains("/releases/download/") {
+        return stream.write_all(&state.lock().unwrap().download(request[1])).unwrap();
+    }
     let (status, headers, reply) = match header("authorization") == Some(&format!("Bearer {TOKEN}")) {
         true => state.lock().unwrap().answer(request[0], request[1], &body, url),
         false => refusal(401, "Bad credentials"),
@@ -78,6 +83,18 @@ impl State {
         let comment = json!({ "id": self.comments.len() + 1, "user": user, "body": body });
         self.comments.push(comment.clone());
         comment
+    }
+
+    fn download(&mut self, path: &str) -> Vec<u8> {
+        let stored = path.strip_prefix("/storage").and_then(|path| self.downloads.get(path));
+        let (status, header, body) = match (self.outages.pop_front(), stored) {
+            (Some(status), _) => (status, String::new(), &[][..]),
+            (None, Some(file)) => (200, String::new(), &file[..]),
+            (None, None) if self.downloads.contains_key(path) => (302, format!("Location: /storage{path}\r\n"), &[][..]),
+            (None, None) => (404, String::new(), &[][..]),
+        };
+        let head = format!("HTTP/1.1 {status} Status\r\n{header}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+        [head.as_bytes(), body].concat()
     }
 
     fn answer(&mut self, method: &str, target: &str, body: &[u8], url: &str) -> Reply {
