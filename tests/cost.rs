@@ -122,7 +122,7 @@ fn an_assumed_count_is_marked_and_a_key_that_is_only_read_is_not_priced() {
     assert_eq!((&cost["keys"][0]["assumed"][0], &cost["assumed_bytes"]), (&json!("count"), &cost["total_bytes"]));
     for format in ["human", "markdown", "html"] {
         let text = keylint(folder.path(), &["cost", "--format", format]).stdout;
-        assert!(text.contains("~1,000,000") && text.contains("all of it from assumed counts"), "{text}");
+        assert!(text.contains("each key") && text.contains("no total") && !text.contains("MB"), "{text}");
     }
 }
 

@@ -33,7 +33,8 @@ struct Sighting<'a> {
 
 impl<'a> Findings<'a> {
     pub fn between(base: &'a Base, present: &'a [Analysis], keys: &'a KeyChanges) -> Self {
-        let (mut old, new) = (sightings(&base.analyses, &|it| base.renamed(it)), sightings(present, &|it| base.mirror(it)));
+        let (mut old, new) =
+            (sightings(&base.analyses, &|it| base.renamed(it)), sightings(present, &|it| base.mirror(it)));
         for key in old.iter_mut().filter_map(|it| it.identity.key.as_mut()) {
             if let Ok(pattern) = Pattern::parse(key) {
                 *key = without_names(&keys.successor(&pattern).to_string());
@@ -82,7 +83,9 @@ impl<'a> Findings<'a> {
             };
             let has_lost_bound = losses.iter().any(|it| old.is_about(&it.1.key.pattern) || is_at(it));
             let is_replaced = self.fresh().any(|new| {
-                new.identity.key.is_some() && new.identity.key == old.identity.key && ABSENT_BOUND_RULES.contains(&new.finding.rule)
+                new.identity.key.is_some()
+                    && new.identity.key == old.identity.key
+                    && ABSENT_BOUND_RULES.contains(&new.finding.rule)
             });
             self.base.is_target(&old.file) && !is_unseen && !has_lost_bound && !is_replaced
         };

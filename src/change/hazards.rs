@@ -38,10 +38,11 @@ fn bumped(bump: &Bump) -> Hazard {
         1 => format!("`{}` goes", first.pattern),
         count => format!("{}, such as `{}`, go", counted(count as u64, "key pattern"), first.pattern),
     };
-    let peak = match bump.peak_bytes().filter(|_| olds().all(|old| old.counted_bytes.is_some() || !old.pattern.is_family())) {
-        Some(peak) => format!("up to {} more", bytes(peak)),
-        None => "up to twice their memory".to_owned(),
-    };
+    let peak =
+        match bump.peak_bytes().filter(|_| olds().all(|old| old.counted_bytes.is_some() || !old.pattern.is_family())) {
+            Some(peak) => format!("up to {} more", bytes(peak)),
+            None => "up to twice their memory".to_owned(),
+        };
     let longest = olds().max_by_key(|old| (old.lifetime != Lifetime::Always, old.ttl_millis.unwrap_or(u64::MAX)));
     let message = format!(
         "{subject} from {} to {}. While both generations live, the peak is {peak}. The old keys {}.",

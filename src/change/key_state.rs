@@ -82,7 +82,10 @@ impl KeyState {
         let ratio = self.ttl_millis.zip(old.ttl_millis).map(|(new, old)| new as f64 / old.max(1) as f64);
         let is_same_count = self.estimate.shape.count == old.estimate.shape.count;
         let mut stretched = self.clone();
-        match (ratio.filter(|&ratio| ratio > 1.0 && is_same_count && self.pattern.is_family()), self.estimate.count_basis) {
+        match (
+            ratio.filter(|&ratio| ratio > 1.0 && is_same_count && self.pattern.is_family()),
+            self.estimate.count_basis,
+        ) {
             (Some(ratio), Basis::Declared | Basis::Measured) => {
                 let count = &mut stretched.estimate.shape.count;
                 *count = ((*count as f64 * ratio) as u64).min(self.most_keys.unwrap_or(u64::MAX)).max(*count);
@@ -158,7 +161,10 @@ pub(super) fn priced(mut states: Vec<KeyState>) -> Vec<KeyState> {
         stores.entry((state.project.clone(), state.store_name.clone())).or_default().push(state);
     }
     for mut keys in stores.into_values() {
-        prices(&keys).into_iter().zip(&mut keys).for_each(|(price, key)| (key.price, key.counted_bytes) = (price, None));
+        prices(&keys)
+            .into_iter()
+            .zip(&mut keys)
+            .for_each(|(price, key)| (key.price, key.counted_bytes) = (price, None));
         keys.retain(|key| key.estimate.is_counted());
         // A key that is too large to price is past any limit.
         let bytes = prices(&keys).into_iter().map(|price| price.map_or(u64::MAX, |it| it.total()));

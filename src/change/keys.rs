@@ -52,15 +52,14 @@ impl KeyChanges {
             pairing.gone().map(|(_, old)| old.clone()).partition(|old| is_unseen(old, None));
         // A key that is not compared keeps its old estimate, so that it does not change the size of the shared tables.
         let counted = pairing.pairs().map(|(old, new)| match old {
-            Some(old) if is_unseen(old, Some(new)) || new.loses_ttl(old) => {
-                new.priced_as(old)
-            }
+            Some(old) if is_unseen(old, Some(new)) || new.loses_ttl(old) => new.priced_as(old),
             Some(old) => new.stretched_from(old),
             None => new.clone(),
         });
         let counted = priced(counted.chain(unseen.iter().cloned()).collect());
         let (mut added, mut changed, mut bumped) = (Vec::new(), Vec::new(), Vec::new());
-        let mut increases = Vec::from_iter(removed.iter().filter_map(|old| Some((old.clone(), -i128::from(old.counted_bytes?)))));
+        let mut increases =
+            Vec::from_iter(removed.iter().filter_map(|old| Some((old.clone(), -i128::from(old.counted_bytes?)))));
         for ((old, new), counted) in pairing.pairs().zip(&counted) {
             // To declare the count of a key that was there before adds nothing.
             let bytes = counted.counted_bytes.zip(old.map_or(Some(0), |old| old.counted_bytes));

@@ -54,7 +54,9 @@ impl Change {
             let mut found = analysis.subject().check_change(&unreported, addition.as_ref(), selection);
             let is_shown = |span| base.is_target(&mirrored(analysis.project().file(span).location()));
             // The limit is on the whole project, as the total is.
-            found.retain(|it| it.is_about_total() || is_shown(it.span.file) || it.labels().any(|(span, _)| is_shown(span.file)));
+            found.retain(|it| {
+                it.is_about_total() || is_shown(it.span.file) || it.labels().any(|(span, _)| is_shown(span.file))
+            });
             found
         });
         Self {

@@ -73,7 +73,8 @@ impl Snapshot {
             let is_mentioned = |entry: &TreeEntry| {
                 let is_globbed = |folder: &str| mentioned.contains(&format!("{}/*", file_name(folder)));
                 mentioned.contains(file_name(&entry.path))
-                    || mentioned.contains("include ") && (entry.path.ends_with(".conf") || is_globbed(folder_of(&entry.path)))
+                    || mentioned.contains("include ")
+                        && (entry.path.ends_with(".conf") || is_globbed(folder_of(&entry.path)))
             };
             let wanted: Vec<_> = rest.extract_if(.., |entry| is_read(&entry.path) || is_mentioned(entry)).collect();
             let take = |entry: &TreeEntry, content: Vec<u8>| {

@@ -40,12 +40,20 @@ impl Arguments {
             None => baseline::configured(analyses).iter().map(|file| relative_path(file, &folder).into()).collect(),
         };
         if self.prune_baseline && files.is_empty() {
-            return Err(Error::new("there is no baseline to prune").help("name one with `--baseline`, or in keylint.toml"));
+            return Err(
+                Error::new("there is no baseline to prune").help("name one with `--baseline`, or in keylint.toml")
+            );
         }
         files.iter().map(|file| self.apply_one(file, analyses, covers, terminal)).collect()
     }
 
-    fn apply_one(&self, file: &Path, analyses: &[Analysis], covers: Coverage, terminal: &Terminal) -> Result<Vec<bool>> {
+    fn apply_one(
+        &self,
+        file: &Path,
+        analyses: &[Analysis],
+        covers: Coverage,
+        terminal: &Terminal,
+    ) -> Result<Vec<bool>> {
         let location = normalise(&terminal.view().folder.join(file));
         let folder = location.parent().unwrap_or(&location);
         let found = baseline::entries(analyses, folder);

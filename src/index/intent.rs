@@ -4,13 +4,34 @@ use super::Program;
 use super::WordHash;
 use crate::base::Name;
 use crate::base::source::{FileId, Span};
-use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node, Piece, Target, written_name};
+use crate::base::words::last_word;
+use crate::ir::{Expr, ExprKind, Item, ItemId, ItemKind, Node, Piece, Target, written_name};
 
 impl Program {
     /// The outermost function around a place.
     pub fn function_at(&self, span: Span) -> Option<ItemId> {
         let item = self.outermost(*self.items_at(span.file, [span.start as usize]).first()?);
         (self.item(item).kind == ItemKind::Function).then_some(item)
+    }
+
+    /// The last name before the dot of a method's call.
+    pub fn receiver_at(&self, site: Span) -> Option<&str> {
+        let end = self.before_dot(site.file, site.start as usize)?;
+        Some(last_word(&self.project.file(site.file).text_or_empty()[..end]))
+    }
+
+    /// The calls of the function around an argument that are given the same expression.
+    pub fn calls_given(&self, argument: Span) -> Vec<Span> {
+        let (text, mut calls) = (self.project.snippet(argument), Vec::new());
+        let Some(function) = self.function_at(argument).and_then(|item| self.function(item)) else { return calls };
+        function.body.walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Call(call), span }) = node
+                && call.arguments.iter().any(|it| self.project.snippet(it.value.span) == text)
+            {
+                calls.push(*span);
+            }
+        });
+        calls
     }
 
     /// Whether a function has no decorator to register it, and its name stands nowhere else in the project.
@@ -44,11 +65,29 @@ impl Program {
         self.may_mention(file, WordHash::of("__main__"))
     }
 
-    /// A parameter, or a field that a pattern takes apart, which fits a test and which the function never reads.
-    pub fn ignored_input(&self, function: ItemId, is_wanted: fn(&str) -> bool) -> Option<(Name, Span)> {
+    /// The constants of a file and of its classes, its own or imported, that fit a test and that nothing reads.
+    pub fn unused_constants(&self, file: FileId, is_wanted: &dyn Fn(&Item) -> bool) -> Vec<(Name, Span)> {
+        let items = self.module(file).into_iter().flat_map(|module| &module.items);
+        let constants = items.filter(|it| !it.name.contains(char::is_lowercase) && is_wanted(it));
+        let unused = constants.filter_map(|item| {
+            let [at] = self.occurrences(file, &item.name)[..] else { return None };
+            let mut others = self.likely_files(WordHash::of(&item.name)).filter(|&other| other != file);
+            let is_unused = item.kind == ItemKind::Import || !others.any(|other| self.mentions(other, &item.name));
+            is_unused.then(|| (item.name.clone(), Span::new(file, at..at + item.name.len())))
+        });
+        unused.collect()
+    }
+
+    /// A parameter, a local, or a field that a pattern takes apart, which fits a test and which the function never reads.
+    pub fn ignored_value(&self, function: ItemId, is_wanted: &dyn Fn(&str) -> bool) -> Option<(Name, Span)> {
         let code = self.function(function)?;
         let mut names: Vec<Name> = code.parameters.iter().map(|it| written_name(&it.name).into()).collect();
         code.body.walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Assign(target, _), .. }) = node
+                && let Target::Name(name) = &**target
+            {
+                names.push(written_name(name).into());
+            }
             if let Node::Target(Target::Variant(_, fields)) = node {
                 names.extend(
                     fields.iter().filter(|(_, target)| matches!(target, Target::Ignore)).map(|(name, _)| name.clone()),

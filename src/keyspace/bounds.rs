@@ -29,7 +29,9 @@ impl Access {
         let flags = self.call.flags;
         match bound {
             Bound::Ttl if self.effect == Effect::Replace && flags.intersects(Flags::KEEPTTL | Flags::UNKNOWN) => true,
-            Bound::Ttl => self.sets_first_ttl() || self.call.command.ttl_is_per_field() && self.call.ttl.given().is_some(),
+            Bound::Ttl => {
+                self.sets_first_ttl() || self.call.command.ttl_is_per_field() && self.call.ttl.given().is_some()
+            }
             Bound::Trim if self.is("XADD") => flags.intersects(Flags::LIMITED | Flags::UNKNOWN),
             Bound::Trim => self.is("LTRIM") || self.is("XTRIM") || self.call.command.name.starts_with("ZREMRANGE"),
         }

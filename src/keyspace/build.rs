@@ -16,7 +16,7 @@ use crate::project::Project;
 use crate::project::config::Config;
 use crate::project::schema::{Declaration, Schema};
 use crate::redis::commands::{DataType, Effect};
-use crate::redis::pattern::Pattern;
+use crate::redis::pattern::{Nature, Part, Pattern};
 use crate::trace::{Guesses, Inference};
 
 #[derive(Default)]
@@ -124,6 +124,7 @@ fn nameless_keys(
         let instance = it
             .builder
             .clone()
+            .or_else(|| by_setting(&it.key))
             .ok_or_else(|| (Arc::as_ptr(&it.trace), it.key.holes().map(|hole| hole.id).collect::<Vec<_>>()));
         let position = *positions.entry(instance).or_insert(groups.len());
         groups.resize_with(groups.len().max(position + 1), Group::default);
@@ -134,6 +135,16 @@ fn nameless_keys(
         key_of(group, store, None, schema, guesses)
     };
     groups.into_iter().map(key).collect()
+}
+
+/// A constant whose value is not known still tells one family from another, as `STATE_PREFIX` does.
+fn by_setting(key: &Pattern) -> Option<Name> {
+    let Some(Part::Hole(prefix)) = key.parts().first() else { return None };
+    let is_constant = prefix.nature == Nature::Config && !prefix.name.contains(char::is_lowercase);
+    let ids = key.holes().skip(1).filter(|hole| hole.varies() && !hole.is_wide).count();
+    // Without an id after it, it may be a prefix that all the keys share.
+    (is_constant && ids > 0 && prefix.name.matches('_').count() > 1)
+        .then(|| format!("{}{}", prefix.name, key.identity()).into())
 }
 
 /// The store that claims a use by its database or by the files on its way.

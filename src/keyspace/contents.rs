@@ -65,7 +65,7 @@ pub(super) fn fill(key: &mut Key, schema: &Schema) {
                         span: write.anchor,
                         is_declared: false,
                         is_opaque: false,
-is_drawn: false,
+                        is_drawn: false,
                         expires,
                     });
                 }
@@ -86,7 +86,7 @@ is_drawn: false,
             span: declared.span,
             is_declared: true,
             is_opaque: false,
-is_drawn: false,
+            is_drawn: false,
             expires: declared.ttl.is_some(),
         };
         match known {

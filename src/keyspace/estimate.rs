@@ -64,7 +64,9 @@ impl Estimate {
 
     /// Whether it is one collection, or a few, of unknown length.
     pub fn lacks_elements(&self) -> bool {
-        self.shape.count <= MOST_SINGLETONS && self.assumed.contains(&ELEMENTS) && self.shape.data.elements() > ASSUMED_ELEMENTS_IN_FAMILY
+        self.shape.count <= MOST_SINGLETONS
+            && self.assumed.contains(&ELEMENTS)
+            && self.shape.data.elements() > ASSUMED_ELEMENTS_IN_FAMILY
     }
 }
 
@@ -183,7 +185,8 @@ impl Key {
             Field {
                 name,
                 value: sizer.item(Some(&field.value)),
-                count: own_count(field).unwrap_or(field.ceiling().filter(|_| !has_declared_total).map_or(share, |most| most.min(share))),
+                count: own_count(field)
+                    .unwrap_or(field.ceiling().filter(|_| !has_declared_total).map_or(share, |most| most.min(share))),
                 expires: field.expires,
             }
         });

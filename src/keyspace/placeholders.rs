@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Use;
 use crate::project::schema::{Declaration, PlaceholderFormat, Schema};
 use crate::redis::commands::Effect;
-use crate::redis::pattern::{Nature, Pattern};
+use crate::redis::pattern::{Nature, Pattern, Population};
 use crate::trace::Guesses;
 
 pub(super) fn pattern_of(
@@ -55,6 +55,8 @@ pub(super) fn pattern_of(
         }
         if (guesses.is_config)(&hole.name)
             || (hole.nature == Nature::Varying
+                // One caller with an id from the settings does not make the others' ids few.
+                && (guesses.population_named)(&hole.name) != Population::Many
                 && writers.iter().chain(&others).any(|(_, other)| other.nature == Nature::Config))
         {
             hole.nature = Nature::Config;

@@ -41,6 +41,9 @@ static GUESSES: Guesses = Guesses {
     may_be_hook: |_| false,
     is_lock: |_| false,
     is_lifetime: |_| false,
+    is_cache: |_| false,
+    is_senders_token: |_| false,
+    is_time_unit: |_| false,
     may_clean_up: |_| false,
 };
 

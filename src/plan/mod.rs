@@ -86,7 +86,11 @@ impl Line<'_> {
     /// How many keys it is priced at, or how many elements if it is a lone collection of unknown length.
     pub fn units(&self) -> (u64, &'static str) {
         let shape = &self.estimate.shape;
-        if self.estimate.lacks_elements() { (shape.count * shape.data.elements(), "element") } else { (shape.count, "key") }
+        if self.estimate.lacks_elements() {
+            (shape.count * shape.data.elements(), "element")
+        } else {
+            (shape.count, "key")
+        }
     }
 
     pub fn has_assumed_count(&self) -> bool {

@@ -3,8 +3,8 @@
 pub(crate) mod comments;
 pub(crate) mod config;
 mod roots;
-mod server_settings;
 pub(crate) mod schema;
+mod server_settings;
 pub(crate) mod statistics;
 mod tracked;
 mod unread;

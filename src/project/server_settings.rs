@@ -75,6 +75,9 @@ fn is_glob(text: &str) -> bool {
 fn note_on_line_ends(project: &Project, file: FileId) -> Option<String> {
     let has_bare_return = project.file(file).text_or_empty().lines().any(|line| line.trim().contains('\r'));
     has_bare_return.then(|| {
-        format!("{}: a bare CR does not end a line for the server, so no setting after one is read.", project.path(file))
+        format!(
+            "{}: a bare CR does not end a line for the server, so no setting after one is read.",
+            project.path(file)
+        )
     })
 }

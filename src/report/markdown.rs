@@ -12,7 +12,11 @@ pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
         0 => "no findings".to_owned(),
         count => counted(count as u64, "finding"),
     };
-    format!("### keylint: {headline}\n{}{}", findings_table(&review::worst_first(analyses, view), view), skipped_table(analyses, view))
+    format!(
+        "### keylint: {headline}\n{}{}",
+        findings_table(&review::worst_first(analyses, view), view),
+        skipped_table(analyses, view)
+    )
 }
 
 pub(super) fn findings_table(findings: &[(&Project, &Finding)], view: &View) -> String {

@@ -63,7 +63,7 @@ impl Context<'_> {
             }
             (Some(reason), _) => finding.because(reason.clone()),
             // No one means to keep what strangers name, or what is never read.
-            (_, Purpose::Database(reason)) if !count.is_input && !is_never_read(key) => {
+            (_, Purpose::Database(reason)) if !evidence.is_no_record && !count.is_input && !is_never_read(key) => {
                 finding.because(reason.clone()).info_if(true)
             }
             (_, Purpose::Kept(reason)) if count.population != Population::Endless => {
@@ -75,7 +75,9 @@ impl Context<'_> {
             }
             _ => finding.by_count(count, if_unknown),
         };
-        dismissed.fold(finding, Finding::because).unless_behind(key.gaps.first(), self.project)
+        dismissed
+            .fold(finding, Finding::because)
+            .unless_behind(key.gaps.first().filter(|_| !evidence.has_unused_ttl), self.project)
     }
 
     /// Grades a finding about bytes that each key of a family wastes.

@@ -112,7 +112,9 @@ impl<'a> Subject<'a> {
                 .map(|level| finding.severity = if finding.is_behind_gap { Severity::Info } else { level })
                 .is_some()
         });
-        findings.sort_by_cached_key(|it| (project.order(it.span), it.rule, it.field.clone(), it.is_behind_gap, it.key.clone()));
+        findings.sort_by_cached_key(|it| {
+            (project.order(it.span), it.rule, it.field.clone(), it.is_behind_gap, it.key.clone())
+        });
         // Keys that the very same calls write have one fault between them.
         let writers = |key: &Key| key.writers().map(|it| it.anchor).collect::<BTreeSet<_>>();
         let writers: FxHashMap<_, _> =

@@ -15,9 +15,8 @@ impl Context<'_> {
         let (before, after) = (total(&model, &shapes_of(now))?, total(&model, after)?);
         let figures = match unit_of(key, now) {
             Some((unit, count)) => {
-                let [before, after] = [before, after].map(|it| each(it, count));
-                let saved = bytes(before.saturating_sub(after));
-                format!("{saved} too much for each {unit}: {} now, {} {change}", bytes(before), bytes(after))
+                let saved = bytes(each(before.saturating_sub(after), count));
+                format!("{saved} less for each {unit}, {change}")
             }
             None => format!("{} now, {} {change}", bytes(before), bytes(after)),
         };
@@ -44,17 +43,22 @@ impl Context<'_> {
         let model = self.store(key).model;
         let now: Vec<_> = keys.iter().map(|key| key.estimate(self.schema)).collect();
         let before = total(&model, &shapes_of(&now))?;
-        let price = match (&now[..], unit_of(key, &now)) {
-            ([only], unit) if unit.is_some() || only.lacks_elements() => key.unit_price(&model, only),
-            (_, unit) => unit.map(|(unit, count)| UnitPrice { bytes: each(before, count), guessed_bytes: 0, unit }),
-        };
-        Some(match price {
-            Some(price) if now[0].lacks_elements() => {
-                Cost { summary: element_summary(&model, &price, remark), ..cost(&model, key, &now, (before, None), String::new(), false) }
+        let figures = match (&now[..], unit_of(key, &now)) {
+            ([only], unit) if unit.is_some() || only.lacks_elements() => {
+                let price = key.unit_price(&model, only)?;
+                let whole =
+                    cost(&model, key, &now, (before, None), in_words(&price) + remark, price.guessed_bytes == 0);
+                let is_complete = price.is_least || only.lacks_elements();
+                return Some(if is_complete {
+                    Cost { summary: summary(&model, &price, remark), ..whole }
+                } else {
+                    whole
+                });
             }
-            Some(price) => cost(&model, key, &now, (before, None), in_words(&price) + remark, price.guessed_bytes == 0),
-            None => cost(&model, key, &now, (before, None), bytes(before) + remark, true),
-        })
+            (_, Some((unit, count))) => format!("{} for each {unit}", bytes(each(before, count))),
+            (_, None) => bytes(before),
+        };
+        Some(cost(&model, key, &now, (before, None), figures + remark, true))
     }
 
     /// What more elements add to a collection. The figures are for a million of them.
@@ -66,7 +70,7 @@ impl Context<'_> {
             after_bytes: None,
             count: ASSUMED_KEYS,
             assumed: estimate.assumed.into_iter().filter(|what| *what == estimate::VALUE_SIZE).collect(),
-            summary: element_summary(&model, &price, ""),
+            summary: summary(&model, &price, ""),
         })
     }
 }
@@ -77,7 +81,9 @@ fn unit_of(key: &Key, estimates: &[Estimate]) -> Option<(String, u64)> {
     match estimates.first()?.count_basis {
         Basis::Assumed => Some((key.unit().unwrap_or("key".to_owned()), count)),
         // A setting or a kind with no known values is priced as one value, and may take several.
-        Basis::Singleton | Basis::Placeholders if key.pattern.holes().any(|hole| hole.count.is_none()) && count == 1 => {
+        Basis::Singleton | Basis::Placeholders
+            if key.pattern.holes().any(|hole| hole.count.is_none()) && count == 1 =>
+        {
             Some((key.unit()?, count))
         }
         _ => None,
@@ -85,11 +91,16 @@ fn unit_of(key: &Key, estimates: &[Estimate]) -> Option<(String, u64)> {
 }
 
 fn in_words(price: &UnitPrice) -> String {
-    let rest = if price.guessed_bytes > 0 { " plus its value" } else { "" };
-    format!("{}{rest} for each {}", bytes(price.bytes.saturating_sub(price.guessed_bytes)), price.unit)
+    let figure = bytes(price.bytes.saturating_sub(price.guessed_bytes));
+    match (price.is_least, price.guessed_bytes) {
+        (true, _) => format!("about {figure} for each {}, and more with each further element", price.unit),
+        (false, 0) => format!("{figure} for each {}", price.unit),
+        (false, _) => format!("{figure} plus its contents for each {}", price.unit),
+    }
 }
 
-fn element_summary(model: &Model, price: &UnitPrice, remark: &str) -> String {
+/// For a price that says by itself what is not known.
+fn summary(model: &Model, price: &UnitPrice, remark: &str) -> String {
     format!("{}{remark} ({})", in_words(price), model.server)
 }
 
@@ -137,7 +148,10 @@ fn cost(
 fn assumptions<'w>(assumed: impl Iterator<Item = &'w str>, shape: &Shape) -> Option<String> {
     let value = match &shape.data {
         Data::Json { bytes } => *bytes,
-        Data::String(item) | Data::List { item, .. } | Data::Set { member: item, .. } | Data::Zset { member: item, .. } => item.bytes(),
+        Data::String(item)
+        | Data::List { item, .. }
+        | Data::Set { member: item, .. }
+        | Data::Zset { member: item, .. } => item.bytes(),
         Data::Hash(fields) | Data::Stream { fields, .. } => fields.iter().map(|field| field.value.bytes()).max()?,
     };
     let described = assumed.filter_map(|what| match what {

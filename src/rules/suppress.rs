@@ -49,7 +49,8 @@ pub(super) fn apply(mut findings: Vec<Finding>, program: &Program, config: &Conf
 /// The comments that silence a finding.
 pub(super) fn silencing(finding: &Finding, project: &Project) -> Vec<Span> {
     // To accept that a write has no bound is to accept that it has lost one.
-    let is_implied = |name: &str| finding.rule == BOUND_REMOVED && name != "sliding-ttl" && ABSENT_BOUND_RULES.contains(&name);
+    let is_implied =
+        |name: &str| finding.rule == BOUND_REMOVED && name != "sliding-ttl" && ABSENT_BOUND_RULES.contains(&name);
     let names_rule = |names: &[String]| names.iter().any(|name| name == finding.rule || is_implied(name));
     let places = [&finding.span].into_iter().chain(&finding.callers);
     let nearby = places.flat_map(|&span| comments::applying_to(project.file(span.file), span));

@@ -60,6 +60,12 @@ pub(crate) struct Guesses {
     pub is_lock: Test,
     /// Whether a parameter says how long a key lives.
     pub is_lifetime: Test,
+    /// Whether a client is named as a cache, beside others that may be the database.
+    pub is_cache: Test,
+    /// Whether a value is by its nature made up by the sender of each request.
+    pub is_senders_token: Test,
+    /// Whether a name says that its value is a length of time.
+    pub is_time_unit: Test,
     /// Whether source code that could not be parsed may expire, trim or delete a key.
     pub may_clean_up: Test,
 }

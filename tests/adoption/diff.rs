@@ -201,7 +201,11 @@ fn a_lost_ttl_is_growth_and_never_a_saving() {
     assert_eq!(repository.report("diff HEAD")["delta_bytes"], 0);
     for format in ["human", "markdown"] {
         let text = repository.keylint(&format!("diff HEAD --format {format}")).stdout;
-        assert!(text.contains("Memory: can grow without bound for 1 key pattern whose TTL is gone.\n"), "{text}");
+        assert!(
+            text.contains("Memory: can grow without bound for 1 key pattern whose TTL is gone.")
+                && !text.contains("Other keys"),
+            "{text}"
+        );
         assert!(text.contains(" unbounded ") && !text.contains("Cost: -"), "{text}");
     }
 }

@@ -64,6 +64,7 @@ fn ordinary_work_is_never_blocked() {
         (timed, "r.sadd(;     \"on\",;     \"a\",; ); r.expire(name=\"on\", time=60)"),
         (timed, "r.sadd('online', 'a'); r.expire('online', 60)"),
         (timed, "import vendor; r.sadd('on', 'a'); vendor.limit(r, 'on')"),
+        ("r.sadd(uid, 'a'); r.expire(uid, 60)", "import vendor; r.sadd(uid, 'a'); vendor.limit(uid)"),
         (timed, "pass"),
         (timed, "r.sadd('on', 'a')  # keylint: ignore[bound-removed] it is rebuilt"),
         ("r.set('a', 1); r.expire('a', 60)", "r.set('a', 1, ex=60)"),

@@ -90,10 +90,13 @@ impl State {
         let (status, header, body) = match (self.outages.pop_front(), stored) {
             (Some(status), _) => (status, String::new(), &[][..]),
             (None, Some(file)) => (200, String::new(), &file[..]),
-            (None, None) if self.downloads.contains_key(path) => (302, format!("Location: /storage{path}\r\n"), &[][..]),
+            (None, None) if self.downloads.contains_key(path) => {
+                (302, format!("Location: /storage{path}\r\n"), &[][..])
+            }
             (None, None) => (404, String::new(), &[][..]),
         };
-        let head = format!("HTTP/1.1 {status} Status\r\n{header}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+        let head =
+            format!("HTTP/1.1 {status} Status\r\n{header}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
         [head.as_bytes(), body].concat()
     }
 

@@ -9,7 +9,8 @@ use crate::scratch::{Repository, column, expiring, python};
 
 fn lay_over(repository: &Repository, folder: &Path) {
     for file in ignore::Walk::new(folder).map(|entry| entry.unwrap().into_path()).filter(|it| it.is_file()) {
-        repository.write(file.strip_prefix(folder).unwrap().to_str().unwrap(), &std::fs::read_to_string(&file).unwrap());
+        repository
+            .write(file.strip_prefix(folder).unwrap().to_str().unwrap(), &std::fs::read_to_string(&file).unwrap());
     }
 }
 
@@ -47,7 +48,10 @@ fn the_limit_is_a_size_or_money() {
     let settings = format!("max-increase = '30/month'\ncurrency = '€'\n{}", repository.read("keylint.toml"));
     repository.write("keylint.toml", &settings);
     let found = repository.report("check --since HEAD --ignore over-budget");
-    assert_eq!(column(&found["findings"], "message"), ["this change adds €36.43 a month, and `max-increase` is €30.00 a month"]);
+    assert_eq!(
+        column(&found["findings"], "message"),
+        ["this change adds €36.43 a month, and `max-increase` is €30.00 a month"]
+    );
     assert_eq!(code("40/month"), 0);
 }
 
@@ -147,9 +151,9 @@ fn includes_are_followed_and_what_cannot_be_read_gets_a_note() {
 #[test]
 fn a_cost_line_with_no_count_gives_the_price_of_one() {
     for (statement, expected) in [
-        ("r.set(f'cart:{uid}', 'x')", "80 B for each `uid`, never freed ("),
-        ("r.set(f'cart:{uid}', load())", " B plus its value for each `uid`, never freed ("),
-        ("r.sadd('seen', uid)", " B plus its value for each new member ("),
+        ("r.set(f'cart:{uid}', 'x')", "72 B for each `uid`, never freed ("),
+        ("r.set(f'cart:{uid}', load())", " B plus its contents for each `uid`, never freed ("),
+        ("r.sadd('seen', uid)", " B plus its contents for each new member ("),
         ("r.set('motd', 'x', ex=5)\ndef edit(): r.set('motd', 'y')", " B, never freed (1 key; "),
     ] {
         let report = Repository::with(&[("app.py", &python("save", statement))]).report("check");

@@ -230,3 +230,14 @@ class Store:
     editor.replace("store.py", "'plain'", "'with space'");
     while editor.receive()["params"]["diagnostics"][0]["code"] != "key-naming" {}
 }
+
+#[test]
+fn what_the_baseline_accepts_is_not_shown() {
+    let baseline =
+        "# keylint baseline, version 1\n{\"path\":\"app.py\",\"rule\":\"missing-ttl\",\"key\":\"session:{}\"}\n";
+    let mut editor = Editor::on(&[("app.py", LEAK), ("keylint.toml", "baseline = 'old'"), ("old", baseline)]);
+    assert_eq!(editor.rules("app.py"), NOTHING);
+    editor.open("app.py");
+    editor.replace("app.py", "session:", "ticket:");
+    assert_eq!(editor.rules("app.py"), MISSING_TTL);
+}

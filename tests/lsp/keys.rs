@@ -79,7 +79,7 @@ fn hover_describes_a_key_wherever_it_is_named() {
 #[test]
 fn hover_says_what_is_assumed_and_why_a_finding_matters() {
     let text = hover(&mut shop(), "auth.py", "session:");
-    assert!(text.contains("value size assumed") && text.contains("an assumed count"), "{text}");
+    assert!(text.contains("value size assumed") && text.contains("how many there are is not known"), "{text}");
     assert!(text.contains("`missing-ttl`: "), "{text}");
 }
 

@@ -7,10 +7,11 @@ use rustc_hash::FxHashSet;
 use self::ledger::{Entry, Ledger};
 use super::{Base, KeyChanges};
 use crate::analysis::Analysis;
-use crate::keyspace::{Bound, Cover, Key};
+use crate::base::source::Span;
+use crate::keyspace::{Bound, Cover};
 use crate::redis::commands::Effect;
 use crate::rules::Loss;
-use crate::trace::Gap;
+use crate::trace::{Cause, Gap};
 
 struct Comparison<'e, 'a> {
     base: &'a Base,
@@ -59,7 +60,8 @@ impl<'e, 'a> Comparison<'e, 'a> {
             return None;
         }
         let is_shared = limit.function() == old.function() && limit.access.call.via == old.access.call.via;
-        self.loss(limit, new, bound, is_shared && !is_bounded_for_others())
+        let (project, loss) = self.loss(limit, new, bound)?;
+        Some((project, Loss { is_shared: is_shared && !is_bounded_for_others(), gap: new_gap(old, new), ..loss }))
     }
 
     /// The loss of a bound that was set apart from any write, as by a job that trims or by the step that ends a task.
@@ -71,13 +73,17 @@ impl<'e, 'a> Comparison<'e, 'a> {
         }
         let left: Vec<_> = self.new.limits.iter().filter(|it| it.name == limit.name && it.access.sets(bound)).collect();
         // A function that goes whole takes away one way for the key to end, and the need for it too.
-        let is_cut_out = self.still_exists(limit) && left.iter().all(|it| it.anchor_function() != limit.anchor_function());
-        let relies = |it: &&Entry| !it.access.is_dormant && it.access.creates() && it.access.cover(bound) == Cover::None;
+        let is_cut_out =
+            self.still_exists(limit) && left.iter().all(|it| it.anchor_function() != limit.anchor_function());
+        let relies =
+            |it: &&Entry| !it.access.is_dormant && it.access.creates() && it.access.cover(bound) == Cover::None;
         let write = self.writes_of(limit).find(relies).filter(|_| left.is_empty() || is_cut_out)?;
-        self.loss(limit, write, bound, false)
+        let (project, loss) = self.loss(limit, write, bound)?;
+        let gap = write.key.gaps.last().filter(|_| write.key.gaps.len() > limit.key.gaps.len()).cloned();
+        Some((project, Loss { gap, ..loss }))
     }
 
-    fn loss(&self, limit: &Entry, write: &Entry<'a>, bound: Bound, is_shared: bool) -> Option<(usize, Loss<'a>)> {
+    fn loss(&self, limit: &Entry, write: &Entry<'a>, bound: Bound) -> Option<(usize, Loss<'a>)> {
         let takes_over = |it: &&Entry| {
             let is_near = it.route.iter().any(|function| write.route.contains(function))
                 || it.function().file == write.function().file;
@@ -98,8 +104,8 @@ impl<'e, 'a> Comparison<'e, 'a> {
             command: call.command.name,
             was_at: format!("{}:{}", project.path(call.site.file), project.start(call.site).line),
             millis: call.ttl.given().and_then(|ttl| ttl.millis),
-            is_shared,
-            gap: new_gap(limit, write),
+            is_shared: false,
+            gap: None,
         };
         Some((write.project, loss))
     }
@@ -119,17 +125,20 @@ impl<'e, 'a> Comparison<'e, 'a> {
 }
 
 /// A gap that the revision did not have, to behind which the bound may have moved.
-fn new_gap<'a>(old: &Entry, new: &Entry<'a>) -> Option<&'a Gap> {
-    let mut before: Vec<_> = gaps_near(old.analysis, old.key, old).iter().map(|gap| gap.cause).collect();
-    gaps_near(new.analysis, new.key, new).into_iter().find(|gap| {
+fn new_gap(old: &Entry, new: &Entry) -> Option<Gap> {
+    let mut before: Vec<_> = gaps_near(old).iter().map(|gap| gap.cause).collect();
+    gaps_near(new).into_iter().find(|gap| {
         before.iter().position(|&cause| cause == gap.cause).map(|position| before.swap_remove(position)).is_none()
     })
 }
 
-fn gaps_near<'a>(analysis: &'a Analysis, key: &'a Key, entry: &Entry) -> Vec<&'a Gap> {
-    let is_inside = |gap: &&Gap| entry.access.call.function.is_some_and(|function| function.contains(gap.span));
-    match key.pattern.has_text() {
-        true => key.gaps.iter().collect(),
-        false => analysis.keyspace.gaps.iter().filter(is_inside).collect(),
-    }
+/// Inference keeps no gap for a key that is unknown or one plain word, so those that are handed on are found by their text.
+fn gaps_near(entry: &Entry) -> Vec<Gap> {
+    let (program, access) = (&entry.analysis.program, entry.access);
+    let is_followed = |call: &Span| {
+        let mut routes = access.trace.accesses.iter().flat_map(|it| it.call.route());
+        routes.any(|span| span.file == call.file && span.end == call.end)
+    };
+    let handed = program.calls_given(access.key_span).into_iter().filter(|call| !is_followed(call));
+    entry.key.gaps.iter().cloned().chain(handed.map(|call| Gap::at(call, Cause::HandedKey))).collect()
 }

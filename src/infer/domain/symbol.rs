@@ -187,7 +187,9 @@ pub(crate) fn origin_key(symbol: &Symbol) -> u64 {
 pub(crate) fn external_symbol(path: &Name) -> Symbol {
     let mut steps = path.rsplit('.');
     let (name, owner) = (steps.next().unwrap_or_default(), steps.next().unwrap_or_default());
-    let is_fixed = !name.contains(char::is_lowercase) || path.split('.').any(guess::holds_settings);
+    let is_fixed = !name.contains(char::is_lowercase)
+        || path.starts_with("os.environ")
+        || path.split('.').any(guess::holds_settings);
     let nature = if is_fixed { Nature::Config } else { Nature::Varying };
     Symbol {
         nature,

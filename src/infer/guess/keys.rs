@@ -43,6 +43,9 @@ pub(crate) static GUESSES: Guesses = Guesses {
     may_be_hook,
     is_lock,
     is_lifetime: |name| is_ttl(name) && !name.contains("timeout"),
+    is_cache: |name| ends_in(name, &["cache"]),
+    is_senders_token: |name| contains_any(name, "idempotency"),
+    is_time_unit: |name| ends_in(name, &["seconds", "secs", "millis", "ms", "duration"]),
     may_clean_up,
 };
 

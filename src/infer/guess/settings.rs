@@ -24,7 +24,7 @@ const CONFIG_WORDS: &[&str] = &[
 const CONFIG_OWNERS: &[&str] =
     &["queue", "namespace", "prefix", "app", "service", "stream", "topic", "cache", "index", "table", "pool"];
 
-const SETTINGS_WORDS: &[&str] = &["settings", "config", "conf", "cfg", "configuration", "options", "environ"];
+const SETTINGS_WORDS: &[&str] = &["settings", "config", "conf", "cfg", "configuration", "options"];
 
 pub(crate) fn is_config(name: &str) -> bool {
     ends_in(name, CONFIG_WORDS)

@@ -19,8 +19,9 @@ mod wrappers;
 
 pub(super) use self::builder::{builder_method, finish_builders, typed_command};
 pub(super) use self::cache::cache_method;
-pub(super) use self::constructors::{database_in_url, 
-    call_library, client_of_type, guessed_client, is_lock_class, names_cluster, option_at, wrapped_client,
+pub(super) use self::constructors::{
+    call_library, client_of_type, database_in_url, guessed_client, is_lock_class, names_cluster, option_at,
+    wrapped_client,
 };
 pub(super) use self::methods::{client_attribute, fits_arguments, known_method, other_method, wrapped_method};
 pub(super) use self::options::with_option;

@@ -11,7 +11,7 @@ use crate::infer::eval::{InContext, MakesValues};
 use crate::infer::interp::{Interpreter, Query};
 use crate::infer::limits::SEARCH_DEPTH;
 use crate::infer::state::Mode;
-use crate::ir::{ExprKind, ItemId, ItemKind, SHADOW_MARK, Target, Type, written_name};
+use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node, SHADOW_MARK, Target, Type, written_name};
 use crate::lang::Modules;
 use crate::trace::Kind;
 
@@ -130,6 +130,7 @@ impl Interpreter<'_> {
         });
         let is_conditional = self.program.item(item).kind == ItemKind::Compound;
         for assignment in assignments {
+            self.bind_as_of(item, assignment, name);
             if let Some(value) = &value {
                 self.frame_mut().locals.set(name, value.clone());
             }
@@ -141,6 +142,30 @@ impl Interpreter<'_> {
             };
         }
         value
+    }
+
+    /// A name that is assigned again further down, as a loader is cleared after use, still has its earlier value here.
+    fn bind_as_of(&mut self, item: ItemId, assignment: &Expr, assigned: &Name) {
+        let (program, mut read) = (self.program, Vec::new());
+        if program.semantics_of(item).modules != Modules::Objects {
+            return;
+        }
+        assignment.walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Name(name), .. }) = node
+                && name != assigned
+                && !read.contains(&name)
+            {
+                read.push(name);
+            }
+        });
+        let earlier_value = |name: &Name| {
+            let bindings = program.children(program.parent(item)).filter(|(_, it)| it.name == *name);
+            let (earlier, later): (Vec<_>, Vec<_>) = bindings.partition(|(id, _)| id.index < item.index);
+            let (last, _) = earlier.last().filter(|(_, it)| it.kind == ItemKind::Assignment && !later.is_empty())?;
+            Some((name.clone(), self.run_bindings(*last, name, None)?))
+        };
+        let values: Vec<_> = read.into_iter().filter_map(earlier_value).collect();
+        values.into_iter().for_each(|(name, value)| self.frame_mut().locals.set(&name, value));
     }
 
     /// Where modules are objects, a global may be rebound by a function, and a flag or a none by any other module.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::clients;
-use crate::infer::domain::{Object, Origin, Symbol, Value};
+use crate::infer::domain::{Object, Origin, Symbol, Value, external_symbol};
 use crate::infer::eval::{InContext, MakesValues};
 use crate::infer::interp::Interpreter;
 use crate::infer::limits::MAX_ENUM_ALTERNATIVES;
@@ -29,6 +29,13 @@ impl Interpreter<'_> {
             && let Some(text) = self.as_bytes(&value)
         {
             return text;
+        }
+        // Something from outside, such as an entry of the settings, is the client that it is declared to be.
+        if let Value::External(path) = &value
+            && guess::is_telling_type(declared.name())
+            && let client @ Value::Client(_) = self.typed(declared, home, &external_symbol(path))
+        {
+            return client;
         }
         // A bare `Final` leaves the type to the value.
         let says_nothing = || declared.arguments.is_empty() && self.types_of(home).shape_of(declared) == Shape::Wrapper;

@@ -101,6 +101,17 @@ fn names_same_field(removal: &Access, write: &Access) -> bool {
     removal.call.fields.iter().any(|own| write.call.fields.iter().any(|other| own.name.same_instance(&other.name)))
 }
 
+/// A String under a random name that an application makes up, and that is looked up again by a name from outside.
+fn waits_for_visitor(delete: &Use, key: &Key, sources: Sources) -> bool {
+    let is_random = |it: &Use| it.key.holes().any(|hole| hole.nature == Nature::Random);
+    sources.keyspace.is_application
+        && key.is(DataType::String)
+        && delete.effect == Effect::Delete
+        && key.writers().all(is_random)
+        && key.live().all(|it| it.creates() || !is_random(it))
+        && key.live().any(|it| it.effect.reads() || it.is("GETDEL"))
+}
+
 /// Why a delete or a removal is not how the key's life normally ends.
 fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
     let (trace, is_by_name) = (&it.trace, it.effect == Effect::Delete || !it.call.fields.is_empty());
@@ -154,6 +165,9 @@ fn objection(it: &Use, key: &Key, sources: Sources) -> Option<&'static str> {
         }
         _ if it.effect == Effect::Shrink && is_signal(key) && decided_by().any(is_other_write) => {
             Some("runs only when someone is waiting")
+        }
+        _ if !is_paired && waits_for_visitor(it, key, sources) => {
+            Some("runs only if whoever was given the token comes back")
         }
         _ if !is_paired && ends_relay() => Some("runs only if someone has been listening"),
         _ if !is_paired && (is_reset() || is_used_anew()) => Some("runs only when the key is used again"),

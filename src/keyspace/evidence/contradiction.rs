@@ -29,7 +29,7 @@ pub(super) fn find(key: &Key, clean_up: &CleanUp, habits: Option<&Wrappers>, sou
     let is_candidate = key.is_family() && key.pattern.has_text() && key.writers().next().is_some();
     is_candidate.then_some(())?;
     key.writers()
-        .find_map(|write| misdirected_expire(write, sources).or_else(|| unused_ttl(write, sources)))
+        .find_map(|write| misdirected_expire(write, sources))
         .or_else(|| expiring_owner(key, clean_up, sources))
         .or_else(|| key.writers().filter(|_| !clean_up.ends_key()).find_map(|write| exception_to_habit(write, habits?)))
 }
@@ -72,21 +72,6 @@ pub(crate) fn prefixed_again(write: &Use) -> Option<&Access> {
     };
     let is_right = write.key_ttl().is_some() || write.trace.after(write).any(|it| it.sets_first_ttl());
     later().find(is_doubled).filter(|_| !is_right)
-}
-
-fn unused_ttl(write: &Use, sources: Sources) -> Option<Reason> {
-    let program = sources.program;
-    let mut functions = write
-        .call
-        .via
-        .iter()
-        .skip_while(|&&call| call != write.anchor)
-        .chain([&write.call.site])
-        .filter_map(|&span| program.function_at(span));
-    functions.find_map(|function| {
-        let (name, span) = program.ignored_input(function, sources.guesses.is_lifetime)?;
-        Some(Reason::new(span, format!("`{name}` is accepted here, and never used")))
-    })
 }
 
 /// The key that this one's name starts with expires, and leaves this one behind.

@@ -9,7 +9,7 @@ use crate::base::words;
 use crate::index::Program;
 use crate::project::{Project, file_name, folder_of};
 use crate::redis::commands::Effect;
-use crate::redis::pattern::{Part, Pattern};
+use crate::redis::pattern::{Hole, Part, Pattern};
 use crate::trace::{Cause, Gap, Guesses};
 
 impl Keyspace {
@@ -70,7 +70,7 @@ impl Keyspace {
             }
             Cause::UnknownCleanUp => {
                 let uses: Vec<_> = self.unresolved.iter().filter(|it| it.call.site == gap.span).collect();
-                those(&|key| uses.iter().any(|it| may_be_meant_for(it, key, project)))
+                those(&|key| uses.iter().any(|it| may_be_meant_for(it, key, project, guesses)))
             }
             Cause::Apart => those(&|key| gap.keys.iter().any(|pattern| pattern.identity() == key.pattern.identity())),
             _ => those(&|key| gap.keys.iter().any(|pattern| may_be(pattern, key))),
@@ -97,7 +97,7 @@ fn may_be(pattern: &Pattern, key: &Key) -> bool {
 }
 
 /// Whether a delete, a removal or an EXPIRE whose key is unknown may be meant for this key.
-fn may_be_meant_for(it: &Use, key: &Key, project: &Project) -> bool {
+fn may_be_meant_for(it: &Use, key: &Key, project: &Project, guesses: &Guesses) -> bool {
     if it.effect == Effect::Shrink && it.call.command.data_type != key.data_type {
         return false;
     }
@@ -109,7 +109,9 @@ fn may_be_meant_for(it: &Use, key: &Key, project: &Project) -> bool {
         return false;
     }
     // A key that is wholly the caller's to name is no evidence. One that inference lost track of is.
-    let is_lost = !it.is_open && !it.is_dormant && it.key.holes().any(|hole| hole.is_wide || hole.is_held);
+    // Nor is a bare id, which names a key of its own and none that has fixed text.
+    let may_be_name = |hole: &Hole| (hole.is_wide || hole.is_held) && !(guesses.is_id)(&hole.name);
+    let is_lost = !it.is_open && !it.is_dormant && it.key.holes().any(may_be_name);
     // A project's scripts are a file each, and share their keys.
     let folder = |it: &Use| it.call.script.map(|_| folder_of(project.path(it.call.site.file)));
     // A script is a file of its own, and belongs with the code that runs it.

@@ -7,6 +7,7 @@ mod growth;
 mod population;
 mod purpose;
 mod runs;
+mod unused_ttl;
 
 pub(crate) use self::clean_up::CleanUp;
 pub(crate) use self::contradiction::prefixed_again;
@@ -36,7 +37,11 @@ pub(crate) struct Evidence {
     pub clean_up: CleanUp,
     /// How the project shows that a key which does not expire was meant to.
     pub contradiction: Option<Reason>,
+    /// Whether that is a TTL which is never used, and so cannot be behind a gap either.
+    pub has_unused_ttl: bool,
     pub purpose: Purpose,
+    /// Whether its store's being a database says nothing about it.
+    pub is_no_record: bool,
 }
 
 /// One fact, and the place that shows it.
@@ -73,11 +78,15 @@ impl Keyspace {
             // A few lasting keys beside many that expire are usual, so they are not held against a habit.
             let habits =
                 Some(&wrappers).filter(|_| keys.is_large() != Some(false) && !matches!(purpose, Purpose::Kept(_)));
+            let unused_ttl = (!may_expire).then(|| unused_ttl::find(key, sources)).flatten();
+            let other_reason = || (!may_expire).then(|| contradiction::find(key, &clean_up, habits, sources)).flatten();
             Evidence {
+                has_unused_ttl: unused_ttl.is_some(),
                 keys,
                 elements: growth::elements_of(key, key.writers(), sources),
                 growth: Growth::of(key, &clean_up, sources),
-                contradiction: (!may_expire).then(|| contradiction::find(key, &clean_up, habits, sources)).flatten(),
+                contradiction: unused_ttl.or_else(other_reason),
+                is_no_record: matches!(purpose, Purpose::Database(_)) && purpose::is_no_record(key, sources),
                 purpose,
                 may_expire,
                 clean_up,

@@ -85,7 +85,10 @@ impl Count {
             (.., Some(Source::File)) => {
                 (Population::Few, format!("`{name}` comes from a table that is loaded from a file"))
             }
-            (.., Some(Source::Input)) if matches!(named, Population::Unknown | Population::Endless) => {
+            (.., source)
+                if source == Some(Source::Input) && matches!(named, Population::Unknown | Population::Endless)
+                    || (guesses.is_senders_token)(name) =>
+            {
                 return Self {
                     is_input: true,
                     ..Self::new(Population::Endless, format!("`{name}` is chosen by whoever sends the request"))

@@ -87,6 +87,13 @@ impl Stores {
     }
 }
 
+/// Whether a key is no record, whatever its store is for: a mere marker, or one that is written to a cache by name.
+pub(super) fn is_no_record(key: &Key, sources: Sources) -> bool {
+    let is_constant = |it: &Use| it.effect == Effect::Replace && it.call.values.iter().all(|it| it.literal.is_some());
+    let is_cached = |it: &Use| sources.program.receiver_at(it.call.site).is_some_and(sources.guesses.is_cache);
+    key.is(DataType::String) && key.writers().all(is_constant) || key.writers().any(is_cached)
+}
+
 /// The places that write these keys. The patterns that one place writes count as one family.
 fn homes<'k>(keys: impl IntoIterator<Item = &'k Key>) -> BTreeSet<Span> {
     keys.into_iter().filter_map(|key| Some(key.writers().next()?.anchor)).collect()

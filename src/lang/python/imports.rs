@@ -74,7 +74,13 @@ impl Imports for Python {
             let mut named = tree.packages.iter().filter(|package| package.name == name);
             named.next().filter(|_| named.next().is_none()).map(|package| package.folder.clone())
         };
-        nearest(tree.project, importer, name).or_else(only_package)
+        // A file that adds folders to the path can name a package that lies inside another.
+        let inner_package = || {
+            let mut named = tree.project.folders_named(name).filter(|folder| is_package(tree.project, folder));
+            let only = named.next().filter(|_| named.next().is_none())?;
+            tree.project.file(importer).text_or_empty().contains("sys.path").then(|| only.to_owned())
+        };
+        nearest(tree.project, importer, name).or_else(only_package).or_else(inner_package)
     }
 
     /// A folder without an `__init__.py` is one portion of a namespace package.

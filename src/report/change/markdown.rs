@@ -56,5 +56,9 @@ fn first_few<T>(items: &[T], most: usize, noun: &str, table: impl Fn(&[T]) -> St
 }
 
 fn folded(summary: &str, table: &str) -> String {
-    if table.is_empty() { String::new() } else { format!("\n<details><summary>{summary}</summary>\n{table}\n</details>\n") }
+    if table.is_empty() {
+        String::new()
+    } else {
+        format!("\n<details><summary>{summary}</summary>\n{table}\n</details>\n")
+    }
 }

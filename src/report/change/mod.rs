@@ -24,7 +24,8 @@ fn total(analyses: &[Analysis], change: &Change, rows: &[Row]) -> String {
         sentences.push(format!("Memory: {outlook} for {} whose TTL is gone.", patterns(lost)));
     }
     if count(|it| matches!(it, Memory::Delta(_))) > 0 {
-        let is_ceiling = change.keys.changed.iter().any(|(_, new)| new.stretch.is_some() && new.counted_bytes.is_some());
+        let is_ceiling =
+            change.keys.changed.iter().any(|(_, new)| new.stretch.is_some() && new.counted_bytes.is_some());
         let (subject, bound) = (if lost > 0 { "Other keys" } else { "Memory" }, if is_ceiling { "up to " } else { "" });
         sentences.push(format!("{subject}: {bound}{}.", signed(total.bytes)));
         if let Some((money, first)) = total.money.filter(|money| money.abs() >= 0.005).zip(analyses.first()) {

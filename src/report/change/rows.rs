@@ -86,7 +86,9 @@ fn memory(old: Option<&KeyState>, new: Option<&KeyState>) -> Memory {
 fn without_ttl(row: Row, old: &KeyState, new: &KeyState) -> Row {
     let grounds = match (new.estimate.count_basis, new.price, &new.unit_price) {
         (Basis::MonthOfGrowth, Some(price), _) => format!("{} a month at the declared rate", bytes(price.total())),
-        (.., Some(price)) if new.becomes_unbounded(old) => format!("about {} for each {}", bytes(price.bytes), price.unit),
+        (.., Some(price)) if new.becomes_unbounded(old) => {
+            format!("about {} for each {}", bytes(price.bytes), price.unit)
+        }
         _ => "left out of the total".to_owned(),
     };
     match new.becomes_unbounded(old) {
@@ -102,12 +104,13 @@ fn grounds(key: &KeyState, memory: Memory) -> String {
     let count = match (memory, &key.unit_price) {
         _ if key.price.is_none() => return "too large to price".to_owned(),
         (Memory::Times(_), _) => return "no count; keys that live longer are more at any one time".to_owned(),
+        (Memory::Each(_), Some(price)) if price.is_least => format!("for each {}, with one element", price.unit),
         (Memory::Each(_), Some(price)) => format!("for each {}", price.unit),
         _ if key.stretch.is_some() => format!("at most {keys}, as the count was given for the old TTL"),
         _ if key.estimate.count_basis == Basis::MonthOfGrowth => format!("{keys}, one month's growth"),
         _ => keys,
     };
-    let is_stated = |what: &&&str| **what != COUNT && (**what != ELEMENTS || !key.estimate.lacks_elements());
+    let is_stated = |what: &&&str| **what != COUNT && (**what != ELEMENTS || !matches!(memory, Memory::Each(_)));
     let sizes: Vec<_> = key.estimate.assumed.iter().filter(is_stated).map(|it| it.replace('-', " ")).collect();
     if sizes.is_empty() { count } else { format!("{count}; {} assumed", listed(&sizes)) }
 }

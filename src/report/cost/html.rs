@@ -49,7 +49,8 @@ fn map(section: &Section) -> String {
     let all = || section.plan.lines.iter().filter(|line| line.bytes() > 0);
     let is_whole = all().all(Line::is_counted) || all().any(|line| line.is_counted() && line.key.is_family());
     let figure = |line: &Line| if is_whole { line.bytes() } else { each(line.bytes(), line.estimate.shape.count) };
-    let mut lines: Vec<_> = all().filter(|it| if is_whole { it.is_counted() } else { !it.estimate.lacks_elements() }).collect();
+    let mut lines: Vec<_> =
+        all().filter(|it| if is_whole { it.is_counted() } else { !it.estimate.lacks_elements() }).collect();
     lines.sort_by_key(|line| std::cmp::Reverse(figure(line)));
     if lines.is_empty() {
         return String::new();

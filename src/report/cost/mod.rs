@@ -67,7 +67,7 @@ impl<'a> Report<'a> {
                 let prices = compare.map(|server| plan.on_server(server)).transpose().map_err(located)?;
                 let compared = compare.zip(prices);
                 let (advice, currency) = (plan.advice(), &analysis.config.currency);
- sections.push(Section { project: project.clone(), advice, currency, plan, compared });
+                sections.push(Section { project: project.clone(), advice, currency, plan, compared });
             }
         }
         let dearest = |it: &Section| it.plan.bytes().max(it.compared_bytes().unwrap_or(0));

@@ -54,7 +54,12 @@ impl Section<'_> {
             let assumed = line.estimate.assumed.iter().copied().filter(|&what| what != estimate::COUNT);
             Row {
                 name: line.key.pattern.to_string(),
-                cells: [line.type_name().to_owned(), count].into_iter().chain(sizes).chain(compared).chain(money).collect(),
+                cells: [line.type_name().to_owned(), count]
+                    .into_iter()
+                    .chain(sizes)
+                    .chain(compared)
+                    .chain(money)
+                    .collect(),
                 bar: if line.is_counted() { share_of(line.bytes(), dearest) } else { 0.0 },
                 assumed: assumed.collect::<Vec<_>>().join(", "),
             }

@@ -39,7 +39,10 @@ impl Section<'_> {
         };
         let totals = [
             ("Data", Some(format!("{}{left_out}", wording::bytes(bytes)))),
-            ("Headroom", Some(format!("{} ({:.0}%)", large_size(capacity.headroom_bytes), plan.store.headroom * 100.0))),
+            (
+                "Headroom",
+                Some(format!("{} ({:.0}%)", large_size(capacity.headroom_bytes), plan.store.headroom * 100.0)),
+            ),
             ("Provision", Some(format!("{} {copies}", large_size(capacity.provisioned_bytes)))),
             ("Price", self.monthly(bytes)),
             ("Growth", (growth > 0).then(|| format!("{} a month{start}", wording::bytes(growth)))),

@@ -19,7 +19,7 @@ pub(crate) struct Loss<'a> {
     /// Whether a wrapper has lost it for all its callers.
     pub is_shared: bool,
     /// A new gap, to behind which the bound may have moved.
-    pub gap: Option<&'a Gap>,
+    pub gap: Option<Gap>,
 }
 
 pub(in crate::rules) fn check(context: &Context, losses: &[&Loss]) -> Vec<Finding> {
@@ -52,6 +52,6 @@ fn report(context: &Context, loss: &Loss) -> Finding {
         .because(Reason::new(write.anchor, format!("the revision bounded it with {command} at {was_at}")))
         .help(format!("put back what {command} did at {was_at} of the revision; if the change is meant, {otherwise}"))
         .cost(cost)
-        .unless_behind(loss.gap, context.project);
+        .unless_behind(loss.gap.as_ref(), context.project);
     Finding { wrapper: loss.is_shared.then_some(write.call.site), ..finding }
 }

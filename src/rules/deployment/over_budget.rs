@@ -17,12 +17,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             .about(key, key.declaration.as_ref().map_or(key.home(), |it| it.span), message)
             .label(format!("the dearest key takes {}", bytes(*dearest)));
         let help = format!("`keylint cost` shows what would shrink them; or raise the {name}");
-        Some(
-            finding
-                .related(set_at, format!("the {name}"))
-                .help(help)
-                .cost(context.present_cost(&[key], "")),
-        )
+        Some(finding.related(set_at, format!("the {name}")).help(help).cost(context.present_cost(&[key], "")))
     });
     findings.collect()
 }

@@ -1,6 +1,8 @@
+use rustc_hash::FxHashSet;
+
 use super::lock_without_ttl::endless_lock;
-use crate::keyspace::Key;
 use crate::keyspace::evidence::{Evidence, Purpose, Reason, prefixed_again};
+use crate::keyspace::{Key, Use};
 use crate::redis::commands::Effect;
 use crate::redis::pattern::Population;
 use crate::rules::context::Context;
@@ -10,7 +12,10 @@ use crate::rules::remedy;
 use crate::rules::shape::string_fan_out;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let mut leaks: Vec<_> = context.stored().filter(|key| leaks(context, key)).collect();
+    let mut sites = FxHashSet::default();
+    let is_first = |key: &&Key| key.writers().next().is_some_and(|write| sites.insert(write.call.site));
+    let unnamed = context.keyspace.nameless.iter().filter(|key| key.evidence.has_unused_ttl).filter(is_first);
+    let mut leaks: Vec<_> = context.stored().chain(unnamed).filter(|key| leaks(context, key)).collect();
     let mut findings = Vec::new();
     for group in string_fan_out::groups(context) {
         let siblings: Vec<_> = leaks.extract_if(.., |leak| group.holds(leak) && leak.gaps.is_empty()).collect();
@@ -29,7 +34,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     findings.extend(leaks.iter().filter_map(|key| {
         let clean_up = &key.evidence.clean_up;
         let rest = match () {
-            () if clean_up.ends_key() => "although it was meant to",
+            () if clean_up.ends_key() || key.evidence.has_unused_ttl => "although it was meant to",
             () if clean_up.dismissed.is_empty() => "and nothing deletes it",
             () => "and normally nothing deletes it",
         };
@@ -68,7 +73,7 @@ fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
         evidence.clean_up.ends_key()
             || twins(context, key).any(|twin| twin.is_released || twin.evidence.clean_up.delete.is_some())
     };
-    key.is_family()
+    (key.is_family() || evidence.has_unused_ttl)
         && !evidence.may_expire
         && !matches!(evidence.purpose, Purpose::Durable | Purpose::HandedOn)
         && (evidence.contradiction.is_some() || !is_removed())
@@ -97,6 +102,12 @@ fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Optio
         None => ("declared with no `ttl`", "declare a `ttl`, or `ttl = \"never\"` if it is meant to stay".to_owned()),
     };
     let finding = finding.label(label).help(help).cost(context.leak(keys));
+    // A wrapper that ignores its TTL is at fault for all its callers.
+    let is_in_wrapper = |write: &&Use| {
+        let reason = key.evidence.contradiction.as_ref().filter(|_| key.evidence.has_unused_ttl);
+        reason.zip(write.call.function).is_some_and(|(reason, function)| function.contains(reason.span))
+    };
+    let finding = Finding { wrapper: key.writers().find(is_in_wrapper).map(|write| write.call.site), ..finding };
     let hidden_twin = twins(context, key).find_map(Key::sight_gap).filter(|_| key.gaps.is_empty());
     // A key a day is little, unless each holds a day's traffic.
     let Evidence { keys: count, elements, .. } = &key.evidence;

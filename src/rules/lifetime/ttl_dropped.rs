@@ -3,6 +3,7 @@ use std::sync::Arc;
 use crate::keyspace::evidence::Reason;
 use crate::keyspace::{Key, Use};
 use crate::redis::commands::{Effect, Flags};
+use crate::redis::pattern::Nature;
 use crate::rules::context::Context;
 use crate::rules::finding::Finding;
 use crate::rules::ordering;
@@ -23,8 +24,12 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             ),
             _ => remedy::expire_after(write),
         };
-        let finding =
-            context.at(key, write, format!("this {} clears the TTL of `{}`", write.call.command.name, key.pattern));
+        let (command, pattern) = (write.call.command.name, &key.pattern);
+        let message = match write.key.holes().any(|hole| hole.nature == Nature::Random) {
+            true => format!("this {command} makes `{pattern}` without the TTL that its other writes give it"),
+            false => format!("this {command} clears the TTL of `{pattern}`"),
+        };
+        let finding = context.at(key, write, message);
         let finding = finding
             .label("the key then lives for ever")
             .related(setter.anchor, "the key gets its TTL here")

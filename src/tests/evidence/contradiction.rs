@@ -12,7 +12,7 @@ fn a_plain_write_contradicts_nothing() {
 #[test]
 fn a_ttl_may_be_ignored_or_given_to_the_wrong_key() {
     let ignored = "def f(day, ttl): r.set(f'rate:{day}', 1)";
-    assert_eq!(contradiction(ignored, "rate:{day}").unwrap(), "`ttl` is accepted here, and never used");
+    assert_eq!(contradiction(ignored, "rate:{day}").unwrap(), "`ttl` is given here, and never used");
     let misdirected = "def f(day):\n    r.sadd(f'seen:{day}', 1)\n    r.expire(f'shown:{day}', 60)";
     assert_eq!(
         contradiction(misdirected, "seen:{day}").unwrap(),

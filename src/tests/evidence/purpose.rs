@@ -52,3 +52,21 @@ fn only_an_application_has_code_that_never_runs() {
         |path| ask_of(&[(path, "def save_cart(n): r.set(f'cart:{n}', 1)")], "cart:{n}", |key| key.uses[0].hints.runs);
     assert_eq!(["shop.py", "main.py", "scripts/a.py"].map(runs), [Runs::Normally, Runs::Never, Runs::ByHand]);
 }
+
+#[test]
+fn a_marker_or_a_cached_value_is_no_record_of_a_database() {
+    let records = ["shop", "till", "van"].map(|noun| {
+        let family =
+            |kind| format!("def put_{kind}(n): r.set(f'{noun}:{{n}}:{kind}', r.get(f'{noun}:{{n}}:{kind}'))\n");
+        ["name", "owner", "size", "state"].map(family).concat()
+    });
+    let is_no_record = |write: &str| {
+        let code = format!("page_cache = r\ndef put(n): {write}");
+        let files = [("a.py", &*records[0]), ("b.py", &records[1]), ("c.py", &records[2]), ("d.py", &code)];
+        ask_of(&files, "x:{n}", |key| key.evidence.is_no_record)
+    };
+    assert_eq!(
+        ["r.set(f'x:{n}', 1)", "page_cache.set(f'x:{n}', n)", "r.set(f'x:{n}', n)"].map(is_no_record),
+        [true, true, false]
+    );
+}
