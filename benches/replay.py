@@ -19,8 +19,8 @@ from applications import DATA, Row
 from packages import KEYLINT
 
 APPLICATIONS = [
+    "ail-project/ail-framework",
     "alphagov/notifications-api",
-    "Dispatcharr/Dispatcharr",
     "fastapi-practices/fastapi_best_architecture",
     "Lookyloo/lookyloo",
     "modrinth/labrinth",

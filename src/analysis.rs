@@ -57,7 +57,7 @@ pub(crate) struct Analysis {
     /// Those under the targets, in path and line order.
     pub findings: Vec<Finding>,
     pub skipped: Vec<Skipped>,
-    /// Libraries in use that keep keys of their own.
+    /// Libraries in use that may keep keys which are not in the keyspace.
     pub unmodelled: Vec<&'static str>,
     /// The languages of files that use a Redis client, and that keylint cannot read.
     pub unread_languages: Vec<&'static str>,
@@ -169,7 +169,7 @@ impl Analysis {
         inference.gaps.extend(unread);
         let failures = inference.gaps.iter().filter(|gap| gap.cause == Cause::Failure);
         problems.extend(failures.map(|gap| (gap.span, "keylint failed while analysing it, which is a bug".to_owned())));
-        let guesses = inference.guesses;
+        let (guesses, settled) = (inference.guesses, take(&mut inference.libraries.settled));
         let mut keyspace = Keyspace::build(inference, &program, &config, &schema);
         options.statistics.iter().for_each(|statistics| keyspace.apply(statistics, &config, &schema));
         if !options.statistics.is_empty() {
@@ -189,7 +189,8 @@ impl Analysis {
             problems.chain(unreadable).map(|(location, reason)| Skipped { location, reason }).collect();
         skipped.sort();
         skipped.dedup_by(|a, b| a.location == b.location);
-        let unmodelled = libraries::unmodelled(&program);
+        let mut unmodelled = libraries::imported(&program);
+        unmodelled.retain(|title| !settled.contains(title));
         Self {
             program,
             config,

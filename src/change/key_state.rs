@@ -21,6 +21,7 @@ use crate::redis::pattern::Pattern;
 pub(crate) struct KeyState {
     pub pattern: Pattern,
     pub data_type: Option<DataType>,
+    pub library: Option<&'static str>,
     pub lifetime: Lifetime,
     pub ttl_millis: Option<u64>,
     pub estimate: Estimate,
@@ -108,7 +109,8 @@ impl KeyState {
 
     /// Such as `hash, TTL 30d`.
     pub fn description(&self) -> String {
-        format!("{}, {}", self.type_name(), self.lifetime_text)
+        let writer = self.library.map(|title| format!(", by {title}")).unwrap_or_default();
+        format!("{}, {}{writer}", self.type_name(), self.lifetime_text)
     }
 
     /// What has changed since `old`, in phrases.
@@ -202,6 +204,7 @@ fn state(analysis: &Analysis, key: &Key, origin: (usize, usize), comparable: &dy
             .collect(),
         pattern: key.pattern.clone(),
         data_type: key.data_type,
+        library: key.library(),
         lifetime: key.lifetime,
         ttl_millis: key.ttl_millis,
         unit_price: key.unit_price(&store.model, &estimate),

@@ -64,6 +64,8 @@ libraries! {
     Transcript => wire::TRANSCRIPT,
     /// A function named under `[wrappers]`.
     Wrapper => wire::WRAPPER,
+    /// A library that has a model, and sends commands of its own.
+    Modelled => wire::MODELLED,
 }
 
 impl Library {

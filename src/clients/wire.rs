@@ -24,3 +24,5 @@ pub(super) const TRANSCRIPT: ClientSpec = ClientSpec {
 };
 
 pub(super) const WRAPPER: ClientSpec = ClientSpec { name: "wrapper", ..ClientSpec::BARE };
+
+pub(super) const MODELLED: ClientSpec = ClientSpec { name: "library", ..ClientSpec::BARE };

@@ -80,7 +80,7 @@ impl Program {
         items.sort_by_cached_key(|&item| self.name_order(item));
     }
 
-    pub(super) fn code(&self, item: ItemId) -> &Code {
+    pub fn code(&self, item: ItemId) -> &Code {
         self.module_of(item).code(item.index)
     }
 

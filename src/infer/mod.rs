@@ -9,6 +9,7 @@ mod limits;
 mod models;
 mod redis;
 mod resolve;
+mod setups;
 mod state;
 
 pub(crate) use self::driver::{CLIENT_SIGNS, Exploration, Settings, infer};

@@ -41,7 +41,8 @@ fn placeholders(analysis: &Analysis, keys: &[(&Key, Detail)]) -> String {
 
 fn declaration(analysis: &Analysis, key: &Key, detail: Detail) -> Vec<String> {
     let project = analysis.project();
-    let mut lines = vec![comment(&format!("Written in {}", project.path(key.home().file)))];
+    let writer = key.library().map(|title| format!("by {title}, set up ")).unwrap_or_default();
+    let mut lines = vec![comment(&format!("Written {writer}in {}", project.path(key.home().file)))];
     if detail == Detail::Comment {
         lines.push(comment("Left as a comment: declared as it stands, it would not agree with `keylint check`."));
     }
@@ -50,6 +51,8 @@ fn declaration(analysis: &Analysis, key: &Key, detail: Detail) -> Vec<String> {
     lines.push(stated(format!("[keys.{}]", quoted(&key.pattern.to_string())), is_declared));
     lines.extend(key.data_type.map(|it| stated(format!("type = \"{}\"", it.name()), is_declared)));
 
+    // A library's TTL and sizes follow its settings, which a copy here would overrule.
+    let is_full = is_full && key.library().is_none();
     match (key.lifetime, key.ttl_millis.filter(|&millis| (1..=i64::MAX as u64).contains(&millis))) {
         (Lifetime::Always, Some(millis)) => {
             lines.push(stated(format!("ttl = \"{}\"", wording::duration(millis)), is_full))

@@ -17,7 +17,7 @@ use crate::project::config::Config;
 use crate::project::schema::{Declaration, Schema};
 use crate::redis::commands::{DataType, Effect};
 use crate::redis::pattern::{Nature, Part, Pattern};
-use crate::trace::{Guesses, Inference};
+use crate::trace::{Guesses, Inference, Trace};
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -44,18 +44,7 @@ impl Keyspace {
         let project = &program.project;
         let (traces, guesses) = (inference.traces, inference.guesses);
         let callers = Callers::new(program, guesses);
-        let mut uses: Vec<_> = traces
-            .iter()
-            .flat_map(|trace| {
-                (0..trace.accesses.len()).map(|index| Use {
-                    trace: trace.clone(),
-                    index,
-                    anchor: trace.accesses[index].anchor,
-                    hints: UseHints::of(&trace.accesses[index], &callers, guesses),
-                })
-            })
-            .collect();
-        uses.sort_by_key(|it| (project.order(it.anchor), project.order(it.call.site)));
+        let uses = uses_in(&traces, &callers, project, guesses);
 
         let mut groups = Groups::new();
         for declaration in &schema.keys {
@@ -67,16 +56,7 @@ impl Keyspace {
                 Some(declaration.clone());
         }
         let (known, mut unresolved): (Vec<_>, Vec<_>) = uses.into_iter().partition(|it| it.key.has_text());
-        for it in known {
-            let identity = it.key.identity();
-            let declared = || {
-                groups
-                    .range((identity.clone(), 0)..(identity.clone(), usize::MAX))
-                    .find(|(_, group)| group.declaration.is_some())
-            };
-            let store = store_of(&it, project, config).or_else(|| declared().map(|((_, store), _)| *store));
-            groups.entry((identity, store.unwrap_or(0))).or_default().uses.push(it);
-        }
+        known.into_iter().for_each(|it| join_group(&mut groups, it, project, config));
         // A wrapper's own context says nothing once callers have given it keys.
         let named: rustc_hash::FxHashSet<_> =
             groups.values().flat_map(|group| &group.uses).map(|it| it.call.site).collect();
@@ -87,6 +67,9 @@ impl Keyspace {
         for group in groups.values_mut().filter(|group| !group.spellings.is_empty()) {
             group.uses.sort_by_key(|it| (project.order(it.anchor), project.order(it.call.site)));
         }
+        // A library's patterns are exact, so they join no family, and stand even where they have no fixed text.
+        let of_libraries = uses_in(&inference.libraries.traces, &callers, project, guesses);
+        of_libraries.into_iter().for_each(|it| join_group(&mut groups, it, project, config));
         let mut keys: Vec<_> =
             groups.into_iter().flat_map(|((_, store), group)| by_database(group, store, schema, guesses)).collect();
         keys.sort_by_cached_key(|key| (key.pattern.to_string(), key.store, key.database.clone()));
@@ -103,12 +86,37 @@ impl Keyspace {
             gaps: Vec::new(),
             is_application: callers.is_application,
             timed_sites,
+            library_faults: inference.libraries.faults,
         };
         keyspace.place_gaps(inference.gaps, &inference.released, program, guesses);
         lifetime::settle(&mut keyspace);
         keyspace.weigh(program, config, schema, guesses);
         keyspace
     }
+}
+
+/// In path and line order.
+fn uses_in(traces: &[Arc<Trace>], callers: &Callers, project: &Project, guesses: &Guesses) -> Vec<Use> {
+    let accesses = traces.iter().flat_map(|trace| trace.accesses.iter().enumerate().map(move |it| (trace, it)));
+    let used = accesses.map(|(trace, (index, access))| Use {
+        trace: trace.clone(),
+        index,
+        anchor: access.anchor,
+        hints: UseHints::of(access, callers, guesses),
+    });
+    let mut uses: Vec<_> = used.collect();
+    uses.sort_by_key(|it| (project.order(it.anchor), project.order(it.call.site)));
+    uses
+}
+
+fn join_group(groups: &mut Groups, it: Use, project: &Project, config: &Config) {
+    let identity = it.key.identity();
+    let declared = || {
+        let mut stores = groups.range((identity.clone(), 0)..(identity.clone(), usize::MAX));
+        stores.find(|(_, group)| group.declaration.is_some()).map(|((_, store), _)| *store)
+    };
+    let store = store_of(&it, project, config).or_else(declared);
+    groups.entry((identity, store.unwrap_or(0))).or_default().uses.push(it);
 }
 
 fn nameless_keys(

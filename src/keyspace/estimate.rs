@@ -82,6 +82,9 @@ impl Key {
         sizer.assume(count_basis == Basis::Assumed, COUNT);
         let key_bytes = sizer.length(&self.pattern, KEY_SIZE);
         let data = self.data(&mut sizer, count);
+        // A model has only the size that goes with a small payload.
+        let is_stated = self.declaration.as_ref().is_some_and(|it| it.value.is_some() || !it.fields.is_empty());
+        sizer.assume(self.library().is_some() && !is_stated && self.measured.is_none(), VALUE_SIZE);
         Estimate {
             shape: Shape { count, key_bytes, expires: self.lifetime.expires(), data },
             count_basis,

@@ -89,9 +89,13 @@ fn is_attribute(key: &Key, config: &Config) -> bool {
             it.trace.before(it).any(|earlier| earlier.is("EXISTS"))
                 && it.call.values.iter().all(|value| value.literal.is_some())
         });
-    let is_external =
-        key.declaration.as_ref().is_some_and(|it| it.external) || key.uses.iter().any(|it| it.call.library.is_cache());
-    key.is(DataType::String) && key.is_family() && key.is_stored() && is_small && is_plain && !is_marker && !is_external
+    key.is(DataType::String)
+        && key.is_family()
+        && key.is_stored()
+        && is_small
+        && is_plain
+        && !is_marker
+        && !key.is_laid_out_elsewhere()
 }
 
 /// Whether one value fills both keys, and they live equally long.

@@ -73,6 +73,9 @@ fn lifetime_of(key: &Key, keyspace: &Keyspace) -> Result<Lifetime, (Span, &'stat
     if writers.is_empty() && key.declaration.is_none() {
         return Ok(Lifetime::Unknown);
     }
+    if key.uses.iter().all(|it| it.call.model.is_some()) && !key.uses.is_empty() {
+        return Ok(Lifetime::Never);
+    }
     doubt_about(key, keyspace).map_or(Ok(Lifetime::Never), Err)
 }
 

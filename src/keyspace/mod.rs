@@ -34,7 +34,7 @@ use crate::base::source::Span;
 use crate::project::schema::Declaration;
 use crate::redis::commands::DataType;
 use crate::redis::pattern::Pattern;
-use crate::trace::{Access, Datum, Gap, Trace};
+use crate::trace::{Access, Datum, Gap, LibraryFault, Trace};
 
 #[derive(Default)]
 pub(crate) struct Keyspace {
@@ -46,6 +46,7 @@ pub(crate) struct Keyspace {
     pub nameless: Vec<Key>,
     /// In path and line order, each with the keys that can reach it.
     pub gaps: Vec<Gap>,
+    pub library_faults: Vec<LibraryFault>,
     /// Whether the project is all that calls its functions.
     is_application: bool,
     /// The client calls that are given a TTL in some context.
@@ -125,8 +126,9 @@ impl Keyspace {
 
     /// How many client calls there are, and how many of them have no known key.
     pub fn coverage(&self) -> (usize, usize) {
-        let sites =
-            |uses: &mut dyn Iterator<Item = &Use>| uses.map(|it| it.call.site).collect::<rustc_hash::FxHashSet<_>>();
+        let sites = |uses: &mut dyn Iterator<Item = &Use>| {
+            uses.filter(|it| it.call.model.is_none()).map(|it| it.call.site).collect::<rustc_hash::FxHashSet<_>>()
+        };
         let known = sites(&mut self.keys.iter().flat_map(|key| &key.uses));
         let unknown = sites(&mut self.unresolved.iter()).difference(&known).count();
         (known.len() + unknown, unknown)
@@ -134,9 +136,20 @@ impl Keyspace {
 }
 
 impl Key {
-    /// The uses that some caller in the project reaches, outside code that runs once.
+    /// The project's own uses that some caller reaches, outside code that runs once.
     pub fn live(&self) -> impl Iterator<Item = &Use> {
-        self.uses.iter().filter(|it| !it.is_dormant && !it.is_one_off())
+        self.uses.iter().filter(|it| !it.is_dormant && !it.is_one_off() && it.call.model.is_none())
+    }
+
+    /// The title of the library that writes it.
+    pub fn library(&self) -> Option<&'static str> {
+        self.uses.iter().find_map(|it| it.call.model)
+    }
+
+    /// Whether its name and its layout are not the project's to change.
+    pub fn is_laid_out_elsewhere(&self) -> bool {
+        self.declaration.as_ref().is_some_and(|it| it.external)
+            || self.uses.iter().any(|it| it.call.library.is_cache() || it.call.model.is_some())
     }
 
     pub fn writers(&self) -> impl Iterator<Item = &Use> {
@@ -170,6 +183,7 @@ impl Key {
     pub fn home(&self) -> Span {
         let written = self.writers().next().map(|it| it.anchor);
         written
+            .or(self.uses.iter().find(|it| it.call.model.is_some() && it.creates()).map(|it| it.anchor))
             .or(self.declaration.as_ref().map(|it| it.span))
             .or(self.uses.first().map(|it| it.anchor))
             .unwrap_or_default()

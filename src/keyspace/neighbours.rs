@@ -35,7 +35,9 @@ pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
             let (a, b) = (&keys[own], &keys[other]);
             let same_place =
                 a.store == b.store && a.database.as_ref().zip(b.database.as_ref()).is_none_or(|(a, b)| a == b);
+            // A library's writes say nothing of the project's keys, while the project may well clean up the library's.
             other != own
+                && (b.uses.is_empty() || b.uses.iter().any(|it| it.call.model.is_none()))
                 && same_place
                 && a.pattern.ends_agree(&b.pattern)
                 && shares_word(&b.pattern, &a.pattern)

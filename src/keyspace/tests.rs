@@ -74,6 +74,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         order,
         command,
         library: Library::Transcript,
+        model: None,
         spelling: command.name.into(),
         site,
         syntax: None,

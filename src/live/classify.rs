@@ -68,7 +68,15 @@ fn expression(Subject { analysis, key }: &Subject) -> String {
 
 /// A pattern of the key's type wins, then one that is written, then the one with the most fixed text.
 fn best(subjects: &[Subject], candidates: impl Iterator<Item = usize>, record: &Record) -> Option<usize> {
-    candidates.max_by_key(|&position| {
+    // A library's bare id would fit any name, so it takes only those of its own length and type.
+    let may_take = |&position: &usize| {
+        let (subject, pattern) = (&subjects[position], &subjects[position].key.pattern);
+        let length: Option<u64> = pattern.holes().map(|hole| hole.bytes).sum();
+        pattern.has_text()
+            || subject.key.library().is_none()
+            || length == Some(record.name.len() as u64) && has_type(subject, record)
+    };
+    candidates.filter(may_take).max_by_key(|&position| {
         let key = subjects[position].key;
         let is_literal = key.pattern.as_literal().is_some();
         (is_literal, has_type(&subjects[position], record), key.is_stored(), key.pattern.fixed_bytes())

@@ -61,8 +61,10 @@ pub(super) fn coverage(analyses: &[Analysis]) -> String {
     libraries.sort_unstable();
     libraries.dedup();
     if !libraries.is_empty() {
-        text +=
-            &format!("Keys written by {} are not modelled; declare them with `external = true`.\n", listed(&libraries));
+        text += &format!(
+            "Any keys that {} may write are not seen; declare them with `external = true`.\n",
+            listed(&libraries)
+        );
     }
     text
 }

@@ -39,7 +39,8 @@ impl<'a> Context<'a> {
 
     /// The keys that take memory and whose design is the project's to change.
     pub fn stored(&self) -> impl Iterator<Item = &'a Key> + use<'a> {
-        self.keys().filter(|key| key.declaration.is_some() || key.writers().next().is_some())
+        self.keys()
+            .filter(|key| key.library().is_none() && (key.declaration.is_some() || key.writers().next().is_some()))
     }
 
     pub fn level(&self) -> Severity {

@@ -27,6 +27,26 @@ pub(crate) struct Inference {
     /// The calls on the line that was asked about.
     pub sightings: Vec<Sighting>,
     pub guesses: &'static Guesses,
+    pub libraries: Libraries,
+}
+
+/// What the libraries do that the project sets up.
+#[derive(Default)]
+pub(crate) struct Libraries {
+    pub traces: Vec<Arc<Trace>>,
+    pub faults: Vec<LibraryFault>,
+    /// The titles of those whose keys are known, if only to be none.
+    pub settled: Vec<&'static str>,
+}
+
+/// A setting with which a library keeps keys for ever, or one that it ignores.
+pub(crate) struct LibraryFault {
+    pub span: Span,
+    /// Where the keys are made, and the identity of their pattern.
+    pub write: Option<(Span, String)>,
+    pub message: String,
+    pub help: String,
+    pub is_minor: bool,
 }
 
 /// What a method was called on.
@@ -122,6 +142,8 @@ pub(crate) struct Call {
     pub order: u32,
     pub command: &'static Command,
     pub library: Library,
+    /// The title of the library that sends it, if the project only sets that library up.
+    pub model: Option<&'static str>,
     /// The client method, or the command's name where the author wrote that.
     pub spelling: Name,
     /// From the method's name to the end of the call.

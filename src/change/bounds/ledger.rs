@@ -54,7 +54,7 @@ impl<'a> Ledger<'a> {
             for (key, access) in keys.flat_map(|key| key.uses.iter().map(move |it| (key, it))) {
                 let is_limit = access.effect == Effect::Shrink || Bound::ALL.iter().any(|&it| access.sets(it));
                 let is_write = access.creates() || access.effect == Effect::Replace;
-                if access.is_one_off() || !is_limit && !is_write {
+                if access.is_one_off() || access.call.model.is_some() || !is_limit && !is_write {
                     continue;
                 }
                 let name = if key.pattern.has_text() { name_of(key) } else { String::new() };

@@ -18,6 +18,7 @@ use crate::infer::domain::{Client, Value};
 use crate::infer::eval::InContext;
 use crate::infer::interp::{self, Engine, Facts, Known};
 use crate::infer::limits::INSTANT_STEPS;
+use crate::infer::setups;
 use crate::infer::state::{LooseClients, Mode};
 use crate::ir::{ItemId, ItemKind};
 use crate::project::config::Wrapper;
@@ -66,7 +67,8 @@ pub(crate) fn infer(
         loose_clients: &loose,
     };
     let sightings = settings.watched.map(|line| watch(&mut interp::engine(facts, known), line)).unwrap_or_default();
-    let inference = Inference { sightings, ..explorer.inference(program) };
+    let libraries = setups::find(&mut interp::engine(facts, known));
+    let inference = Inference { sightings, libraries, ..explorer.inference(program) };
     let library = |value: &Value| value.as_client().map(|client| client.library);
     let loose_clients = loose.into_iter().filter_map(|(name, value)| Some((name, value.find(1, &library)?))).collect();
     (inference, Exploration { explorer, loose_clients, steps: full_steps.unwrap_or(steps) })

@@ -60,6 +60,7 @@ impl Explorer {
             gaps: alone().flat_map(|outcome| outcome.gaps.clone()).chain(failures).chain(gaps).collect(),
             released: alone().flat_map(|outcome| outcome.released.clone()).collect(),
             sightings: Vec::new(),
+            libraries: Default::default(),
             guesses: &guess::GUESSES,
         }
     }

@@ -26,8 +26,8 @@ pub(super) use self::receivers::{
     names_redis_key,
 };
 pub(super) use self::settings::{
-    describes_code, holds_settings, is_config, is_config_field, is_prefix, is_queue, is_secret, keeps_its_default,
-    may_configure_redis, stage_of,
+    describes_code, holds_settings, is_config, is_config_field, is_prefix, is_queue, is_secret, is_settings_file,
+    keeps_its_default, may_configure_redis, stage_of,
 };
 pub(super) use self::texts::{is_code, is_description, is_flag, is_message, is_script, is_sentinel};
 pub(super) use self::values::{

@@ -71,6 +71,10 @@ pub(crate) fn is_secret(setting: &str) -> bool {
     setting.contains("SECRET")
 }
 
+pub(crate) fn is_settings_file(path: &str) -> bool {
+    contains_any(path, "settings config conf.py")
+}
+
 /// How far the settings in a file or class of this name are from production's: 0 if it is named for that, 2 if for
 /// another stage, and otherwise 1.
 pub(crate) fn stage_of(name: &str) -> u8 {

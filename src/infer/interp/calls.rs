@@ -39,6 +39,7 @@ impl Interpreter<'_> {
             ExprKind::Call(inner) if !inner.is_awaited => self.call_expr(inner, base.span, true, name.clone()),
             _ => self.eval(base),
         };
+        self.note_value(base.span, &receiver);
         let arguments = self.arguments(&call.arguments);
         if let (ExprKind::Name(local), [added]) = (&base.kind, arguments.as_slice())
             && models::appends_text(self.language(), name)

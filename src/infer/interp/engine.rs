@@ -10,7 +10,7 @@ use crate::index::Search;
 use crate::infer::domain::{Argument, Entry, Sequence, Site, Symbol, Value};
 use crate::infer::eval::{Depth, Eval};
 use crate::infer::state::{LeadReader, Memo, Needs, Run};
-use crate::ir::{ItemId, Type};
+use crate::ir::{Expr, ItemId, Type};
 use crate::project::config::Wrapper;
 use crate::trace::Sighting;
 
@@ -28,6 +28,9 @@ pub(crate) trait Engine<'p>: Eval<'p> {
     fn run_root(&mut self, function: ItemId) -> Value;
     /// Runs some of the top-level statements of a file.
     fn run_statements(&mut self, file: ItemId, statements: &[ItemId]);
+
+    /// What an expression in an item may be.
+    fn value_at(&mut self, item: ItemId, expr: &Expr) -> Value;
 
     fn class_value(&mut self, class: ItemId) -> Value;
     /// Any value of a declared type.
@@ -71,6 +74,10 @@ impl<'p> Engine<'p> for Interpreter<'p> {
 
     fn run_statements(&mut self, file: ItemId, statements: &[ItemId]) {
         Interpreter::run_statements(self, file, statements)
+    }
+
+    fn value_at(&mut self, item: ItemId, expr: &Expr) -> Value {
+        Interpreter::value_at(self, item, expr)
     }
 
     fn class_value(&mut self, class: ItemId) -> Value {

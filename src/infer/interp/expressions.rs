@@ -17,7 +17,7 @@ impl Interpreter<'_> {
         if self.run.is_abandoned() {
             return self.unknown();
         }
-        match &expr.kind {
+        let value = match &expr.kind {
             ExprKind::None => Value::None,
             ExprKind::Bool(flag) => Value::Bool(*flag),
             ExprKind::Int(number) => Value::int(*number),
@@ -50,7 +50,9 @@ impl Interpreter<'_> {
                 value
             }
             _ => self.eval_rare(expr),
-        }
+        };
+        self.note_value(expr.span, &value);
+        value
     }
 
     /// Kept apart so that the common path has a small stack frame.

@@ -19,6 +19,7 @@ mod methods;
 mod narrowing;
 mod operators;
 mod parameters;
+mod probe;
 mod queries;
 mod sightings;
 mod text;
@@ -28,6 +29,7 @@ pub(super) use self::engine::Engine;
 pub(super) use self::known::{Answer, Group, Known, Lineage, Query};
 use crate::base::source::Span;
 use crate::index::{Program, Search};
+use crate::infer::domain::Value;
 use crate::infer::eval::FollowPolicy;
 use crate::infer::state::{Leads, LooseClients, Run};
 use crate::project::config::Wrapper;
@@ -51,6 +53,8 @@ pub(crate) struct Interpreter<'p> {
     pub known: &'p mut Known,
     /// The line whose calls are to be described, and what has been seen there.
     watched: Option<(Span, Vec<Sighting>)>,
+    /// The expression whose value is wanted, and what it has been so far.
+    probe: Option<(Span, Value)>,
 }
 
 /// What is `known` must have been found on the same facts, or have been revised since.
@@ -62,5 +66,6 @@ pub(crate) fn engine<'p>(facts: Facts<'p>, known: &'p mut Known) -> impl Engine<
         run: Run::default(),
         known,
         watched: None,
+        probe: None,
     }
 }

@@ -59,6 +59,7 @@ pub(super) fn describe(
         order: 0,
         command,
         library: client.library,
+        model: None,
         spelling,
         site: place.site,
         syntax: place.syntax.clone(),

@@ -6,6 +6,7 @@ mod constructors;
 mod describe;
 mod filling;
 mod functions;
+mod library;
 mod methods;
 mod operations;
 mod options;
@@ -23,6 +24,7 @@ pub(super) use self::constructors::{
     call_library, client_of_type, database_in_url, guessed_client, is_lock_class, names_cluster, option_at,
     wrapped_client,
 };
+pub(super) use self::library::{LibraryWrite, send_for_library};
 pub(super) use self::methods::{client_attribute, fits_arguments, known_method, other_method, wrapped_method};
 pub(super) use self::options::with_option;
 pub(super) use self::render::render;

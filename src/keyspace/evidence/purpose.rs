@@ -59,7 +59,7 @@ impl Stores {
         Self {
             kept: (0..sources.config.stores.len()).map(kept).collect(),
             job_server: sources.program.address_with(sources.guesses.is_job_id),
-            libraries: libraries::unmodelled(sources.program),
+            libraries: libraries::imported(sources.program),
         }
     }
 
@@ -68,6 +68,7 @@ impl Stores {
         let is_cached = key.writers().any(|it| it.call.library.is_cache());
         match (self.job_server, self.kept[key.store]) {
             _ if sources.config.stores[key.store].durable || is_declared_durable => Purpose::Durable,
+            _ if key.library().is_some() => Purpose::HandedOn,
             _ if key.declaration.is_some() => Purpose::Passing,
             _ if self.is_of_library(key) || is_outbox(key, sources) => Purpose::HandedOn,
             (Some(span), _) => Purpose::OneJob(Reason::new(span, "each job has a server of its own")),

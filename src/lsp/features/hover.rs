@@ -40,6 +40,7 @@ fn describe(analysis: &Analysis, key: &Key, quote: fn(&str) -> String) -> String
     let fields: Vec<_> = key.fields.iter().map(|it| quote(&field(it))).collect();
     let facts = [
         ("About", declaration.and_then(|it| it.doc.as_deref()).map(quote)),
+        ("Written by", key.library().map(str::to_owned)),
         ("Fields", (!fields.is_empty()).then(|| listed(&fields))),
         ("Holds", key.value.as_ref().and_then(|value| value.format).map(str::to_owned)),
         ("Lifetime", Some(key.lifetime_text())),

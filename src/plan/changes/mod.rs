@@ -24,5 +24,5 @@ pub(super) struct Proposal {
 
 /// A library decides the layout of the keys that it writes.
 fn is_own(key: &Key) -> bool {
-    !key.declaration.as_ref().is_some_and(|it| it.external) && !key.uses.iter().any(|it| it.call.library.is_cache())
+    !key.is_laid_out_elsewhere()
 }

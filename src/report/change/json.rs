@@ -53,6 +53,7 @@ fn key(key: &KeyState) -> Value {
         "pattern": key.pattern.to_string(),
         "type": key.data_type.map(|it| it.name()),
         "ttl": key.lifetime.name(),
+        "library": key.library,
         "count": key.estimate.shape.count,
         "bytes": key.price.map(|it| it.total()),
         "encoding": key.price.map(|it| it.encoding),

@@ -39,6 +39,7 @@ pub(crate) fn key(line: &Line) -> Value {
         "data_bytes": line.price.data,
         "overhead_bytes": line.price.overhead,
         "owner": line.owner(),
+        "library": line.key.library(),
         "shape": shape(&line.estimate.shape),
     })
 }

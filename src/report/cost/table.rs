@@ -51,15 +51,12 @@ impl Section<'_> {
             let sizes = [price.names, price.data, price.overhead, price.total()].map(size);
             let compared = self.compared_price(position).map(|it| size(it.total()));
             let money = self.money_cell(line.bytes()).map(|it| if line.is_counted() { it } else { String::new() });
+            let kind = line.type_name().to_owned()
+                + &line.key.library().map(|title| format!(" ({title})")).unwrap_or_default();
             let assumed = line.estimate.assumed.iter().copied().filter(|&what| what != estimate::COUNT);
             Row {
                 name: line.key.pattern.to_string(),
-                cells: [line.type_name().to_owned(), count]
-                    .into_iter()
-                    .chain(sizes)
-                    .chain(compared)
-                    .chain(money)
-                    .collect(),
+                cells: [kind, count].into_iter().chain(sizes).chain(compared).chain(money).collect(),
                 bar: if line.is_counted() { share_of(line.bytes(), dearest) } else { 0.0 },
                 assumed: assumed.collect::<Vec<_>>().join(", "),
             }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{field, places, store, unknown_sites};
+use super::{field, places, unknown_sites, whereabouts};
 use crate::analysis::Analysis;
 use crate::base::wording::{self, printable};
 use crate::keyspace::{Key, Use};
@@ -57,7 +57,7 @@ pub(crate) fn render(analyses: &[Analysis], view: &View, is_wanted: &dyn Fn(&Key
 fn describe(analysis: &Analysis, key: &Key, view: &View, derive: bool) -> String {
     let project = analysis.project();
     let facts =
-        [key.type_name().map(str::to_owned), key.is_stored().then(|| key.lifetime_text()), store(analysis, key)];
+        [key.type_name().map(str::to_owned), key.is_stored().then(|| key.lifetime_text()), whereabouts(analysis, key)];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let heading = format!("{}  {}", view.paint(BOLD, &key.pattern.to_string()), printable(&facts.join(", ")))
         .trim_end()

@@ -60,6 +60,7 @@ fn key(analysis: &Analysis, key: &Key, view: &View) -> Value {
         "population": key.evidence.keys.population.name(), "values": values.collect::<serde_json::Map<_, _>>(),
         "store": analysis.config.stores[key.store].name,
         "database": key.database.as_deref(),
+        "library": key.library(),
         "declared": key.declaration.is_some(),
         "fields": fields.collect::<Vec<_>>(),
         "sites": sites.collect::<Vec<_>>(),

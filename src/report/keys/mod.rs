@@ -30,10 +30,11 @@ pub(crate) fn field(field: &KeyField) -> String {
     field.value.format.map_or_else(|| field.name.to_string(), |format| format!("{} ({format})", field.name))
 }
 
-/// The store and the database, where the project has several.
-fn store(analysis: &Analysis, key: &Key) -> Option<String> {
+/// The library that writes it, and its store or database where the project has several.
+fn whereabouts(analysis: &Analysis, key: &Key) -> Option<String> {
     let named = (key.store > 0).then(|| format!("store {}", analysis.config.stores[key.store].name));
-    named.or_else(|| key.database.as_ref().map(|number| format!("database {number}")))
+    let store = named.or_else(|| key.database.as_ref().map(|number| format!("database {number}")));
+    key.library().map(|title| format!("by {title}")).into_iter().chain(store).reduce(|a, b| format!("{a}, {b}"))
 }
 
 /// The places that write a key and those that read it, each with its commands.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{store, unknown_sites};
+use super::{unknown_sites, whereabouts};
 use crate::analysis::Analysis;
 use crate::base::wording::{counted, printable};
 use crate::keyspace::{Key, Lifetime};
@@ -56,8 +56,11 @@ fn row(analysis: &Analysis, key: &Key, view: &View) -> [String; 5] {
         None => count.population.name().to_owned(),
     };
     let doubt = key.doubt.map(|(span, _)| format!("gap at {}", view.line(analysis.project(), span)));
-    let notes: Vec<_> =
-        [view.line(analysis.project(), key.home())].into_iter().chain(store(analysis, key)).chain(doubt).collect();
+    let notes: Vec<_> = [view.line(analysis.project(), key.home())]
+        .into_iter()
+        .chain(whereabouts(analysis, key))
+        .chain(doubt)
+        .collect();
     [key.pattern.to_string(), key.type_name().unwrap_or("-").to_owned(), lifetime, population, notes.join(", ")]
 }
 

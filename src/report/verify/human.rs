@@ -74,7 +74,9 @@ fn overview(survey: &Survey) -> Vec<(&'static str, String)> {
 
 fn pattern(row: &Row, view: &View) -> Vec<(&'static str, String)> {
     let (verb, span) = origin(row.subject);
-    let mut lines = vec![(verb, view.line(row.subject.analysis.project(), span)), ("measured", measured(&row.tally))];
+    let writer = row.subject.key.library().map(|title| format!(", by {title}")).unwrap_or_default();
+    let mut lines =
+        vec![(verb, view.line(row.subject.analysis.project(), span) + &writer), ("measured", measured(&row.tally))];
     if let Some(prediction) = &row.prediction {
         let keys = prediction.count.map_or("as many keys".to_owned(), |count| counted(count, "key"));
         let mut line = format!("{} for {keys}", bytes(prediction.bytes));

@@ -41,6 +41,7 @@ fn row(row: &Row, view: &View) -> Value {
     let place = view.place(row.subject.analysis.project(), span);
     let prediction = row.prediction.as_ref();
     let mut key = tally(row.subject.key.pattern.to_string(), &row.tally);
+    key["library"] = row.subject.key.library().into();
     key["predicted_bytes"] = prediction.map(|it| it.bytes).into();
     key["predicted_count"] = prediction.and_then(|it| it.count).into();
     key["predicted_encoding"] = prediction.map(|it| it.encoding).into();

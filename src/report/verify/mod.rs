@@ -29,7 +29,7 @@ fn escaped(name: &[u8]) -> String {
 /// The place that stands for a pattern, and what happens to the key there.
 fn origin(Subject { key, .. }: Subject) -> (&'static str, Span) {
     let verb = match () {
-        () if key.writers().next().is_some() => "written",
+        () if key.writers().next().is_some() || key.library().is_some() => "written",
         () if key.declaration.is_some() => "declared",
         () => "used",
     };

@@ -16,7 +16,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let is_first = |key: &&Key| key.writers().next().is_some_and(|write| sites.insert(write.call.site));
     let unnamed = context.keyspace.nameless.iter().filter(|key| key.evidence.has_unused_ttl).filter(is_first);
     let mut leaks: Vec<_> = context.stored().chain(unnamed).filter(|key| leaks(context, key)).collect();
-    let mut findings = Vec::new();
+    let mut findings = super::library_settings::check(context);
     for group in string_fan_out::groups(context) {
         let siblings: Vec<_> = leaks.extract_if(.., |leak| group.holds(leak) && leak.gaps.is_empty()).collect();
         let siblings: Vec<_> = group

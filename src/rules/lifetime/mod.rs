@@ -2,6 +2,7 @@
 
 pub(super) mod delete_only_lifetime;
 pub(super) mod expire_before_write;
+mod library_settings;
 pub(super) mod lock_without_ttl;
 pub(super) mod missing_ttl;
 pub(super) mod mixed_lifetimes;

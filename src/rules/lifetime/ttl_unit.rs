@@ -12,7 +12,10 @@ const YEAR_SECONDS: i64 = 366 * 86_400;
 const LATEST_MEANT_SECONDS: i64 = 2_000_000_000;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
-    let findings = context.traced().filter_map(|key| key.live().find_map(|it| report(context, key, it)));
+    let findings = context.traced().filter_map(|key| {
+        let of_library = key.uses.iter().filter(|it| it.call.model.is_some());
+        key.live().chain(of_library).find_map(|it| report(context, key, it))
+    });
     findings.collect()
 }
 
@@ -38,7 +41,10 @@ fn report(context: &Context, key: &Key, it: &Use) -> Option<Finding> {
     let finding = witness.into_iter().fold(finding, |finding, span| {
         finding.related(span, format!("the same value is used as {} here", describe(meant)))
     });
-    Some(finding.help(format!("convert the value, or use {}", spelling(meant))))
+    Some(finding.help(match it.call.model {
+        Some(title) => format!("convert the value, since {title} takes {}", describe(ttl.form)),
+        None => format!("convert the value, or use {}", spelling(meant)),
+    }))
 }
 
 fn meaning(ttl: &GivenTtl) -> Option<TtlForm> {
