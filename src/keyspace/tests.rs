@@ -122,8 +122,14 @@ fn build(settings: &str, traces: &[&[&str]]) -> Keyspace {
         Arc::new(Trace { accesses, branches, ..Trace::default() })
     };
     let traces = traces.iter().zip((0..).step_by(100)).map(trace).collect();
-    let inference =
-        Inference { traces, gaps: Vec::new(), released: Vec::new(), sightings: Vec::new(), guesses: &GUESSES };
+    let inference = Inference {
+        traces,
+        gaps: Vec::new(),
+        released: Vec::new(),
+        sightings: Vec::new(),
+        guesses: &GUESSES,
+        libraries: Default::default(),
+    };
     Keyspace::build(inference, &Program::load(project, None, &NO_SIGNS), &config, &schema)
 }
 

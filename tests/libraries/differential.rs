@@ -4,10 +4,10 @@ use std::path::Path;
 use std::process::Command;
 
 use redis::Commands;
-use regex::Regex;
 use serde_json::Value;
 
 use crate::common::{Server, report, repository};
+use crate::fit::{allows_ttl, fitting_key, pattern};
 
 /// How much of a TTL may run out before it is read.
 const SLACK_MS: i64 = 90_000;
@@ -76,10 +76,13 @@ fn check(fixture: &str, mut program: Command, expected: &[&str]) {
     let (mut faults, mut seen) = (Vec::new(), Vec::new());
     for name in connection.keys::<_, Vec<String>>("*").unwrap() {
         let (data_type, left): (String, i64) = (connection.key_type(&name).unwrap(), connection.pttl(&name).unwrap());
-        let fitting =
-            inferred["keys"].as_array().unwrap().iter().filter(|key| key["type"] == data_type && matches(key, &name));
-        match fitting.max_by_key(|key| fixed_text(key).len()) {
-            Some(key) if has_lifetime(key, left) && key["library"].is_string() => seen.push(pattern(key)),
+        match fitting_key(&inferred, &name, &data_type) {
+            Some(key) if allows_ttl(key, left > 0) && left <= longest(key) && key["library"].is_string() => {
+                // A family may have several lifetimes, of which the longest is reported.
+                seen.extend(
+                    (left < 0 || key["ttl_ms"].is_null() || left > longest(key) - SLACK_MS).then(|| pattern(key)),
+                );
+            }
             Some(key) => faults.push(format!("{name} has PTTL {left}, against {key}")),
             None => faults.push(format!("no pattern fits the {data_type} {name:?}")),
         }
@@ -88,36 +91,6 @@ fn check(fixture: &str, mut program: Command, expected: &[&str]) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn has_lifetime(key: &Value, left: i64) -> bool {
-    let longest = key["ttl_ms"].as_i64();
-    match key["ttl"].as_str().unwrap() {
-        "never" => left == -1,
-        "always" => {
-            left > 0
-                && longest.is_none_or(|millis| left <= millis && (left > millis - SLACK_MS || key["library"] == "RQ"))
-        }
-        "sometimes" => longest.is_some_and(|millis| left <= millis),
-        _ => false,
-    }
-}
-
-fn pattern(key: &Value) -> &str {
-    key["pattern"].as_str().unwrap()
-}
-
-fn fixed_text(key: &Value) -> String {
-    Regex::new(r"\{\w+\}").unwrap().replace_all(pattern(key), "").into_owned()
-}
-
-fn matches(key: &Value, name: &str) -> bool {
-    let pieces = Regex::new(r"\{\{|\{\w+\}|[^{]+").unwrap();
-    let pieces = pieces.find_iter(pattern(key)).map(|piece| match piece.as_str() {
-        "{{" => r"\{".to_owned(),
-        placeholder if placeholder.starts_with('{') => ".+".to_owned(),
-        fixed => regex::escape(fixed),
-    });
-    // A pattern shows a control character as an escape.
-    let shown: String =
-        name.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect();
-    Regex::new(&format!("^{}$", pieces.collect::<String>())).unwrap().is_match(&shown)
+fn longest(key: &Value) -> i64 {
+    key["ttl_ms"].as_i64().unwrap_or(i64::MAX)
 }

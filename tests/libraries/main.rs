@@ -3,5 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod differential;
+mod fit;
+mod recorded;
 mod reports;
 mod setups;
