@@ -54,6 +54,8 @@ pub(crate) struct Analysis {
     pub config: Config,
     pub schema: Schema,
     pub keyspace: Keyspace,
+    /// The paths whose findings are shown; empty for all.
+    pub targets: Vec<PathBuf>,
     /// Those under the targets, in path and line order.
     pub findings: Vec<Finding>,
     pub skipped: Vec<Skipped>,
@@ -196,6 +198,7 @@ impl Analysis {
             config,
             schema,
             keyspace,
+            targets,
             findings,
             skipped,
             unmodelled,

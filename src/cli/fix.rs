@@ -10,9 +10,6 @@ use crate::base::error::Result;
 use crate::base::wording;
 use crate::fix;
 
-/// One fix can make another possible, as moving an EXPIRE does for merging it.
-const MAX_ROUNDS: usize = 4;
-
 #[derive(Args)]
 #[group(id = "fixing", multiple = false)]
 pub(super) struct Arguments {
@@ -31,30 +28,32 @@ pub(super) fn run(
     options: &Options,
     terminal: &Terminal,
 ) -> Result<Option<Outcome>> {
-    let view = terminal.view();
+    if !arguments.fix && !arguments.diff {
+        return Ok(None);
+    }
+    let (view, mut changes) = (terminal.view(), Vec::new());
+    // After `--fix`, the check that follows names the skipped files.
+    let analyses =
+        if arguments.diff { terminal.analyse(paths, options) } else { analysis::analyse_paths(paths, options) };
+    for analysis in analyses? {
+        let plan = fix::plan(analysis, options)?;
+        for (location, reason) in &plan.refused {
+            terminal.note(&format!("not fixed: {}, {reason}", view.path(location)));
+        }
+        changes.extend(plan.changes);
+    }
     if arguments.diff {
-        let changes: Vec<_> = terminal.analyse(paths, options)?.iter().flat_map(fix::changes).collect();
         terminal.print(&changes.iter().map(|change| change.diff(&view.path(&change.location))).collect::<String>())?;
         return Ok(Some(if changes.is_empty() { Outcome::Clean } else { Outcome::Findings }));
     }
-    let (mut fixed, mut refused) = (0, Vec::new());
-    for _ in (0..MAX_ROUNDS).filter(|_| arguments.fix) {
-        let before = fixed;
-        for change in analysis::analyse_paths(paths, options)?.iter().flat_map(fix::changes) {
-            if change.write()? {
-                fixed += change.fixes as u64;
-            } else if !refused.contains(&change.location) {
-                terminal.note(&format!(
-                    "not fixed: {} is not clean UTF-8, or changed meanwhile",
-                    view.path(&change.location)
-                ));
-                refused.push(change.location);
-            }
-        }
-        if fixed == before {
-            terminal.note(&format!("Fixed {}.", wording::counted(fixed, "finding")));
-            break;
+    let mut fixed = 0;
+    for change in changes {
+        match change.write()? {
+            true => fixed += change.fixes as u64,
+            false => terminal
+                .note(&format!("not fixed: {} is not clean UTF-8, or changed meanwhile", view.path(&change.location))),
         }
     }
+    terminal.note(&format!("Fixed {}.", wording::counted(fixed, "finding")));
     Ok(None)
 }

@@ -11,6 +11,9 @@ pub(super) struct Arguments {
     /// Accepted because some clients always pass it; stdio is the only transport
     #[arg(long = "stdio", hide = true)]
     _stdio: bool,
+    /// Accepted for the same reason; the server ends when its input does
+    #[arg(long = "clientProcessId", hide = true)]
+    _client_process: Option<u32>,
 }
 
 pub(super) fn run() -> Result<Outcome> {

@@ -27,7 +27,7 @@ pub(crate) use self::dialect::Dialect;
 pub(crate) use self::methods::Method;
 use self::methods::Methods;
 pub(crate) use self::spec::{
-    BuilderMethod, ClientAttribute, ClientSpec, Export, Operation, Queued, Quirks, ScriptMethod,
+    BuilderMethod, ClientAttribute, ClientSpec, Export, Fixes, Operation, Queued, Quirks, ScriptMethod,
 };
 pub(crate) use self::telling::{
     AMBIGUOUS_METHODS, NAME_EXPRESSION, TELLING_METHODS, claim, is_keyless, is_telling, is_telling_call,

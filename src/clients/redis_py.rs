@@ -60,7 +60,11 @@ pub(super) const REDIS_PY: ClientSpec = ClientSpec {
     remedies: Remedies {
         many_fields: "`hset(key, mapping=fields)`",
         renamed: &[("SCAN", "scan_iter"), ("HSCAN", "hscan_iter"), ("SSCAN", "sscan_iter"), ("ZSCAN", "zscan_iter")],
-        fixes: Some(Fixes { set_with_ttl, hset_keyword: Some("mapping") }),
+        fixes: Some(Fixes {
+            set_with_ttl,
+            hset_keyword: Some(("mapping", ("redis", [3, 5]))),
+            lookalikes: &["aioredis", "aredis", "rediscluster"],
+        }),
         ..KEYWORD_REMEDIES
     },
     ..ClientSpec::BARE

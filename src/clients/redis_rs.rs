@@ -66,7 +66,7 @@ pub(super) const REDIS_RS: ClientSpec = ClientSpec {
             ("EXPIREAT", "expire_at"),
             ("PEXPIREAT", "pexpire_at"),
         ],
-        fixes: Some(Fixes { set_with_ttl, hset_keyword: None }),
+        fixes: Some(Fixes { set_with_ttl, hset_keyword: None, lookalikes: &[] }),
         ..Remedies::COMMANDS
     },
     ..ClientSpec::BARE
@@ -79,10 +79,15 @@ fn set_with_ttl(form: TtlForm, time: &str) -> Option<(&'static str, String)> {
         TtlForm::Millis => "pset_ex",
         TtlForm::AtSeconds | TtlForm::AtMillis => return None,
     };
+    let is_made_of =
+        |text: &str, others: &[u8]| text.bytes().all(|byte| byte.is_ascii_digit() || others.contains(&byte));
+    let uncast =
+        time.split_once(" as ").filter(|(_, to)| to.bytes().all(is_word_byte)).map_or(time, |(value, _)| value);
+    // Anything else may owe its type to the parameter, as `into()` does, and then cannot be cast.
     let argument = match () {
-        () if time.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_') => time.to_owned(),
-        () if time.bytes().all(is_word_byte) => format!("{time} as _"),
-        () => format!("({time}) as _"),
+        () if is_made_of(time, b"_ *+") => time.to_owned(),
+        () if uncast.bytes().all(|byte| is_word_byte(byte) || byte == b':') => format!("{uncast} as _"),
+        () => return None,
     };
     Some((method, argument))
 }

@@ -8,11 +8,11 @@ mod intent;
 mod items;
 mod layout;
 mod program;
-
 mod references;
 mod search;
 mod signs;
 mod sites;
+mod statements;
 mod usage;
 
 pub(crate) use self::edit::Edit;
@@ -21,5 +21,5 @@ pub(crate) use self::layout::PackageId;
 pub(crate) use self::program::Program;
 pub(crate) use self::search::Search;
 pub(crate) use self::signs::ClientSigns;
-pub(crate) use self::sites::Statement;
+pub(crate) use self::statements::Statement;
 pub(crate) use self::usage::Usage;

@@ -6,15 +6,6 @@ use crate::ir::{Binding, Expr, ExprKind, ItemId, ItemKind, Node};
 use crate::lang;
 use crate::project::comments::{self, Comment};
 
-/// A call that is a whole statement, alone on its lines.
-pub(crate) struct Statement<'p> {
-    /// With its indentation and its line break.
-    pub lines: Span,
-    /// What stands before the method's name, such as `await self.db.` or `let _: () = con.`.
-    pub lead: &'p str,
-    pub tail: &'p str,
-}
-
 impl Program {
     fn may_be_decorated(&self, function: ItemId) -> bool {
         lang::frontend(self.language_of(function)).may_be_decorated(self.module_of(function).text_of(function.index))
@@ -162,20 +153,6 @@ impl Program {
         let mut found = self.occurrences(item.file, word);
         found.retain(|at| self.item(item).span.range().contains(at));
         found
-    }
-
-    /// The statement that a call makes up, given the whole call and the part from its method's name on.
-    pub fn statement_of(&self, whole: Span, named: Span) -> Option<Statement<'_>> {
-        let file = self.project.file(named.file);
-        let (text, index) = (file.text_or_empty(), file.lines());
-        let (first, last) = (index.line_of(whole.start), index.line_of(whole.end));
-        let (start, end) = (index.range(first, text).start, index.range(last, text).end);
-        let (before, tail) = (text.get(start..whole.start as usize)?, text.get(whole.end as usize..end)?.trim());
-        let lead = text.get(start..named.start as usize)?;
-        let is_direct = !lead.contains(['\n', '\r']) && !lead.trim_start_matches(before).contains('(');
-        let is_bare = lang::frontend(file.language?).is_bare_statement(&text[..start], before.trim(), tail);
-        let lines = Span::new(named.file, start..index.range(last + 1, text).start);
-        (is_direct && is_bare).then_some(Statement { lines, lead, tail })
     }
 
     /// Whether the text of a file passes a test. It is for files that could not be parsed.

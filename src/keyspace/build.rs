@@ -86,6 +86,7 @@ impl Keyspace {
             gaps: Vec::new(),
             is_application: callers.is_application,
             timed_sites,
+            by_site: Default::default(),
             library_faults: inference.libraries.faults,
         };
         keyspace.place_gaps(inference.gaps, &inference.released, program, guesses);

@@ -28,7 +28,7 @@ pub(crate) use self::bounds::{Bound, Cover};
 pub(crate) use self::contents::KeyField;
 use self::hints::{KeyHints, UseHints};
 pub(crate) use self::lifetime::Lifetime;
-pub(crate) use self::neighbours::are_disjoint;
+pub(crate) use self::neighbours::{are_disjoint, shares_word};
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::project::schema::Declaration;
@@ -51,6 +51,7 @@ pub(crate) struct Keyspace {
     is_application: bool,
     /// The client calls that are given a TTL in some context.
     timed_sites: rustc_hash::FxHashSet<Span>,
+    by_site: std::sync::OnceLock<rustc_hash::FxHashMap<Span, Vec<Use>>>,
 }
 
 pub(crate) struct Key {
@@ -122,6 +123,17 @@ impl Keyspace {
     /// The uses of a key and of its neighbours, any of which can excuse a fault.
     pub fn around<'k>(&'k self, key: &'k Key) -> impl Iterator<Item = &'k Use> {
         key.uses.iter().chain(key.neighbours.iter().flat_map(|&other| &self.keys[other].uses))
+    }
+
+    /// A client call, once for each context that reaches it and each of its keys.
+    pub fn uses_at(&self, site: Span) -> impl Iterator<Item = &Use> {
+        let by_site = self.by_site.get_or_init(|| {
+            let mut by_site = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+            let uses = self.keys.iter().flat_map(|key| &key.uses).chain(&self.unresolved);
+            uses.for_each(|it| by_site.entry(it.call.site).or_default().push(it.clone()));
+            by_site
+        });
+        by_site.get(&site).into_iter().flatten()
     }
 
     /// How many client calls there are, and how many of them have no known key.

@@ -50,7 +50,7 @@ pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
 }
 
 /// `{prefix}:{name}` overlaps nearly everything, so overlap alone does not make two keys related.
-pub(super) fn shares_word(a: &Pattern, b: &Pattern) -> bool {
+pub(crate) fn shares_word(a: &Pattern, b: &Pattern) -> bool {
     let is_in_other = |word: &str| b.texts().any(|text| text.contains(word));
     words_of(a).into_iter().any(is_in_other)
 }

@@ -55,14 +55,22 @@ pub(crate) trait Sites {
     /// Whether a function, given its text, may have decorators. If not, it need not be parsed to be called.
     fn may_be_decorated(&self, function: &str) -> bool;
 
-    /// Whether a call is a whole statement whose result is dropped. It is given the text before the call's first line,
-    /// and the rest of its lines on each side of it.
-    fn is_bare_statement(&self, earlier: &str, lead: &str, tail: &str) -> bool;
+    /// The comments that run to the end of their line, in order.
+    fn line_comments(&self, text: &str) -> Vec<Range<usize>>;
+
+    /// The statement that a method call makes up, if its result is dropped. `item` is the definition or the outermost
+    /// statement around it.
+    fn call_statement(&self, text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement>;
 }
 
-/// Whether the next line is an argument, or the rest of an expression.
-pub(super) fn is_unfinished(earlier: &str) -> bool {
-    earlier.trim_end().ends_with(['(', '[', ',', '\\', '=', '.', '+'])
+/// A statement that is one method call with no attribute on it, as ranges of its file.
+pub(crate) struct CallStatement {
+    pub whole: Range<usize>,
+    pub method: Range<usize>,
+    /// Each with its keyword, if it has one. None is spread, binds a name or yields.
+    pub arguments: Vec<Range<usize>>,
+    /// Where the next statement of its block starts.
+    pub next: Option<usize>,
 }
 
 /// A project, as far as imports go.

@@ -21,7 +21,7 @@ use crate::ir::{
 
 /// A Lua file has no items: it is lowered as a [`Script`], once a client is found to run it.
 pub(super) static FRONTEND: Standalone =
-    Standalone { semantics: &SEMANTICS, outline: |_, _| Err("not a source file".to_owned()) };
+    Standalone { line_comments, semantics: &SEMANTICS, outline: |_, _| Err("not a source file".to_owned()) };
 
 pub(super) const SEMANTICS: Semantics = Semantics {
     classes: Classes::Declared,
@@ -390,4 +390,18 @@ fn binary(written: &str, left: Expr, right: Expr, span: Span) -> Expr {
         _ => Operator::Other,
     };
     left.binary(operator, right, span)
+}
+
+fn line_comments(text: &str) -> Vec<std::ops::Range<usize>> {
+    let Some(tree) = syntax::parse(&mut syntax::parser(&tree_sitter_lua::LANGUAGE.into()), text) else {
+        return Vec::new();
+    };
+    let comment_at = |at: usize| {
+        let innermost = tree.root_node().descendant_for_byte_range(at, at + 1);
+        std::iter::successors(innermost, |node| node.parent()).take(2).find(|node| node.kind() == "comment")
+    };
+    let mut found: Vec<_> = text.match_indices("--").filter_map(|(at, _)| Some(comment_at(at)?.byte_range())).collect();
+    found.dedup();
+    found.retain(|comment| !text[comment.start..].starts_with("--["));
+    found
 }

@@ -11,7 +11,7 @@ mod standalone;
 mod syntax;
 mod transcript;
 
-pub(crate) use self::frontend::{Claim, Frontend, Package, PathStart, Tree};
+pub(crate) use self::frontend::{CallStatement, Claim, Frontend, Package, PathStart, Tree};
 pub(crate) use self::lua::Script;
 pub(crate) use self::semantics::{Classes, Maps, Modules, Semantics};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Semantics;
-use super::frontend::{Frontend, Imports, Package, PathStart, Sites, Tree};
+use super::frontend::{CallStatement, Frontend, Imports, Package, PathStart, Sites, Tree};
 use crate::base::Name;
 use crate::base::source::FileId;
 use crate::ir::Module;
@@ -12,6 +12,7 @@ use crate::project::Project;
 
 pub(super) struct Standalone {
     pub semantics: &'static Semantics,
+    pub line_comments: fn(&str) -> Vec<Range<usize>>,
     pub outline: fn(FileId, Arc<str>) -> Result<Module, String>,
 }
 
@@ -80,7 +81,11 @@ impl Sites for Standalone {
         false
     }
 
-    fn is_bare_statement(&self, _: &str, _: &str, _: &str) -> bool {
-        false
+    fn line_comments(&self, text: &str) -> Vec<Range<usize>> {
+        (self.line_comments)(text)
+    }
+
+    fn call_statement(&self, _: &str, _: Range<usize>, _: Range<usize>) -> Option<CallStatement> {
+        None
     }
 }

@@ -19,7 +19,7 @@ static LEAD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Its IR has only commands and text, so nothing in the semantics applies to it.
 pub(super) static FRONTEND: Standalone =
-    Standalone { semantics: &super::lua::SEMANTICS, outline: |file, text| Ok(lower(file, text)) };
+    Standalone { line_comments, semantics: &super::lua::SEMANTICS, outline: |file, text| Ok(lower(file, text)) };
 
 fn lower(file: FileId, text: Arc<str>) -> Module {
     let lines = Lines::new(&text);
@@ -88,4 +88,10 @@ fn word(rest: &str) -> (Range<usize>, usize) {
         at += if bytes[at] == b'\\' { 2 } else { 1 };
     }
     (1..at.min(bytes.len()), (at + 1).min(bytes.len()))
+}
+
+fn line_comments(text: &str) -> Vec<std::ops::Range<usize>> {
+    let end_of = |at: usize| text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length);
+    let follows_space = |&at: &usize| text[..at].chars().next_back().is_none_or(char::is_whitespace);
+    text.match_indices('#').map(|(at, _)| at).filter(follows_space).map(|at| at..end_of(at)).collect()
 }

@@ -65,15 +65,22 @@ pub(super) fn watcher_registration() -> Value {
     json!({ "registrations": [{ "id": method, "method": method, "registerOptions": { "watchers": watchers } }] })
 }
 
-pub(super) fn initial_folders(initialize: &Value) -> Vec<PathBuf> {
+pub(super) fn initial_folders(initialize: &Value) -> Vec<Uri> {
     let uris: Vec<_> = match initialize["workspaceFolders"].as_array().filter(|folders| !folders.is_empty()) {
         Some(folders) => folders.iter().map(|folder| &folder["uri"]).collect(),
         None => vec![&initialize["rootUri"]],
     };
-    uris.into_iter().filter_map(|uri| location_of(&uri.as_str()?.parse().ok()?)).collect()
+    uris.into_iter().filter_map(|uri| uri.as_str()?.parse().ok()).collect()
 }
 
-/// Clients spell one file's URI in several ways, so the server compares locations. None if it is not a file's.
+/// Clients spell one file's URI in several ways and through links, so the server compares real locations. A link to a
+/// file is not followed, since a project knows that file by the link. None if the URI is not a file's.
 pub(super) fn location_of(uri: &Uri) -> Option<PathBuf> {
+    let path = spelt_location(uri)?;
+    let folder = path.ancestors().find(|it| it.is_dir())?;
+    Some(normalise(&folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))
+}
+
+pub(super) fn spelt_location(uri: &Uri) -> Option<PathBuf> {
     uri.to_file_path().ok().filter(|_| uri.scheme() == "file").map(|path| normalise(&path))
 }

@@ -84,11 +84,13 @@ impl Server {
             return transport::refuse(request.id, ErrorCode::InvalidParams, "`capabilities` is missing").map(|()| None);
         }
         let client = Client::of(&request.params);
+        let mut projects = Projects::default();
+        client::initial_folders(&request.params).iter().for_each(|uri| projects.add_folder(uri));
         transport::send(Response::new_ok(request.id, client.initialize_result()))?;
         Ok(Some(Self {
             client,
             buffers: Buffers::new(),
-            projects: Projects { folders: client::initial_folders(&request.params), ..Projects::default() },
+            projects,
             published: Published::default(),
             waiting: Vec::new(),
             edited: BTreeSet::new(),
@@ -180,9 +182,8 @@ impl Server {
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let DidChangeWorkspaceFoldersParams { event } = from_value(params)?;
-                let removed: Vec<_> = event.removed.iter().filter_map(|folder| location_of(&folder.uri)).collect();
-                self.projects.folders.retain(|folder| !removed.contains(folder));
-                self.projects.folders.extend(event.added.iter().filter_map(|folder| location_of(&folder.uri)));
+                event.removed.iter().for_each(|folder| self.projects.remove_folder(&folder.uri));
+                event.added.iter().for_each(|folder| self.projects.add_folder(&folder.uri));
             }
             _ => return Ok(Ok(())),
         }

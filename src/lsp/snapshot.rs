@@ -47,7 +47,7 @@ impl<'s> Snapshot<'s> {
     }
 
     pub fn uri(&self, location: &Path) -> Option<Uri> {
-        let spell = || self.buffers.get(location).map(|it| it.uri.clone()).or(Uri::from_file_path(location).ok());
+        let spell = || self.buffers.get(location).map(|it| it.uri.clone()).or_else(|| self.projects.uri(location));
         self.uris.borrow_mut().entry(location.to_owned()).or_insert_with(spell).clone()
     }
 

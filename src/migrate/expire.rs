@@ -1,12 +1,11 @@
 //! The script that gives a TTL to the keys that have none.
 
 use super::selection::Selection;
-use super::{Expiry, Request, Script, fan_outs, is_named, text};
+use super::{Expiry, Request, Script, fan_outs, is_named, text, writers};
 use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
 use crate::base::wording::duration;
 use crate::keyspace::{Key, Lifetime};
-use crate::project::schema::DeclaredTtl;
 use crate::redis::commands::DataType;
 use crate::redis::pattern::Pattern;
 
@@ -15,14 +14,12 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, expiry: Expiry, req
         return Err(Error::new(format!("`{asked}` has no fixed text, so it would match nearly every key")));
     }
     let (analysis, keys) = find(analyses, asked);
-    let is_durable = |key: &&&Key| {
-        analysis.config.stores[key.store].durable
-            || key.declaration.as_ref().is_some_and(|it| it.ttl == Some(DeclaredTtl::Never))
-    };
-    if let Some(key) = keys.iter().find(is_durable) {
+    if let Some(key) = keys.iter().find(|key| writers::is_durable(analysis, key)) {
         return Err(Error::new(format!("`{}` is declared to be durable", key.pattern))
             .help("if it should expire after all, change its `ttl`, or its store's `durable`, first"));
     }
+
+    writers::refuse_wider(analysis, &keys, writers::may_lack_ttl)?;
 
     let mut notes = Vec::new();
     if keys.is_empty() {
@@ -35,7 +32,9 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, expiry: Expiry, req
     }
 
     let patterns = if keys.is_empty() { vec![asked] } else { keys.iter().map(|key| &key.pattern).collect() };
-    let selection = Selection::new(analysis, keys.first().map_or(0, |key| key.store), patterns, request)?;
+    let mut selection = Selection::new(analysis, patterns.clone(), request)?;
+    selection.spare_others(analyses, keys.first().map_or(0, |key| key.store), &patterns);
+    notes.extend(selection.notes());
     let data_type = keys.first().and_then(|key| key.data_type);
     let type_name = data_type.map_or("", DataType::reply_of_type);
     let (ttl, jitter) = (expiry.ttl.as_millis(), expiry.jitter.as_millis());

@@ -1,6 +1,7 @@
 -- Moves the Strings of one entity into its Hash, or changes nothing.
--- KEYS: the Hash, then the Strings. ARGV: in a dry run the String that SCAN found, else 0; then each String's field.
-local hash, dry_run_from = KEYS[1], tonumber(ARGV[1])
+-- KEYS: the Hash, then the Strings. ARGV: in a dry run the String that SCAN found, else 0; then each String's field;
+-- then 1 if a field is known to be newer than its String.
+local hash, dry_run_from, hash_wins = KEYS[1], tonumber(ARGV[1]), ARGV[#ARGV] == "1"
 
 local kind = redis.call("TYPE", hash).ok
 if kind ~= "hash" and kind ~= "none" then
@@ -8,7 +9,7 @@ if kind ~= "hash" and kind ~= "none" then
 end
 
 local strings, moving, known_fields = {}, {}, 0
-local longest, longest_moving, has_lasting = -1, -1, false
+local longest, longest_moving, has_lasting, has_conflict = -1, -1, false, false
 for i = 2, #KEYS do
   local string_kind = redis.call("TYPE", KEYS[i]).ok
   local is_superseded = kind == "hash" and redis.call("HEXISTS", hash, ARGV[i]) == 1
@@ -21,7 +22,9 @@ for i = 2, #KEYS do
     local ttl = redis.call("PTTL", KEYS[i])
     strings[#strings + 1] = KEYS[i]
     longest = math.max(longest, ttl)
-    if not is_superseded then
+    local is_same = is_superseded and redis.call("HGET", hash, ARGV[i]) == redis.call("GET", KEYS[i])
+    has_conflict = has_conflict or (is_superseded and not is_same and not hash_wins)
+    if is_same or not is_superseded then
       moving[#moving + 1] = i
       longest_moving = math.max(longest_moving, ttl)
       has_lasting = has_lasting or ttl == -1
@@ -32,6 +35,8 @@ for i = 2, #KEYS do
 end
 if #strings == 0 then
   return { "" }
+elseif has_conflict then
+  return { "conflict", hash }
 end
 
 -- A Hash has one TTL, so what expires cannot join what is meant to last.
@@ -42,6 +47,8 @@ if (has_lasting and (longest >= 0 or own >= 0)) or (guards_lasting and longest_m
 end
 
 if dry_run_from == 0 then
+  -- A server that is over maxmemory lets a script go on once it has sent a write. This one changes nothing.
+  redis.call("RENAMENX", strings[1], strings[1])
   for _, i in ipairs(moving) do
     redis.call("HSET", hash, ARGV[i], redis.call("GET", KEYS[i]))
   end

@@ -1,7 +1,7 @@
 //! The script that moves an entity's Strings into its Hash.
 
 use super::selection::Selection;
-use super::{Request, Script, fan_outs, hash_name, is_named, read_through, text};
+use super::{Request, Script, fan_outs, hash_name, is_named, read_through, text, writers};
 use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
 use crate::base::wording::listed;
@@ -15,8 +15,11 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) 
     // The Strings may name one value differently, and `--set` goes by name.
     let renamed: Vec<_> =
         group.members.iter().map(|(key, _)| with_holes_of(&key.pattern, &first.pattern)).collect::<Result<_>>()?;
-    let selection = Selection::new(analysis, first.store, renamed.iter().collect(), request)?;
+    let mut selection = Selection::new(analysis, renamed.iter().collect(), request)?;
     let name = hash_name::settle(analysis, &group, request.into)?;
+    writers::refuse_shared_hash(analysis, &group, &name)?;
+    writers::refuse_wider(analysis, &group.members.iter().map(|(key, _)| *key).collect::<Vec<_>>(), |_| true)?;
+    selection.spare_others(analyses, first.store, &renamed.iter().chain([&name]).collect::<Vec<_>>());
     let hash = selection.filled(&with_holes_of(&name, &first.pattern)?);
     let strings: Vec<_> = renamed.iter().map(|pattern| selection.filled(pattern)).collect();
     let fields: Vec<_> = group.members.iter().map(|(_, field)| field.as_str()).collect();
@@ -49,7 +52,7 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) 
             ("LUA", include_str!("merge.lua")),
         ],
     );
-    Ok(Script { text, notes: Vec::new() })
+    Ok(Script { text, notes: selection.notes() })
 }
 
 fn find<'a>(analyses: &'a [Analysis], asked: &Pattern) -> Result<(&'a Analysis, FanOut<'a>)> {

@@ -6,6 +6,7 @@ mod merge;
 mod read_through;
 mod selection;
 mod text;
+mod writers;
 
 use std::time::Duration;
 

@@ -1,23 +1,28 @@
-//! Which keys a script may touch: those that fit its patterns, and that no other pattern explains as well.
+//! Which keys a script may touch: those that fit its patterns, and no durable pattern or one that fits as well.
 
-use super::{Request, text};
+use super::{Request, text, writers};
 use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
 use crate::base::wording::listed;
-use crate::project::schema::Schema;
 use crate::redis::pattern::{Nature, Part, Pattern};
 
 pub(super) struct Selection<'a> {
     request: &'a Request<'a>,
-    schema: &'a Schema,
+    analysis: &'a Analysis,
     /// As the project spells them.
     patterns: Vec<&'a Pattern>,
     /// The project's other patterns that some of the same keys may fit.
-    rivals: Vec<&'a Pattern>,
+    rivals: Vec<Rival<'a>>,
+}
+
+struct Rival<'a> {
+    pattern: &'a Pattern,
+    analysis: &'a Analysis,
+    is_durable: bool,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(analysis: &'a Analysis, store: usize, patterns: Vec<&'a Pattern>, request: &'a Request) -> Result<Self> {
+    pub fn new(analysis: &'a Analysis, patterns: Vec<&'a Pattern>, request: &'a Request) -> Result<Self> {
         let holes = || patterns.iter().flat_map(|pattern| pattern.holes());
         if let Some((name, _)) = request.settings.iter().find(|(name, _)| holes().all(|hole| hole.name != name)) {
             let known: Vec<_> =
@@ -31,15 +36,34 @@ impl<'a> Selection<'a> {
                 format!("`{}` is configuration, and left open it would match other deployments' keys", hole.name);
             return Err(Error::new(message).help(format!("give its text with `--set {}=TEXT`", hole.name)));
         }
+        Ok(Self { request, analysis, patterns, rivals: Vec::new() })
+    }
 
-        let is_rival = |other: &&Pattern| {
-            let contests =
-                |own: &&Pattern| other.fixed_bytes() >= own.fixed_bytes() && wide(own).may_overlap(&wide(other));
-            patterns.iter().all(|own| own.identity() != other.identity()) && patterns.iter().any(contests)
-        };
-        let stored = analysis.keyspace.keys.iter().filter(|key| key.store == store && key.is_stored());
-        let rivals = stored.map(|key| &key.pattern).filter(is_rival).collect();
-        Ok(Self { request, schema: &analysis.schema, patterns, rivals })
+    /// Finds the other patterns that a key of the `touched` ones may fit. A durable one counts in every store and project,
+    /// since nothing tells which server the script will be run on.
+    pub fn spare_others(&mut self, analyses: &'a [Analysis], store: usize, touched: &[&Pattern]) {
+        for analysis in analyses {
+            for key in analysis.keyspace.keys.iter().filter(|key| key.is_stored()) {
+                let (pattern, is_durable) = (&key.pattern, writers::is_durable(analysis, key));
+                let is_beside = std::ptr::eq(analysis, self.analysis) && key.store == store;
+                let contests = |own: &&Pattern| {
+                    (is_durable || is_beside && pattern.fixed_bytes() >= own.fixed_bytes())
+                        && wide(own).may_overlap(&wide(pattern))
+                };
+                let is_own = is_beside && touched.iter().any(|own| own.identity() == pattern.identity());
+                if !is_own && touched.iter().any(contests) {
+                    self.rivals.push(Rival { pattern, analysis, is_durable });
+                }
+            }
+        }
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let is_near =
+            |rival: &&Rival| rival.is_durable && self.patterns.iter().any(|own| own.may_overlap(rival.pattern));
+        let note =
+            |rival: &Rival| format!("Keys that also fit `{}`, which is durable, are passed over.", rival.pattern);
+        self.rivals.iter().filter(is_near).map(note).collect()
     }
 
     /// With the text that `--set` gives in place of its placeholders.
@@ -64,12 +88,14 @@ impl<'a> Selection<'a> {
         let shapes = order.iter().map(|(position, pattern)| {
             format!(
                 "({position}, rb\"{}\")",
-                pattern.expression(|hole| self.schema.values_of(hole), |_| self.request.allows_colons)
+                pattern.expression(|hole| self.analysis.schema.values_of(hole), |_| self.request.allows_colons)
             )
         });
-        let rivals = self.rivals.iter().map(|pattern| {
-            let expression = self.filled(pattern).expression(
-                |hole| self.schema.values_of(hole),
+        let rivals = self.rivals.iter().map(|&Rival { pattern, analysis, is_durable }| {
+            // In a durable pattern, a placeholder that `--set` names may stand for something else.
+            let pattern = if is_durable { pattern.with_loose_holes_wide() } else { self.filled(pattern) };
+            let expression = pattern.expression(
+                |hole| analysis.schema.values_of(hole),
                 |hole| self.request.allows_colons || hole.is_wide || hole.nature == Nature::Config,
             );
             format!("rb\"{expression}\"")

@@ -2,6 +2,7 @@
 
 pub(crate) mod comments;
 pub(crate) mod config;
+mod pins;
 mod roots;
 pub(crate) mod schema;
 mod server_settings;
@@ -78,6 +79,10 @@ impl Project {
         self.by_path.get(path).copied()
     }
 
+    pub fn find_location(&self, location: &Path) -> Option<FileId> {
+        self.find(&relative_path(location, &self.root))
+    }
+
     pub fn folders_named(&self, name: &str) -> impl Iterator<Item = &str> {
         self.folders.iter().map(String::as_str).filter(move |folder| file_name(folder) == name)
     }
@@ -111,7 +116,7 @@ impl Project {
 
     /// A line of a file, counted from 1. None if the project has no such file or line.
     pub fn line_at(&self, location: &Path, line: usize) -> Option<Span> {
-        let id = self.find(&relative_path(location, &self.root))?;
+        let id = self.find_location(location)?;
         let file = self.file(id);
         (1..=file.lines().count())
             .contains(&line)

@@ -9,7 +9,7 @@ use crate::project::Project;
 
 pub(crate) fn render(analyses: &[Analysis], view: &View) -> String {
     let diagnostics = view.listed(analyses).map(|(project, finding)| {
-        let edits = finding.fix.iter().flat_map(|fix| &fix.edits).filter(|edit| edit.span.file == finding.span.file);
+        let edits = finding.fix.iter().map(|fix| &fix.edit).filter(|edit| edit.span.file == finding.span.file);
         let suggestions = edits.map(|edit| json!({ "range": range(project, edit.span), "text": edit.text }));
         let lines: Vec<_> =
             review::lines(finding).iter().map(|line| prose::line(line, &prose::names_of(finding))).collect();

@@ -52,14 +52,20 @@ pub(crate) struct Cost {
 #[derive(Clone, Debug)]
 pub(crate) struct Fix {
     pub title: String,
-    /// In one file, in order, and not overlapping.
-    pub edits: Vec<Edit>,
+    /// Only one, since a review tool applies each by itself.
+    pub edit: Edit,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Edit {
     pub span: Span,
     pub text: String,
+}
+
+impl Edit {
+    pub fn applied_to(&self, text: &str) -> String {
+        [&text[..self.span.start as usize], &self.text, &text[self.span.end as usize..]].concat()
+    }
 }
 
 impl Finding {

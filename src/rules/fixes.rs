@@ -1,101 +1,114 @@
-//! Safe fixes. Each applies only where the calls are plain statements, written directly on a client.
+//! Safe fixes. Each applies only where the calls are plain statements, and mean the same for every caller.
 
-use crate::base::Name;
 use crate::base::source::Span;
-use crate::clients::Quirks;
-use crate::index::{Program, Statement};
-
+use crate::clients::{Fixes, Quirks};
+use crate::index::Statement;
+use crate::keyspace::Use;
+use crate::redis::commands::{DataType, TtlForm};
+use crate::rules::context::Context;
 use crate::rules::finding::{Edit, Fix};
 use crate::trace::Access;
 
-fn statement<'a>(program: &'a Program, access: &Access) -> Option<Statement<'a>> {
-    access.call.library.spec().remedies.fixes.as_ref()?;
-    program.statement_of(access.call.syntax.as_ref()?.whole, access.call.site)
-}
-
-/// Each argument's keyword, if it has one, and its value.
-fn arguments(access: &Access) -> &[(Option<Name>, Span)] {
-    access.call.syntax.as_ref().map_or(&[], |syntax| &syntax.arguments)
-}
-
-/// Two statements of one block, on one receiver and one key, with nothing between them.
-fn neighbours<'a>(
-    program: &'a Program,
-    first: &'a Access,
-    second: &'a Access,
-) -> Option<(Statement<'a>, Statement<'a>)> {
-    let (a, b) = (statement(program, first)?, statement(program, second)?);
-    let key = |access: &Access| {
-        arguments(access).first().map(|(_, span)| program.project.snippet(*span).trim_start_matches('&'))
-    };
-    let are_adjacent =
-        a.lines.file == b.lines.file && a.lines.end == b.lines.start && first.call.guards == second.call.guards;
-    (are_adjacent && a.lead == b.lead && key(first) == key(second)).then_some((a, b))
-}
-
-fn name_span(access: &Access) -> Span {
-    Span { end: access.call.site.start + access.call.spelling.len() as u32, ..access.call.site }
-}
-
-pub(super) fn hset_for_hmset(program: &Program, access: &Access) -> Option<Fix> {
-    let (syntax, wanted) =
-        (access.call.syntax.as_ref()?, access.call.library.spec().remedies.fixes.as_ref()?.hset_keyword?);
-    let [_, (keyword, mapping)] = syntax.arguments.as_slice() else { return None };
-    // HMSET answers OK and HSET a count, so the reply must be unused. In a pipeline it may be read later.
-    statement(program, access).filter(|_| access.call.batch.is_none())?;
-    let before = program.project.snippet(Span { start: syntax.whole.start, end: mapping.start, ..*mapping }).trim_end();
-    let mut edits = vec![Edit { span: name_span(access), text: "hset".to_owned() }];
-    if keyword.is_none() {
-        edits.push(
-            before
-                .ends_with(',')
-                .then(|| Edit { span: Span { end: mapping.start, ..*mapping }, text: format!("{wanted}=") })?,
-        );
-    }
-    Some(Fix { title: format!("use `hset({wanted}=...)`"), edits })
-}
-
-pub(super) fn merge_set_and_expire(program: &Program, set: &Access, expire: &Access) -> Option<Fix> {
-    let (first, second) = neighbours(program, set, expire).filter(|_| set.call.spelling == "set")?;
-    let ([_, (_, value)], [_, (_, ttl)]) = (arguments(set), arguments(expire)) else {
+pub(super) fn hset_for_hmset(context: &Context, access: &Access) -> Option<Fix> {
+    // HMSET answers OK and HSET a count, so the reply must be unused.
+    let (statement, spelling) = plain(context, access)?;
+    let (wanted, (package, version)) = spelling.hset_keyword?;
+    let ([_, mapping], [_, (keyword, _)]) = (&statement.arguments[..], &access.call.syntax.as_ref()?.arguments[..])
+    else {
         return None;
     };
-    // EXPIRE accepts zero and negative times, which SET refuses.
-    let given = expire.key_ttl().filter(|ttl| ttl.number.is_some_and(|number| number > 0))?;
+    let between = context.project.snippet(Span { start: statement.method.end, end: mapping.start, ..*mapping });
+    let text = format!("hset{between}{}", keyword.as_ref().map_or_else(|| format!("{wanted}="), |_| String::new()));
+    let edit = Edit { span: Span { end: mapping.start, ..statement.method }, text };
+    let is_available = !context.project.may_have_older(mapping.file, package, version);
+    is_available.then(|| Fix { title: format!("use `hset({wanted}=...)`"), edit })
+}
+
+/// The two may come in either order.
+pub(super) fn merge_set_and_expire(context: &Context, set: &Access, expire: &Access) -> Option<Fix> {
+    let Pair { write, ttl, whole, .. } = Pair::of(context, set, expire).filter(|_| set.call.spelling == "set")?;
+    let ([key, value], [_, _]) = (&write.arguments[..], &expire.call.syntax.as_ref()?.arguments[..]) else {
+        return None;
+    };
+    let text = |start: u32, end: u32| context.project.snippet(Span { start, end, ..whole });
     let spell = set.call.library.spec().remedies.fixes.as_ref()?.set_with_ttl;
-    let (method, argument) = spell(given.form, program.project.snippet(*ttl))?;
-    let closes = program
-        .project
-        .snippet(Span { start: value.end, end: set.call.syntax.as_ref()?.whole.end, ..*value })
-        .trim_matches([',', ' ', '\t', '\r', '\n'])
-        == ")";
-    let edits = vec![
-        Edit { span: name_span(set), text: method.to_owned() },
-        Edit { span: Span { start: value.end, ..*value }, text: format!(", {argument}") },
-        Edit { span: second.lines, text: String::new() },
-    ];
-    (closes && first.tail == second.tail).then(|| Fix { title: "give the TTL in the same command".to_owned(), edits })
+    let (method, argument) = spell(expire.key_ttl()?.form, context.project.snippet(ttl))?;
+    // The key is now worked out once, where it was twice.
+    let is_same_key = !context.program.makes_call(*key);
+    let (before, after) = (text(write.whole.start, write.method.start), text(value.end, write.whole.end));
+    let text = format!("{before}{method}{}, {argument}{after}", text(write.method.end, value.end));
+    let has_value = set.call.syntax.as_ref()?.arguments[1].0.as_ref().is_none_or(|keyword| keyword == "value");
+    (is_same_key && has_value)
+        .then(|| Fix { title: "give the TTL in the same command".to_owned(), edit: Edit { span: whole, text } })
 }
 
-pub(super) fn move_expire_after(program: &Program, expire: &Access, write: &Access) -> Option<Fix> {
-    let (first, second) = neighbours(program, expire, write)?;
-    // Neither call may take the key from the other, and a pipeline's replies must keep their order.
-    let borrows = |access: &Access| {
-        arguments(access).first().is_some_and(|(_, key)| program.project.snippet(*key).starts_with(['&', '"']))
-    };
-    if expire.call.batch.is_some()
-        || (expire.call.library.has(Quirks::MOVES_KEYS) && !(borrows(expire) && borrows(write)))
-    {
-        return None;
+pub(super) fn move_expire_after(context: &Context, expire: &Access, write: &Access) -> Option<Fix> {
+    // After a write to a String, the EXPIRE would be a finding of `non-atomic-ttl`.
+    if write.call.command.data_type == Some(DataType::String) {
+        return merge_set_and_expire(context, write, expire);
     }
-    let without_break = |lines: Span| Span {
-        end: lines.start + program.project.snippet(lines).trim_end_matches(['\r', '\n']).len() as u32,
-        ..lines
-    };
-    let (a, b) = (without_break(first.lines), without_break(second.lines));
-    let edits = vec![
-        Edit { span: a, text: program.project.snippet(b).to_owned() },
-        Edit { span: b, text: program.project.snippet(a).to_owned() },
-    ];
-    Some(Fix { title: "move the EXPIRE after the write".to_owned(), edits })
+    let (pair, text) = (Pair::of(context, write, expire)?, |span| context.project.snippet(span));
+    // Neither call may take the key from the other.
+    let borrows = |statement: &Statement| text(statement.arguments[0]).starts_with(['&', '"']);
+    let moves_key = expire.call.library.has(Quirks::MOVES_KEYS) && !(borrows(&pair.expire) && borrows(&pair.write));
+    let between = Span { start: pair.expire.whole.end, end: pair.write.whole.start, ..pair.whole };
+    let edit = Edit { span: pair.whole, text: [pair.write.whole, between, pair.expire.whole].map(text).concat() };
+    (!moves_key).then(|| Fix { title: "move the EXPIRE after the write".to_owned(), edit })
+}
+
+/// A write and an EXPIRE that follow each other, are written alike on one client and one key, and have no comment.
+struct Pair {
+    write: Statement,
+    expire: Statement,
+    /// The expression that gives the time.
+    ttl: Span,
+    whole: Span,
+}
+
+impl Pair {
+    fn of(context: &Context, write: &Access, access: &Access) -> Option<Self> {
+        let ((first, _), (second, _)) = (plain(context, write)?, plain(context, access)?);
+        let whole = Span {
+            start: first.whole.start.min(second.whole.start),
+            end: first.whole.end.max(second.whole.end),
+            ..first.whole
+        };
+        let are_adjacent = first.whole.file == second.whole.file
+            && (first.next == Some(second.whole.start) || second.next == Some(first.whole.start));
+        let text = |start: u32, end: u32| context.project.snippet(Span { start, end, ..whole });
+        let outline = |statement: &Statement, access: &Access| {
+            let key = context.project.snippet(*statement.arguments.first()?).trim_start_matches('&');
+            let tail = text(access.call.site.end, statement.whole.end);
+            Some((text(statement.whole.start, statement.method.start), key, tail))
+        };
+        let (_, ttl) = *access.call.syntax.as_ref()?.arguments.get(1)?;
+        let is_safe = are_adjacent
+            && outline(&first, write)? == outline(&second, access)?
+            && !context.program.has_comment(whole)
+            && context.program.is_same_for_all_callers(ttl)
+            && context.keyspace.uses_at(access.call.site).all(is_surely_positive);
+        is_safe.then_some(Self { write: first, expire: second, ttl, whole })
+    }
+}
+
+/// EXPIRE takes zero to mean a delete, which SET refuses and which must not move past a write.
+fn is_surely_positive(expire: &Use) -> bool {
+    expire.key_ttl().is_some_and(|ttl| {
+        let least_millis = if ttl.form == TtlForm::Seconds { 1000 } else { 1 };
+        ttl.number.is_some_and(|number| number > 0)
+            && ttl.millis >= Some(least_millis)
+            && !ttl.is_setting
+            && !ttl.is_optional
+    })
+}
+
+/// The call as a statement, if every caller sends it at once and through this library. A pipeline's replies may be read later.
+fn plain(context: &Context, access: &Access) -> Option<(Statement, &'static Fixes)> {
+    let (program, library) = (context.program, access.call.library);
+    let spelling = library.spec().remedies.fixes.as_ref()?;
+    let statement = program.statement_of(access.call.syntax.as_ref()?.whole)?;
+    let is_plain = context.project.snippet(statement.method) == access.call.spelling
+        && context.keyspace.uses_at(access.call.site).all(|it| it.call.batch.is_none() && it.call.library == library)
+        && !spelling.lookalikes.iter().any(|package| program.imports_from_outside(package));
+    is_plain.then_some((statement, spelling))
 }

@@ -80,7 +80,7 @@ impl<'a> Subject<'a> {
     pub fn check(self, selection: &Selection) -> Vec<Finding> {
         // Every rule runs, so that a suppression is not called unused because its rule was left out of this run.
         let findings = RULES.iter().flat_map(|rule| (rule.check)(&self.context(rule))).collect();
-        self.settled(suppress::apply(findings, self.program, self.config, self.schema), selection)
+        self.settled(suppress::apply(findings, self), selection)
     }
 
     /// The same for the rules about a change.
@@ -93,7 +93,7 @@ impl<'a> Subject<'a> {
             _ => Vec::new(),
         };
         let mut findings: Vec<_> = RULES.iter().flat_map(run).collect();
-        findings.retain(|finding| suppress::silencing(finding, &self.program.project).is_empty());
+        findings.retain(|finding| !suppress::is_silenced(finding, self.program));
         self.settled(findings, selection)
     }
 

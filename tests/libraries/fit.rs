@@ -30,6 +30,6 @@ fn matches(key: &Value, name: &str) -> bool {
     });
     // A pattern shows a control character as an escape.
     let shown: String =
-        name.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect();
+        name.chars().map(|c| if c.is_control() { format!("\\x{:02x}", c as u32) } else { c.into() }).collect();
     Regex::new(&format!("^{}$", pieces.collect::<String>())).unwrap().is_match(&shown)
 }

@@ -6,6 +6,7 @@ mod common;
 mod backfill;
 mod connecting;
 mod hash_names;
+mod losing_nothing;
 mod merging;
 mod read_through;
 mod reporting;

@@ -109,10 +109,15 @@ fn values_and_lifetimes_follow_the_rules_on_every_server() {
         let changes =
             || run::<InfoDict>(&server, "INFO persistence").get::<u64>("rdb_changes_since_last_save").unwrap();
         let changes_before = changes();
-        assert_says(&script.run(&server.url(), &["--dry-run"]), 1, &counts);
+        assert_says(&script.run(&server.url(), &["--dry-run"]), 1, &["--hash-wins): 1\n  b'club:newer'"]);
+        assert_says(&script.run(&server.url(), &["--dry-run", "--hash-wins"]), 1, &counts);
         assert_eq!(changes(), changes_before);
 
-        assert_says(&script.run(&server.url(), &[]), 1, &[&counts[..], &["b'club:durable'", "b'club:mixed'"]].concat());
+        assert_says(
+            &script.run(&server.url(), &["--hash-wins"]),
+            1,
+            &[&counts[..], &["b'club:durable'", "b'club:mixed'"]].concat(),
+        );
         let kiloseconds = |member: &str| (run::<f64>(&server, &format!("TTL club:{member}")) / 1000.0).round();
         assert_eq!(["longest", "newer", "outlives"].map(kiloseconds), [100.0, 1.0, 9.0], "{program}");
         assert_eq!(["lasting", "durable"].map(|it| run::<i64>(&server, &format!("TTL club:{it}"))), [-1, -1]);

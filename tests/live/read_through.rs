@@ -8,6 +8,6 @@ pub fn read(con: &mut Connection, member: &str, field: &str) -> RedisResult<Opti
 }
 
 pub fn write(con: &mut Connection, member: &str, field: &str, value: &[u8], seconds: i64) -> RedisResult<()> {
-    let key = format!("club:{member}");
-    redis::pipe().atomic().hset(&key, field, value).expire(&key, seconds).exec(con)
+    let (key, old) = (format!("club:{member}"), format!("club:{member}:{field}"));
+    redis::pipe().atomic().hset(&key, field, value).expire(&key, seconds).del(&old).exec(con)
 }

@@ -35,9 +35,9 @@ fn awkward_text_stays_text_in_the_script_and_in_its_read_through_code() {
                 write(db, 7, 'name', 'new')\nassert (read(db, 7, 'name'), read(db, 7, ']]\\\\')) == (b'new', b'\\xfe\\0')";
     assert_passes(Command::new("python3").args(["-c", &(script.example() + uses), &server.url()]));
     let backfill = Script::new(folder.path(), &[&format!("{pattern}:name"), "--ttl", "1d"]);
-    assert_says(&backfill.run(&server.url(), &["--dry-run"]), 0, &["given a TTL: 2\n"]);
+    assert_says(&backfill.run(&server.url(), &["--dry-run"]), 0, &["given a TTL: 1\n"]);
 
-    assert_says(&script.run(&server.url(), &[]), 0, &["Entities moved: 1\n", "field kept: 1\n"]);
+    assert_says(&script.run(&server.url(), &[]), 0, &["Entities moved: 2\n"]);
     assert_eq!(run::<u64>(&server, "DBSIZE"), 2);
     for field in fields {
         assert_eq!(connection.hget::<_, _, Vec<u8>>(entity(b"\xff\n\0%b"), field).unwrap(), b"\xfe\0");

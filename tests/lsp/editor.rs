@@ -57,7 +57,12 @@ impl Editor {
 
     pub fn uninitialized(files: &[(&str, &str)]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_keylint"));
-        let mut process = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = command
+            .args(["lsp", "--stdio", "--clientProcessId=1"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (input, mut output) = (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || while read(&mut output).is_some_and(|it| sender.send(it).is_ok()) {});

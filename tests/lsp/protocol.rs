@@ -80,3 +80,20 @@ fn the_server_exits_with_0_only_after_a_shutdown() {
     assert_eq!(editor.request("initialize", json!(1))["error"]["code"], -32602);
     assert_eq!(editor.exit_code(), Some(1));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_folder_and_a_file_that_are_named_through_different_links_are_one_project() {
+    for (folder, file) in [("link", "real/app.py"), ("real", "link/app.py")] {
+        let mut editor = Editor::uninitialized(&[("real/app.py", LEAK)]);
+        std::os::unix::fs::symlink("real", editor.folder.path().join("link")).unwrap();
+        let folders = [editor.workspace_folder(folder)];
+        editor.ask("initialize", json!({ "capabilities": {}, "workspaceFolders": folders }));
+        editor.notify("initialized", json!({}));
+        assert_eq!(editor.diagnostics(&format!("{folder}/app.py")).len(), 1);
+
+        editor.open(file);
+        assert!(editor.ask_at("hover", file, "session").is_object());
+        assert_eq!((editor.diagnostics(file).len(), editor.diagnostics(&format!("{folder}/app.py")).len()), (1, 0));
+    }
+}

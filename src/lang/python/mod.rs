@@ -2,7 +2,7 @@
 
 mod annotation;
 mod block;
-
+mod call_statement;
 mod expr;
 mod imports;
 mod lines;

@@ -3,25 +3,13 @@
 use std::ops::Range;
 
 use super::Python;
-use super::lines::Scanner;
-use crate::lang::frontend::{Sites, is_unfinished};
+use super::lines::{Line, Scanner};
+use crate::lang::frontend::{CallStatement, Sites};
 
 impl Sites for Python {
-    /// Whatever lies between the runs of code: comments, and strings that stand alone.
+    /// Comments, and strings that stand alone.
     fn prose(&self, text: &str) -> Vec<Range<usize>> {
-        let (mut scanner, mut between, mut end) = (Scanner::new(text, 0..text.len()), Vec::new(), 0);
-        let mut note = |range: Range<usize>| {
-            if !text.as_bytes()[range.clone()].trim_ascii().is_empty() {
-                between.push(range);
-            }
-        };
-        while let Some(line) = scanner.next_line() {
-            for run in scanner.runs.iter().filter(|_| !line.is_lone_string) {
-                note(std::mem::replace(&mut end, run.end)..run.start);
-            }
-        }
-        note(end..text.len());
-        between
+        between_code(text, |line| !line.is_lone_string)
     }
 
     fn test_modules(&self, _: &str) -> Vec<String> {
@@ -32,8 +20,33 @@ impl Sites for Python {
         function.starts_with('@')
     }
 
-    fn is_bare_statement(&self, earlier: &str, lead: &str, tail: &str) -> bool {
-        let is_continued = is_unfinished(earlier) || earlier.trim_end().ends_with('{');
-        matches!(lead, "" | "await") && tail.is_empty() && !is_continued
+    fn line_comments(&self, text: &str) -> Vec<Range<usize>> {
+        let comments_in = |gap: Range<usize>| {
+            text[gap.clone()].split_inclusive(['\n', '\r']).scan(gap.start, |start, line| {
+                let at = std::mem::replace(start, *start + line.len());
+                Some(line.find('#').map(|mark| at + mark..at + line.trim_end_matches(['\n', '\r']).len()))
+            })
+        };
+        between_code(text, |_| true).into_iter().flat_map(comments_in).flatten().collect()
     }
+
+    fn call_statement(&self, text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement> {
+        super::call_statement::find(text, item, call)
+    }
+}
+
+fn between_code(text: &str, is_code: impl Fn(&Line) -> bool) -> Vec<Range<usize>> {
+    let (mut scanner, mut between, mut end) = (Scanner::new(text, 0..text.len()), Vec::new(), 0);
+    let mut note = |range: Range<usize>| {
+        if !text.as_bytes()[range.clone()].trim_ascii().is_empty() {
+            between.push(range);
+        }
+    };
+    while let Some(line) = scanner.next_line() {
+        for run in scanner.runs.iter().filter(|_| is_code(&line)) {
+            note(std::mem::replace(&mut end, run.end)..run.start);
+        }
+    }
+    note(end..text.len());
+    between
 }

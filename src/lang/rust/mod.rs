@@ -1,6 +1,7 @@
 //! Rust, through syn. `Option` and `Result` are lowered away: `Ok(x)` is `x`, and `Some(x)` only marks it as present.
 
 mod builders;
+mod call_statement;
 mod expr;
 mod implied;
 mod item;

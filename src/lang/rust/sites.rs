@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Rust;
 use crate::base::words;
-use crate::lang::frontend::{Sites, is_unfinished};
+use crate::lang::frontend::{CallStatement, Sites};
 use regex::bytes::Regex;
 use std::sync::LazyLock;
 
@@ -52,10 +52,14 @@ impl Sites for Rust {
         false
     }
 
-    fn is_bare_statement(&self, earlier: &str, lead: &str, tail: &str) -> bool {
-        matches!(lead, "let _: () =" | "")
-            && matches!(tail, "?;" | ".await?;" | ".unwrap();" | ".await.unwrap();")
-            && !is_unfinished(earlier)
+    fn line_comments(&self, text: &str) -> Vec<Range<usize>> {
+        self.prose(text).into_iter().filter(|comment| text[comment.start..].starts_with("//")).collect()
+    }
+
+    fn call_statement(&self, text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement> {
+        let found = super::call_statement::find(text, item, call);
+        proc_macro2::extra::invalidate_current_thread_spans();
+        found
     }
 }
 

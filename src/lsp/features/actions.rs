@@ -27,7 +27,10 @@ pub(super) fn actions(snapshot: &Snapshot, params: CodeActionParams) -> Option<V
 
     let fixes = findings.iter().filter_map(|finding| {
         let fix = finding.fix.as_ref()?;
-        Some(CodeAction { is_preferred: Some(true), ..resolving(finding, &format!("Fix: {}", fix.title), &fix.edits)? })
+        Some(CodeAction {
+            is_preferred: Some(true),
+            ..resolving(finding, &format!("Fix: {}", fix.title), std::slice::from_ref(&fix.edit))?
+        })
     });
     let cursor = TextDocumentPositionParams { text_document: params.text_document, position: params.range.start };
     let under_cursor = mentions::at(snapshot, &cursor).map(|mention| mention.keys).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Whether two patterns can name the same key. The relation is not transitive.
 
-use super::{Part, Pattern, SEPARATORS};
+use super::{Nature, Part, Pattern, SEPARATORS};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
@@ -24,6 +24,16 @@ impl Pattern {
     /// A placeholder holds no separator unless it leads the key, trails other text directly, or is wide.
     pub fn may_overlap(&self, other: &Pattern) -> bool {
         self.ends_agree(other) && intersect(&self.tokens(false), &other.tokens(false))
+    }
+
+    /// Marks the placeholders that [`Self::may_overlap`] lets hold separators, and those that hold a serialised value.
+    pub fn with_loose_holes_wide(&self) -> Pattern {
+        let mut pattern = self.clone();
+        let tokens = self.tokens(false).into_iter().filter(|token| !matches!(token, Token::Byte(_)));
+        for (hole, token) in pattern.holes_mut().zip(tokens) {
+            hole.is_wide = token == Token::Anything || matches!(hole.nature, Nature::Document | Nature::Joined);
+        }
+        pattern
     }
 
     /// Whether a real key fits, when placeholders may hold anything.

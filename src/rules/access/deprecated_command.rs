@@ -9,7 +9,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         let finding = context.finding(it.call.site, "HMSET has been deprecated since Redis 4.0".to_owned());
         Finding { key: it.key.has_text().then(|| it.key.to_string()), ..finding }
             .help(help)
-            .fix(fixes::hset_for_hmset(context.program, it))
+            .fix(fixes::hset_for_hmset(context, it))
     });
     findings.collect()
 }

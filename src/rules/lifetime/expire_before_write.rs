@@ -43,7 +43,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             Some(
                 finding
                     .cost(context.leak(&[key]))
-                    .fix(fixes::move_expire_after(context.program, expire, write))
+                    .fix(fixes::move_expire_after(context, expire, write))
                     .unless_behind(key.sight_gap().or(expire.trace.cut_for(expire)), context.project),
             )
         });

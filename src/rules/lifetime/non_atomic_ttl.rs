@@ -43,7 +43,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
             true => finding.because(Reason::new(expire.call.site, "the next count sets the TTL again")).info_if(true),
             false => finding,
         };
-        Some(finding.fix(fixes::merge_set_and_expire(context.program, write, expire)))
+        Some(finding.fix(fixes::merge_set_and_expire(context, write, expire)))
     });
     findings.collect()
 }

@@ -1,0 +1,102 @@
+//! What a fix must know about the code that it changes.
+
+use super::Program;
+use crate::base::source::{FileId, Span};
+use crate::ir::{Expr, ExprKind, ItemId, Node, Target};
+use crate::lang;
+
+/// How many locals a constant is followed through.
+const MAX_LOCALS: usize = 4;
+
+/// A method call that is a whole statement, and whose result is dropped.
+pub(crate) struct Statement {
+    pub whole: Span,
+    pub method: Span,
+    /// Each with its keyword, if it has one.
+    pub arguments: Vec<Span>,
+    /// Where the next statement of its block starts.
+    pub next: Option<u32>,
+}
+
+impl Program {
+    pub fn statement_of(&self, call: Span) -> Option<Statement> {
+        let (file, item) = (self.project.file(call.file), self.item(self.item_around(call)?).span);
+        let found = lang::frontend(file.language?).call_statement(file.text_or_empty(), item.range(), call.range())?;
+        let place = |range| Span::new(call.file, range);
+        Some(Statement {
+            whole: place(found.whole),
+            method: place(found.method),
+            arguments: found.arguments.into_iter().map(place).collect(),
+            next: found.next.map(|start| start as u32),
+        })
+    }
+
+    /// Whether any comment is in a span, or after it on its last line.
+    pub fn has_comment(&self, span: Span) -> bool {
+        let file = self.project.file(span.file);
+        let (text, lines) = (file.text_or_empty(), file.lines());
+        let (prose, end) = (self.entry(span.file).prose(text), lines.range(lines.line_of(span.end), text).end);
+        (span.start as usize..end)
+            .any(|at| prose.holds(at) && !text.as_bytes()[at].is_ascii_whitespace() && text.as_bytes()[at] != b'\\')
+    }
+
+    /// The comments that run to the end of their line. None if the file is not in a language that is parsed.
+    pub fn line_comments(&self, file: FileId) -> Option<Vec<Span>> {
+        let found = lang::frontend(self.language(file)?).line_comments(self.project.file(file).text_or_empty());
+        Some(found.into_iter().map(|range| Span::new(file, range)).collect())
+    }
+
+    /// Whether an expression calls a function, and so may give another value the next time.
+    pub fn makes_call(&self, span: Span) -> bool {
+        let is_call = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(call), .. }) if span.contains(call.name_span));
+        self.item_around(span).is_none_or(|item| self.code(item).has(is_call))
+    }
+
+    /// Whether an expression has the same value whoever calls its function.
+    pub fn is_same_for_all_callers(&self, span: Span) -> bool {
+        let Some(item) = self.item_around(span) else { return false };
+        let mut is_same = true;
+        self.code(item).walk(&mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Name(name), span: own }) if span.contains(*own) => {
+                is_same &= self.is_constant_name(item, name, MAX_LOCALS);
+            }
+            _ => {}
+        });
+        is_same
+    }
+
+    /// A name from outside every function, or a local that is assigned once, from such names.
+    fn is_constant_name(&self, item: ItemId, name: &str, locals_left: usize) -> bool {
+        self.enclosing(item).filter_map(|outer| self.function(outer)).all(|function| {
+            let (mut bindings, mut is_constant) = (0, false);
+            function.body.walk(&mut |node| match node {
+                Node::Target(Target::Name(bound)) if bound == name => bindings += 1,
+                Node::Expr(Expr { kind: ExprKind::Closure(inner), .. }) => {
+                    bindings += 2 * inner.parameters.iter().filter(|it| it.name == name).count();
+                }
+                Node::Expr(Expr { kind: ExprKind::Assign(target, value), .. })
+                    if locals_left > 0 && matches!(&**target, Target::Name(bound) if bound == name) =>
+                {
+                    is_constant = !value.has(|part| {
+                        matches!(part, Node::Expr(Expr { kind: ExprKind::Name(read), .. })
+                            if !self.is_constant_name(item, read, locals_left - 1))
+                    });
+                }
+                _ => {}
+            });
+            function.parameters.iter().all(|it| it.name != name) && (bindings == 0 || bindings == 1 && is_constant)
+        })
+    }
+
+    /// Parses all of a file, and says whether that went well.
+    pub fn is_sound(&self, file: FileId) -> bool {
+        self.module(file)
+            .iter()
+            .for_each(|module| (0..module.items.len() as u32).for_each(|item| _ = module.code(item)));
+        self.problem(file).is_none()
+    }
+
+    fn item_around(&self, span: Span) -> Option<ItemId> {
+        self.items_at(span.file, [span.start as usize]).first().copied()
+    }
+}
