@@ -88,6 +88,8 @@ fn a_library_counts_only_on_redis() {
         "import os, celery\napp = celery.Celery(broker=os.environ['REDIS_URL'])",
         &["celery never", "!task-meta"],
     );
+    assert_gives("from celery import Celery\nCelery(broker=setting('redis_uri'))", &["celery never"]);
+    assert_gives("\n--- jobs/celery/main.py\nfrom celery import Celery\nCelery(broker='redis://h')", &["celery never"]);
     assert_gives("from aiocache import cached\n@cached()\nasync def f(n): return n", &["!never"]);
     assert_gives("from flask_limiter import Limiter\nLimiter(str, storage_uri='memory://')", &["!LIMITER"]);
     assert_gives("HUEY = {'huey_class': 'huey.SqliteHuey'}", &["!huey"]);

@@ -31,8 +31,9 @@ pub(super) enum Outcome {
 
 pub(super) fn write<'p>(reader: &mut Reader<'_, 'p>, family: &'static Family, place: &Place<'p>) -> Outcome {
     let model = reader.model;
-    let store = family.store.as_ref().map(|name| reader.get(name, place).value);
-    match store.as_ref().map_or(Some(true), is_redis) {
+    let store = family.store.as_ref().map(|name| reader.get(name, place));
+    match store.as_ref().map_or(Some(true), |it| is_redis(&it.value).or(reader.is_named_for_redis(it).then_some(true)))
+    {
         Some(false) => return Outcome::Absent,
         _ if !reader.holds(&family.when, place) => return Outcome::Absent,
         None => return Outcome::Unsure,
@@ -51,7 +52,7 @@ pub(super) fn write<'p>(reader: &mut Reader<'_, 'p>, family: &'static Family, pl
             model.settings.get(hole.name.as_str()).map(|setting| (setting, reader.get(&hole.name, place).value))
         })
         .collect();
-    let server = family.client.as_ref().map(|name| reader.get(name, place).value).or(store);
+    let server = family.client.as_ref().map(|name| reader.get(name, place).value).or(store.map(|it| it.value));
     let subject = (place.span, &family.pattern, &family.ttl);
     let (trace, _) = reader.engine.separately(subject, place.item, Mode::Record, |engine| {
         let write = LibraryWrite {

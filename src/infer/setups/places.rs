@@ -111,6 +111,13 @@ fn leads_to(engine: &mut dyn Engine, item: ItemId, callee: &Expr, (package, rest
     let value = engine.value_at(item, subject);
     let mut paths = value.alternatives().iter().filter_map(path_of).map(|path| path + &member);
     paths.any(|path| words::first_word(&path) == package && path.ends_with(&format!(".{rest}")))
+        || value.as_symbol().is_some() && member.is_empty() && is_imported(engine.program(), item.file, package, rest)
+}
+
+/// A project may keep its set-up in a folder that is named after the library. What that folder lacks is the library's.
+fn is_imported(program: &Program, file: FileId, package: &str, name: &str) -> bool {
+    let is_it = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Import(0, path), .. }) if path.first().is_some_and(|it| it == package));
+    program.items_at(file, program.occurrences(file, name)).into_iter().any(|item| program.code(item).has(is_it))
 }
 
 /// What is assigned to a setting, in the file that is most likely to be in force for code in `near`.

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::{self, Place};
 use crate::base::source::Span;
 use crate::infer::domain::{Symbol, TextPart, Value, hash};
 use crate::infer::eval::InContext;
+use crate::infer::guess;
 use crate::infer::interp::Engine;
-use crate::ir::{Call, Expr, ItemId, Passing};
+use crate::ir::{Call, Expr, ItemId, Node, Passing};
 use crate::libraries::{Model, Setting, Special};
 use crate::redis::pattern::{Part, Pattern};
 
@@ -18,6 +19,8 @@ pub(super) struct Reader<'e, 'p> {
     pub model: &'static Model,
     places: FxHashMap<&'static str, Vec<Rc<Place<'p>>>>,
     values: FxHashMap<Span, Value>,
+    /// The expressions that have a name or a text with "redis" in it.
+    named_for_redis: FxHashSet<Span>,
 }
 
 #[derive(Clone)]
@@ -30,7 +33,13 @@ pub(super) struct Given {
 
 impl<'e, 'p> Reader<'e, 'p> {
     pub fn new(engine: &'e mut dyn Engine<'p>, model: &'static Model) -> Self {
-        Self { engine, model, places: FxHashMap::default(), values: FxHashMap::default() }
+        Self {
+            engine,
+            model,
+            places: FxHashMap::default(),
+            values: FxHashMap::default(),
+            named_for_redis: FxHashSet::default(),
+        }
     }
 
     pub fn places(&mut self, groups: &'static [String]) -> Vec<Rc<Place<'p>>> {
@@ -69,6 +78,11 @@ impl<'e, 'p> Reader<'e, 'p> {
             };
             value.alternatives().iter().any(fits) == expected
         })
+    }
+
+    /// As in `setting("redis_uri")`, whose value is not known.
+    pub fn is_named_for_redis(&self, given: &Given) -> bool {
+        given.span.is_some_and(|span| self.named_for_redis.contains(&span))
     }
 
     pub fn get(&mut self, name: &str, place: &Place<'p>) -> Given {
@@ -191,7 +205,9 @@ impl<'e, 'p> Reader<'e, 'p> {
     }
 
     fn value(&mut self, item: ItemId, expr: &Expr) -> Value {
-        let Self { engine, values, .. } = self;
+        let Self { engine, values, named_for_redis, .. } = self;
+        let names_redis = |node: Node| matches!(node, Node::Expr(it) if it.last_name().cloned().or(it.as_text()).is_some_and(|it| guess::mentions_redis(&it)));
+        named_for_redis.extend(expr.has(names_redis).then_some(expr.span));
         values.entry(expr.span).or_insert_with(|| engine.value_at(item, expr)).clone()
     }
 }

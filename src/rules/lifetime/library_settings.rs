@@ -34,8 +34,11 @@ fn report(context: &Context, faults: &[&LibraryFault]) -> Option<Finding> {
     let (fault, key) = meant.into_iter().find(|(_, key)| !matches!(key.evidence.purpose, Purpose::Durable))?;
     let finding = context.about(key, fault.span, fault.message.clone()).label("set up here").help(&fault.help);
     let finding = finding.cost(if key.lifetime.expires() && fault.is_minor { None } else { context.leak(&[key]) });
-    let is_clean_up =
-        |it: &&Use| it.call.model.is_none() && matches!(it.effect, Effect::Delete | Effect::Expire) && !it.is_one_off();
+    let is_clean_up = |it: &&Use| {
+        it.call.model.is_none()
+            && matches!(it.effect, Effect::Delete | Effect::Expire | Effect::Shrink)
+            && !it.is_one_off()
+    };
     Some(match context.keyspace.around(key).find(is_clean_up) {
         Some(own) => {
             finding.because(Reason::new(own.anchor, "the project removes such keys itself here")).info_if(true)
