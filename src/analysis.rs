@@ -17,7 +17,7 @@ use crate::project::schema::Schema;
 use crate::project::statistics::Statistics;
 use crate::project::workspace::{Reading, Workspace};
 use crate::project::{self, Project, Root};
-use crate::redis::cost::Server;
+use crate::redis::cost::Release;
 use crate::rules::finding::Finding;
 use crate::rules::{self, Selection, Subject};
 use crate::trace::{Cause, Gap, Guesses, Sighting};
@@ -29,7 +29,7 @@ const MAX_THREADS: usize = 16;
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub config: Option<PathBuf>,
-    pub server: Option<Server>,
+    pub server: Option<Release>,
     pub statistics: Vec<Statistics>,
     pub force_exclude: bool,
     pub selection: Selection,

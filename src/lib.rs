@@ -23,6 +23,7 @@ mod lsp;
 mod migrate;
 mod plan;
 mod project;
+mod rdb;
 mod redis;
 mod report;
 mod rules;

@@ -5,7 +5,7 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// A module may import only those before it.
-const LAYERS: &str = "base redis project ir lang index clients libraries trace infer keyspace rules plan analysis \
+const LAYERS: &str = "base redis rdb project ir lang index clients libraries trace infer keyspace rules plan analysis \
                       fix change live migrate init report lsp cli tests";
 const INFER_LAYERS: &str = "limits guess domain state eval redis models interp resolve setups driver";
 /// The modules that may import `infer`. The others get its results as a `trace`.

@@ -121,7 +121,7 @@ impl KeyState {
                 _ if self.stretch.is_some() => String::new(),
                 _ => format!("count {}", number(it.estimate.shape.count)),
             };
-            [it.type_name().to_owned(), it.lifetime_text.clone(), count, it.store.clone(), it.model.server.to_string()]
+            [it.type_name().to_owned(), it.lifetime_text.clone(), count, it.store.clone(), it.model.release.to_string()]
         };
         let changed = facts(old).into_iter().zip(facts(self)).filter(|(old, new)| old != new);
         let mut phrases: Vec<_> = changed.map(|(old, new)| format!("{old} → {new}")).collect();

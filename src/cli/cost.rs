@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 
-use super::shared::{Outcome, ProjectArguments, Terminal, server_parser};
+use super::shared::{Outcome, ProjectArguments, Terminal, parse_server};
 use crate::base::error::Result;
-use crate::redis::cost::Server;
+use crate::redis::cost::Release;
 use crate::report::cost::{self, Report};
 
 #[derive(Args)]
@@ -17,8 +17,8 @@ pub(super) struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     by: Grouping,
     /// Also price the same keys on this server
-    #[arg(long, value_name = "SERVER", value_parser = server_parser())]
-    compare: Option<Server>,
+    #[arg(long, value_name = "SERVER", value_parser = parse_server)]
+    compare: Option<Release>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -55,7 +55,7 @@ enum Command {
     Lsp(lsp::Arguments),
     /// Show what the working tree changes against a git revision: keys, cost, new and fixed findings
     Diff(diff::Arguments),
-    /// Hold the model against a sample of a live server, read-only
+    /// Show who uses the memory of a live server or a dump, down to the line of code
     Verify(verify::Arguments),
     /// Print a script that moves fanned-out Strings into their Hash, or gives keys a TTL
     Migrate(migrate::Arguments),

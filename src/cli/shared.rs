@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use super::progress;
@@ -14,7 +13,7 @@ use crate::base::wording::counted;
 use crate::base::wording::printable;
 use crate::keyspace::Key;
 use crate::project::statistics::Statistics;
-use crate::redis::cost::Server;
+use crate::redis::cost::Release;
 use crate::report::{self, View};
 
 pub(super) enum Outcome {
@@ -44,9 +43,9 @@ pub(super) struct SettingsArguments {
     /// Read this file in place of the project's keylint.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Assume this server
-    #[arg(long, value_name = "NAME", value_parser = server_parser())]
-    server: Option<Server>,
+    /// Assume this server: redis-X.Y or valkey-X.Y
+    #[arg(long, value_name = "NAME", value_parser = parse_server)]
+    server: Option<Release>,
     /// Take counts and sizes from this file, which `keylint verify --save` wrote. May be repeated, once a store
     #[arg(long, value_name = "FILE", value_parser = Statistics::read)]
     stats: Vec<Statistics>,
@@ -58,8 +57,8 @@ pub(super) struct SettingsArguments {
     eager: bool,
 }
 
-pub(super) fn server_parser() -> impl TypedValueParser<Value = Server> {
-    PossibleValuesParser::new(Server::ALL.map(Server::name)).map(|name| Server::from_name(&name).unwrap_or_default())
+pub(super) fn parse_server(name: &str) -> std::result::Result<Release, &'static str> {
+    Release::named(name).ok_or(Release::FORMS)
 }
 
 impl SettingsArguments {

@@ -5,22 +5,36 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use clap::{Args, ValueEnum};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::progress;
 use super::shared::{Outcome, ProjectArguments, Terminal};
+use crate::analysis;
 use crate::base::error::{Error, Result};
 use crate::fix::{self, Change};
-use crate::live::{self, Address, Manners, Request, TlsFiles, write_counts};
+use crate::live::{self, Address, Dumps, Manners, Request, Sampling, Source, TlsFiles, write_counts};
 use crate::project::statistics::Statistics;
 use crate::project::values::syntax::{Kind, Scalar};
 use crate::project::values::units::Time;
-use crate::report::verify;
+use crate::report::verify::{self, Report};
 
 #[derive(Args)]
 pub(super) struct Arguments {
     /// The server: redis://, rediss:// or unix://. For a cluster, any of its nodes
     #[arg(long, env = "KEYLINT_REDIS_URL", hide_env_values = true)]
     url: Option<String>,
+    /// Read this dump in place of a server. For a cluster, repeat it with one dump from each primary
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["sample", "rate", "timeout", "cacert", "cert"])]
+    rdb: Vec<PathBuf>,
+    /// Count the keys of every database, and not only of one
+    #[arg(long)]
+    all_databases: bool,
+    /// Mask the parts of key names that vary. The formats html, markdown and csv always do
+    #[arg(long)]
+    redact: bool,
+    /// List every row, and for each family what was measured against what was predicted
+    #[arg(long)]
+    details: bool,
     /// How many keys to sample
     #[arg(long, value_name = "KEYS", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..))]
     sample: u64,
@@ -59,30 +73,41 @@ enum Format {
     #[default]
     Human,
     Json,
+    Html,
+    Markdown,
+    Csv,
 }
 
 pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome> {
-    let address = arguments.address()?;
+    let progress = progress_bar(arguments);
+    let source = arguments.source(&progress)?;
     arguments.save.as_deref().map(refuse_to_overwrite_other_files).transpose()?;
-    let options = arguments.project.settings.options();
-    let analyses = terminal.analyse(&arguments.project.paths, &options)?;
+    let (options, paths) = (arguments.project.settings.options(), &arguments.project.paths);
+    let analyses = terminal.analyse(paths, &options)?;
     let request = Request {
-        address: &address,
-        manners: Manners { commands_per_second: arguments.rate, timeout: arguments.timeout },
-        sample: arguments.sample,
         store: arguments.store.as_deref(),
         server: options.server,
+        has_all_databases: arguments.all_databases,
+        is_redacted: arguments.redact || !matches!(arguments.format, Format::Human | Format::Json),
     };
-    let survey = live::survey(&analyses, &request, &progress_bar())?;
+    progress.set_draw_target(ProgressDrawTarget::stderr());
+    let survey = live::survey(&analyses, source, &request, &progress);
+    progress.finish_and_clear();
+    let survey = survey?;
+    let priced =
+        progress::during("Pricing the findings", || analysis::analyse_paths(paths, &survey.pricing(&options)))?;
 
-    let view = terminal.view();
+    let report = Report { survey: &survey, advice: &survey.advice(&priced), view: &terminal.view() };
     terminal.print(&match arguments.format {
-        Format::Human => verify::human::render(&survey, &view),
-        Format::Json => verify::json::render(&survey, &view),
+        Format::Human => verify::human::render(&report, arguments.details),
+        Format::Json => verify::json::render(&report),
+        Format::Html => verify::html::render(&report),
+        Format::Markdown => verify::markdown::render(&report),
+        Format::Csv => verify::csv::render(&report),
     })?;
     if let Some(file) = &arguments.save {
         create(file)
-            .and_then(|()| fix::replace(file, &survey.statistics(SystemTime::now()).render()))
+            .and_then(|()| fix::replace(file, &survey.statistics(&survey.store.name, SystemTime::now()).render()))
             .map_err(cannot_write(file))?;
         terminal.note(&format!("Saved the statistics. `--stats {}` prices with them.", file.display()));
     }
@@ -93,8 +118,29 @@ pub(super) fn run(arguments: &Arguments, terminal: &Terminal) -> Result<Outcome>
 }
 
 impl Arguments {
+    fn source(&self, progress: &ProgressBar) -> Result<Source> {
+        let is_url = |path: &PathBuf| path.to_string_lossy().contains("://");
+        if self.rdb.is_empty() || self.project.paths.iter().any(is_url) {
+            let manners = Manners { commands_per_second: self.rate, timeout: self.timeout };
+            return Ok(Source::Server(Box::new(Sampling { address: self.address()?, manners, size: self.sample })));
+        }
+        // A URL from the environment gives way, since it is set for other runs too.
+        if self.url.is_some() && self.url != std::env::var("KEYLINT_REDIS_URL").ok() || self.rdb.iter().any(is_url) {
+            return Err(
+                Error::new("`--rdb` takes a file, in place of a URL").help("give either `--rdb FILE` or `--url URL`")
+            );
+        }
+        // A shell's glob after one `--rdb` leaves the other dumps among the paths.
+        if let Some(path) = self.project.paths.iter().find(|path| path.extension().is_some_and(|it| it == "rdb")) {
+            return Err(
+                Error::new(format!("{} is given as code to read", path.display())).help("put `--rdb` before each dump")
+            );
+        }
+        Dumps::open(&self.rdb, progress).map(Source::Dumps)
+    }
+
     fn address(&self) -> Result<Address> {
-        let help = "give `--url redis://HOST:PORT`, or set KEYLINT_REDIS_URL";
+        let help = "give `--url redis://HOST:PORT` or `--rdb FILE`, or set KEYLINT_REDIS_URL";
         // Refuse a URL here, since the error for a missing path would print it with its password.
         if self.project.paths.iter().any(|path| path.to_string_lossy().contains("://")) {
             return Err(Error::new("a URL is given in place of a path").help(help));
@@ -114,12 +160,13 @@ pub(super) fn parse_duration(text: &str) -> std::result::Result<Duration, &'stat
         .ok_or("write a duration, as in 10s or 30d")
 }
 
-/// It shows only on a terminal.
-fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} Sampling {bar:30} {human_pos}/{human_len} keys ({eta} left)");
-    ProgressBar::no_length()
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear)
+/// It stays hidden until the analysis is done, and then shows only on a terminal.
+fn progress_bar(arguments: &Arguments) -> ProgressBar {
+    let style = ProgressStyle::with_template(match arguments.rdb.is_empty() {
+        true => "{spinner} Sampling {bar:30} {human_pos}/{human_len} keys ({eta} left)",
+        false => "{spinner} Reading {bar:30} {decimal_bytes}/{decimal_total_bytes} ({eta} left)",
+    });
+    ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 fn refuse_to_overwrite_other_files(file: &Path) -> Result<()> {

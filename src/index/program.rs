@@ -46,6 +46,8 @@ pub(super) struct Entry {
     pub client_receivers: OnceLock<Vec<Name>>,
     /// The items that use a word, by the word and a hash of the usage.
     pub users: Mutex<FxHashMap<(Name, u64), Vec<ItemId>>>,
+    /// By the index of their item, and the end of their call.
+    pub call_statements: Mutex<FxHashMap<u32, FxHashMap<usize, lang::CallStatement>>>,
     module: OnceLock<Result<Arc<Module>, String>>,
 }
 
@@ -179,6 +181,7 @@ impl Entry {
             prose: OnceLock::new(),
             client_receivers: OnceLock::new(),
             users: Mutex::default(),
+            call_statements: Mutex::default(),
             module: OnceLock::new(),
         };
         if file.language.is_none_or(|language| language == Script::LANGUAGE) {

@@ -23,17 +23,22 @@ pub(crate) struct Search<'p> {
     layout: Layout,
     spreads: RefCell<FxHashMap<(PackageId, Name, usize), bool>>,
     viewers: RefCell<FxHashMap<(PackageId, Name), Rc<Viewers>>>,
+    holders: Holders<PackageId>,
     import_starts: RefCell<FxHashMap<(FileId, Name), Option<Name>>>,
     portions: RefCell<FxHashMap<Vec<Name>, Option<String>>>,
 }
 
-/// The files that can import something from a file: its own package, and those that name that package.
+/// Who can import something from a file, besides its own package: the files that name that package.
 struct Viewers {
-    files: Vec<FileId>,
-    positions: FxHashMap<FileId, u32>,
+    /// In path order.
+    others: Vec<FileId>,
+    /// With its own.
     packages: Vec<PackageId>,
-    holders: RefCell<FxHashMap<Vec<WordHash>, Vec<FileId>>>,
+    holders: Holders<()>,
 }
+
+/// The files that hold some words, among those that the key stands for.
+type Holders<K> = RefCell<FxHashMap<(K, Vec<WordHash>), Vec<FileId>>>;
 
 impl<'p> Search<'p> {
     pub fn new(program: &'p Program) -> Self {
@@ -43,6 +48,7 @@ impl<'p> Search<'p> {
             layout,
             spreads: RefCell::default(),
             viewers: RefCell::default(),
+            holders: RefCell::default(),
             import_starts: RefCell::default(),
             portions: RefCell::default(),
         }
@@ -133,37 +139,40 @@ impl<'p> Search<'p> {
                 && !means_other_copy(other)
                 && program.mentions(other, &name)
         });
-        let files = [self.layout.members(package), &others].concat();
-        let mut packages: Vec<_> = files.iter().map(|&file| self.package_of(file)).collect();
+        let members = self.layout.members(package).iter().take(1);
+        let mut packages: Vec<_> = members.chain(&others).map(|&file| self.package_of(file)).collect();
         packages.dedup();
-        let positions = files.iter().copied().zip(0..).collect();
-        let viewers = Rc::new(Viewers { files, positions, packages, holders: RefCell::default() });
+        let viewers = Rc::new(Viewers { others, packages, holders: RefCell::default() });
         self.viewers.borrow_mut().insert((package, name), viewers.clone());
         viewers
     }
 
     /// The files that can see `file` and hold all of these words.
     pub fn files_with(&self, file: FileId, words: &[&str]) -> Vec<FileId> {
-        let find = || {
-            let mut found = self.files_likely_with(file, words);
-            found.retain(|&other| words.iter().all(|word| self.program.mentions(other, word)));
-            found
-        };
-        let hashes = words.iter().map(|word| WordHash::of(word)).collect();
-        self.viewers(file).holders.borrow_mut().entry(hashes).or_insert_with(find).clone()
+        let (package, viewers) = (self.package_of(file), self.viewers(file));
+        let hashes: Vec<_> = words.iter().map(|word| WordHash::of(word)).collect();
+        let in_package = || self.holders_among(self.layout.members(package), words, &hashes);
+        let elsewhere = || self.holders_among(&viewers.others, words, &hashes);
+        let mut found = self.holders.borrow_mut().entry((package, hashes.clone())).or_insert_with(in_package).clone();
+        found.extend(&*viewers.holders.borrow_mut().entry(((), hashes.clone())).or_insert_with(elsewhere));
+        found
     }
 
-    /// The same and a few more, without reading any.
-    fn files_likely_with(&self, file: FileId, words: &[&str]) -> Vec<FileId> {
-        let hashes: Vec<_> = words.iter().map(|word| WordHash::of(word)).collect();
-        let (viewers, program) = (self.viewers(file), self.program);
+    /// `files` are in path order.
+    fn holders_among(&self, files: &[FileId], words: &[&str], hashes: &[WordHash]) -> Vec<FileId> {
+        let program = self.program;
         let is_likely = |other: &FileId| hashes.iter().all(|&hash| program.may_mention(*other, hash));
-        if viewers.files.len() <= FEW_FILES {
-            return viewers.files.iter().copied().filter(is_likely).collect();
-        }
-        let seeing = program.likely_files(hashes[0]).filter(|other| viewers.positions.contains_key(other));
-        let mut found: Vec<_> = seeing.filter(is_likely).collect();
-        found.sort_by_cached_key(|other| viewers.positions[other]);
+        let mut found: Vec<_> = if files.len() <= FEW_FILES {
+            files.iter().copied().filter(is_likely).collect()
+        } else {
+            let position =
+                |other| files.binary_search_by_key(&program.project.path(other), |&it| program.project.path(it)).ok();
+            let mut positions: Vec<_> =
+                program.likely_files(hashes[0]).filter(is_likely).filter_map(position).collect();
+            positions.sort_unstable();
+            positions.into_iter().map(|position| files[position]).collect()
+        };
+        found.retain(|&other| words.iter().all(|word| program.mentions(other, word)));
         found
     }
 

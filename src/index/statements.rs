@@ -1,5 +1,7 @@
 //! What a fix must know about the code that it changes.
 
+use std::ops::Range;
+
 use super::Program;
 use crate::base::source::{FileId, Span};
 use crate::ir::{Expr, ExprKind, ItemId, Node, Target};
@@ -20,13 +22,19 @@ pub(crate) struct Statement {
 
 impl Program {
     pub fn statement_of(&self, call: Span) -> Option<Statement> {
-        let (file, item) = (self.project.file(call.file), self.item(self.item_around(call)?).span);
-        let found = lang::frontend(file.language?).call_statement(file.text_or_empty(), item.range(), call.range())?;
-        let place = |range| Span::new(call.file, range);
+        let (file, item) = (self.project.file(call.file), self.item_around(call)?);
+        let (frontend, mut known) =
+            (lang::frontend(file.language?), self.entry(call.file).call_statements.lock().ok()?);
+        let statements = known.entry(item.index).or_insert_with(|| {
+            let all = frontend.call_statements(file.text_or_empty(), self.item(item).span.range());
+            all.into_iter().map(|it| (it.call_end, it)).collect()
+        });
+        let (found, place) =
+            (statements.get(&(call.end as usize))?, |range: &Range<usize>| Span::new(call.file, range.clone()));
         Some(Statement {
-            whole: place(found.whole),
-            method: place(found.method),
-            arguments: found.arguments.into_iter().map(place).collect(),
+            whole: place(&found.whole),
+            method: place(&found.method),
+            arguments: found.arguments.iter().map(place).collect(),
             next: found.next.map(|start| start as u32),
         })
     }

@@ -253,10 +253,10 @@ pub(super) fn type_of(uses: &[Use]) -> Option<DataType> {
     let written: Vec<_> =
         uses.iter().filter(|it| it.creates() && !(has_lasting && it.is_one_off())).filter_map(written_type).collect();
     let uses_of = |kind: DataType| uses.iter().filter(|it| it.call.command.data_type == Some(kind)).count();
-    let commonest = written
-        .iter()
-        .rev()
-        .max_by_key(|&&kind| (written.iter().filter(|&&other| other == kind).count(), uses_of(kind)));
+    let mut counts = BTreeMap::<DataType, usize>::new();
+    written.iter().for_each(|&kind| *counts.entry(kind).or_default() += 1);
+    let ranks: BTreeMap<_, _> = counts.into_iter().map(|(kind, count)| (kind, (count, uses_of(kind)))).collect();
+    let commonest = written.iter().rev().max_by_key(|kind| ranks[kind]);
     let used = || {
         uses.iter().filter(|it| it.effect != Effect::Read || !it.is("MGET")).find_map(|it| it.call.command.data_type)
     };

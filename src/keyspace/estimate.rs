@@ -39,6 +39,15 @@ pub(crate) struct Measured {
     pub count: Option<u64>,
     /// Counted as a declaration counts them: without a Hash's fixed fields.
     pub elements: Option<u64>,
+    pub fitted: Option<Fitted>,
+}
+
+/// Sizes for the values of a Hash or a stream that no command measures, at which its keys take the measured bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fitted {
+    pub usual: u64,
+    /// That of one further field.
+    pub long: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,11 +86,17 @@ impl Key {
     }
 
     pub fn estimate(&self, schema: &Schema) -> Estimate {
-        let mut sizer = Sizer::default();
+        let fitted = self.measured.and_then(|it| it.fitted);
+        let mut sizer = Sizer { fitted_bytes: fitted.map(|it| it.usual), ..Sizer::default() };
         let (count, count_basis) = self.count(schema);
         sizer.assume(count_basis == Basis::Assumed, COUNT);
         let key_bytes = sizer.length(&self.pattern, KEY_SIZE);
-        let data = self.data(&mut sizer, count);
+        let mut data = self.data(&mut sizer, count);
+        if let (Data::Hash(fields) | Data::Stream { fields, .. }, Some(long)) =
+            (&mut data, fitted.and_then(|it| it.long))
+        {
+            fields.push(Field { name: Item::Text(1), value: Item::Text(long), count: 1, expires: false });
+        }
         // A model has only the size that goes with a small payload.
         let is_stated = self.declaration.as_ref().is_some_and(|it| it.value.is_some() || !it.fields.is_empty());
         sizer.assume(self.library().is_some() && !is_stated && self.measured.is_none(), VALUE_SIZE);
@@ -216,6 +231,8 @@ fn instances(pattern: &Pattern) -> Option<u64> {
 #[derive(Default)]
 pub(crate) struct Sizer {
     pub assumed: Vec<&'static str>,
+    /// The size of a text that is not known, if a measurement gives one.
+    fitted_bytes: Option<u64>,
 }
 
 impl Sizer {
@@ -244,6 +261,7 @@ impl Sizer {
             Some(datum) if matches!(datum.kind, Kind::Int | Kind::Flag) => {
                 Item::Int(self.known_or(bytes, ASSUMED_INT_DIGITS, VALUE_SIZE))
             }
+            _ if let Some(fitted) = self.fitted_bytes => Item::Text(bytes.unwrap_or(fitted)),
             Some(datum) if datum.format.is_some() => {
                 Item::Text(self.known_or(bytes, ASSUMED_DOCUMENT_BYTES, VALUE_SIZE))
             }

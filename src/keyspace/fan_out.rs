@@ -1,7 +1,9 @@
 //! Finds String families that hold the attributes of one entity, and the Hash that would replace them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Use;
 use super::estimate::{Estimate, KEY_SIZE, Sizer};
@@ -34,23 +36,45 @@ impl Keyspace {
         let mut segments = Vec::new();
         let mut candidates: Vec<_> = groups.into_values().filter(|members| members.len() >= least).collect();
         candidates.sort_by_key(|members| std::cmp::Reverse(members.len()));
+        let mut taken = FxHashSet::<*const Key>::default();
         for mut members in candidates {
-            members.retain(|(key, _)| !found.iter().any(|group| group.holds(key)));
-            while let Some((first, segment)) = members.first().cloned() {
-                let (mut siblings, others): (Vec<_>, Vec<_>) =
-                    members.into_iter().partition(|(key, _)| std::ptr::eq(*key, first) || are_siblings(first, key));
-                members = others;
-                if siblings.len() >= least {
-                    siblings.sort_by_key(|(key, _)| key.home());
-                    let members = siblings.into_iter().map(|(key, segment)| (key, segment.word)).collect();
-                    found.push(FanOut { entity: Pattern::default(), members });
-                    segments.push((first.store, segment));
-                }
+            members.retain(|(key, _)| !taken.contains(&std::ptr::from_ref(*key)));
+            for mut siblings in sibling_sets(&members).into_iter().filter(|siblings| siblings.len() >= least) {
+                let (first, segment) = siblings[0];
+                segments.push((first.store, segment.clone()));
+                taken.extend(siblings.iter().map(|(key, _)| std::ptr::from_ref(*key)));
+                siblings.sort_by_key(|(key, _)| key.home());
+                let members = siblings.into_iter().map(|(key, segment)| (*key, segment.word.clone())).collect();
+                found.push(FanOut { entity: Pattern::default(), members });
             }
         }
         found.iter_mut().zip(hash_name::choose(self, &segments)).for_each(|(group, name)| group.entity = name);
         found
     }
+}
+
+/// Sorts keys into sets, each with the first that is left and its siblings.
+fn sibling_sets<'m, 'k>(members: &'m [(&'k Key, Segment)]) -> Vec<Vec<&'m (&'k Key, Segment)>> {
+    // Siblings are used in one trace, or are both declared, for which None stands.
+    let places = |key: &Key| -> FxHashSet<_> {
+        key.live().map(|it| Some(Arc::as_ptr(&it.trace))).chain(key.declaration.iter().map(|_| None)).collect()
+    };
+    let mut by_place = FxHashMap::<_, Vec<usize>>::default();
+    for (position, (key, _)) in members.iter().enumerate() {
+        places(key).into_iter().for_each(|place| by_place.entry(place).or_default().push(position));
+    }
+    let (mut is_placed, mut sets) = (vec![false; members.len()], Vec::new());
+    for (first, (key, _)) in members.iter().enumerate() {
+        if is_placed[first] {
+            continue;
+        }
+        let near = places(key).into_iter().flat_map(|place| &by_place[&place]).copied();
+        let mut set: BTreeSet<_> = near.chain([first]).filter(|&other| !is_placed[other]).collect();
+        set.retain(|&other| std::ptr::eq(members[other].0, *key) || are_siblings(key, members[other].0));
+        set.iter().for_each(|&position| is_placed[position] = true);
+        sets.push(set.into_iter().map(|position| &members[position]).collect());
+    }
+    sets
 }
 
 impl FanOut<'_> {
@@ -157,7 +181,7 @@ fn segments(pattern: &Pattern) -> Vec<Segment> {
 
 /// Whether some of these Strings are set one after the other for the same id, as the attributes of one entity are.
 pub(super) fn may_be_attributes(keys: &[&[Use]]) -> bool {
-    let mut seen = rustc_hash::FxHashMap::default();
+    let mut seen = FxHashMap::default();
     keys.iter().enumerate().any(|(key, uses)| {
         let plain = uses.iter().filter(|it| it.key.is_family() && !it.call.flags.contains(Flags::NX));
         plain.filter(|it| it.effect == Effect::Replace || it.effect == Effect::Read).any(|it| {

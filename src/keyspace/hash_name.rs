@@ -1,5 +1,7 @@
 //! Names the Hash that would replace a group of Strings.
 
+use rustc_hash::FxHashMap;
+
 use super::Keyspace;
 use crate::redis::commands::DataType;
 use crate::redis::pattern::{Part, Pattern, SEPARATORS};
@@ -15,13 +17,15 @@ pub(super) struct Segment {
 /// A name for each group, given its store and one of its Strings. Where no name is free, the most natural one stays.
 pub(super) fn choose(keyspace: &Keyspace, groups: &[(usize, Segment)]) -> Vec<Pattern> {
     let names: Vec<_> = groups.iter().map(|(_, segment)| segment.names()).collect();
-    let is_free = |own: usize, name: &Pattern| {
-        let (store, identity) = (groups[own].0, name.identity());
-        let rivals = (0..groups.len()).filter(|&other| other != own && groups[other].0 == store);
-        let keys = keyspace.keys.iter().filter(|key| key.store == store && !key.is(DataType::Hash));
-        let mut taken = rivals.flat_map(|other| &names[other]).chain(keys.map(|key| &key.pattern));
-        taken.all(|other| other.identity() != identity)
-    };
+    // Who wants each name: a group, by its position, or a key that is no Hash.
+    let mut claims = FxHashMap::<_, Vec<Option<usize>>>::default();
+    let keys = keyspace.keys.iter().take_while(|_| !groups.is_empty()).filter(|key| !key.is(DataType::Hash));
+    keys.for_each(|key| claims.entry((key.store, key.pattern.identity())).or_default().push(None));
+    for (group, names) in names.iter().enumerate() {
+        names.iter().for_each(|name| claims.entry((groups[group].0, name.identity())).or_default().push(Some(group)));
+    }
+    let is_free =
+        |own: usize, name: &Pattern| claims[&(groups[own].0, name.identity())].iter().all(|it| *it == Some(own));
     let best = |(own, names): (usize, &Vec<Pattern>)| {
         names.iter().find(|name| is_free(own, name)).unwrap_or(&names[0]).clone()
     };

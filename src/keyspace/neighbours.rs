@@ -2,7 +2,7 @@
 
 use super::{Key, Use};
 use crate::project::schema::{PlaceholderFormat, Schema};
-use crate::redis::pattern::{Part, Pattern};
+use crate::redis::pattern::{Part, Pattern, PatternIndex};
 use crate::trace::Guesses;
 
 pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
@@ -30,6 +30,7 @@ pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
             pattern
         })
         .collect();
+    let index = PatternIndex::new(narrow.iter());
     for own in 0..keys.len() {
         let is_neighbour = |&other: &usize| {
             let (a, b) = (&keys[own], &keys[other]);
@@ -45,22 +46,18 @@ pub(super) fn link(keys: &mut [Key], schema: &Schema, guesses: &Guesses) {
                 && narrow[own].may_overlap(&wide[other])
                 && !are_disjoint(&a.pattern, &b.pattern, schema)
         };
-        keys[own].neighbours = (0..keys.len()).filter(is_neighbour).collect();
+        keys[own].neighbours = index.near(&narrow[own]).into_iter().filter(is_neighbour).collect();
     }
 }
 
 /// `{prefix}:{name}` overlaps nearly everything, so overlap alone does not make two keys related.
 pub(crate) fn shares_word(a: &Pattern, b: &Pattern) -> bool {
     let is_in_other = |word: &str| b.texts().any(|text| text.contains(word));
-    words_of(a).into_iter().any(is_in_other)
+    a.words().any(is_in_other)
 }
 
 pub(super) fn words_of(pattern: &Pattern) -> Vec<&str> {
-    pattern
-        .texts()
-        .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
-        .filter(|word| !word.is_empty())
-        .collect()
+    pattern.words().collect()
 }
 
 /// Whether declared `values` or an integer `format` rule out the other pattern's text.

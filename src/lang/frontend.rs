@@ -58,14 +58,15 @@ pub(crate) trait Sites {
     /// The comments that run to the end of their line, in order.
     fn line_comments(&self, text: &str) -> Vec<Range<usize>>;
 
-    /// The statement that a method call makes up, if its result is dropped. `item` is the definition or the outermost
-    /// statement around it.
-    fn call_statement(&self, text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement>;
+    /// The method calls in an item that are whole statements, and whose results are dropped.
+    fn call_statements(&self, text: &str, item: Range<usize>) -> Vec<CallStatement>;
 }
 
 /// A statement that is one method call with no attribute on it, as ranges of its file.
 pub(crate) struct CallStatement {
     pub whole: Range<usize>,
+    /// Where the call's arguments end.
+    pub call_end: usize,
     pub method: Range<usize>,
     /// Each with its keyword, if it has one. None is spread, binds a name or yields.
     pub arguments: Vec<Range<usize>>,

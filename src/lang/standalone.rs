@@ -85,7 +85,7 @@ impl Sites for Standalone {
         (self.line_comments)(text)
     }
 
-    fn call_statement(&self, _: &str, _: Range<usize>, _: Range<usize>) -> Option<CallStatement> {
-        None
+    fn call_statements(&self, _: &str, _: Range<usize>) -> Vec<CallStatement> {
+        Vec::new()
     }
 }

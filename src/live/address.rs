@@ -75,6 +75,10 @@ impl Address {
         self.0.redis_settings().db()
     }
 
+    pub(super) fn of_database(&self, database: i64) -> Self {
+        Self(self.0.clone().set_redis_settings(self.0.redis_settings().clone().set_db(database)))
+    }
+
     pub(super) fn has_tls(&self) -> bool {
         matches!(self.0.addr(), ConnectionAddr::TcpTls { .. })
     }

@@ -8,7 +8,7 @@ use super::node::{Node, Read};
 use crate::base::error::Result;
 use crate::base::source::FileId;
 use crate::project::config::Store;
-use crate::redis::cost::{Model, Server};
+use crate::redis::cost::{Model, Release, Server};
 
 /// Never `*`, whose reply holds passwords. One glob a command, which is all that Redis 6.2 takes.
 const SETTINGS: [&str; 2] = ["*-max-*", "maxmemory*"];
@@ -17,11 +17,15 @@ const SETTINGS: [&str; 2] = ["*-max-*", "maxmemory*"];
 pub(crate) struct Facts {
     /// As in `Redis 7.0.15`.
     pub version: Option<String>,
-    /// The nearest server that is modelled, with the limits that are set. The project's, where they are unknown.
+    /// Its release, with the limits that are set. The project's, where they are unknown.
     pub model: Model,
-    /// Whether the model is of this very series.
-    pub is_modelled: bool,
+    /// Whether the model's release is the server's own.
+    pub is_identified: bool,
+    /// It is another program that speaks Redis's protocol, and has no model.
+    pub is_imitation: bool,
     pub is_cluster: bool,
+    /// The keys come from dumps, which say no more of the memory than how much was used.
+    pub is_dump: bool,
     pub eviction_policy: Option<String>,
     /// Summed over the primaries.
     pub memory: Option<Memory>,
@@ -48,17 +52,15 @@ impl Facts {
     pub(super) fn read(node: &mut Node, configured: Model) -> Result<Self> {
         let mut facts = Self { model: configured, ..Self::default() };
         if let Some((product, version, is_cluster)) = identify(node)? {
-            (facts.version, facts.is_cluster) = (Some(format!("{product} {version}")), is_cluster);
-            if let Some((server, is_modelled)) = nearest(product, &version) {
-                (facts.model.server, facts.is_modelled) = (server, is_modelled);
-            }
+            facts.name(&product, &version);
+            facts.is_cluster = is_cluster;
         }
         if facts.model.server == Server::Redis70 {
             let has_system_jemalloc = match node.ask::<String>(Read::MallocStats, &[])? {
                 Some(statistics) => statistics.contains("Quantum size: 16"),
                 None => configured.server == Server::Redis70Debian,
             };
-            facts.model.server = if has_system_jemalloc { Server::Redis70Debian } else { Server::Redis70 };
+            facts.model = facts.model.on(Release { is_debian: has_system_jemalloc, ..facts.model.release });
         }
 
         let mut settings = HashMap::<String, String>::new();
@@ -67,6 +69,23 @@ impl Facts {
         }
         facts.apply(&settings);
         Ok(facts)
+    }
+
+    /// Takes the release from a product's name and its version.
+    pub(super) fn name(&mut self, product: &str, version: &str) {
+        let title: String =
+            product.chars().enumerate().map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c }).collect();
+        self.version = Some(format!("{title} {version}"));
+        self.is_imitation = !["redis", "valkey"].contains(&product);
+        if let Some(release) = Release::numbered(product == "valkey", version).filter(|_| !self.is_imitation) {
+            (self.model, self.is_identified) = (self.model.on(release), true);
+        }
+    }
+
+    /// Whether SCAN walks one table, in the order that Redis does. A recent cluster has one for each slot.
+    pub(super) fn has_one_table(&self) -> bool {
+        let Release { is_valkey, version, .. } = self.model.release;
+        self.is_identified && (!self.is_cluster || version < if is_valkey { (8, 0) } else { (7, 4) })
     }
 
     fn apply(&mut self, settings: &HashMap<String, String>) {
@@ -99,34 +118,26 @@ impl Facts {
 }
 
 /// The product, its version, and whether it is a cluster. No ACL can deny HELLO, but a proxy may lack it.
-fn identify(node: &mut Node) -> Result<Option<(&'static str, String, bool)>> {
+fn identify(node: &mut Node) -> Result<Option<(String, String, bool)>> {
     if let Some(info) = node.ask::<InfoDict>(Read::Info, &["server"])? {
         let mode: Option<String> = info.get("redis_mode").or_else(|| info.get("server_mode"));
-        let valkey = info.get("valkey_version").map(|version| ("Valkey", version));
-        let found = valkey.or_else(|| Some(("Redis", info.get("redis_version")?)));
-        return Ok(found.map(|(product, version)| (product, version, mode.as_deref() == Some("cluster"))));
+        let versions = info.keys().filter_map(|name| Some((name.strip_suffix("_version")?, info.get(name)?)));
+        return Ok(product(versions).map(|(product, version)| (product, version, mode.as_deref() == Some("cluster"))));
     }
     let hello: HashMap<String, Value> = node.ask(Read::Hello, &[])?.unwrap_or_default();
     let text = |name: &str| String::from_redis_value_ref(hello.get(name)?).ok();
-    let product = if text("server").as_deref() == Some("valkey") { "Valkey" } else { "Redis" };
-    Ok(text("version").map(|version| (product, version, text("mode").as_deref() == Some("cluster"))))
+    let versions = hello.keys().filter_map(|name| Some((name.strip_suffix("_version")?.to_owned(), text(name)?)));
+    let versions: Vec<_> = versions.chain(text("server").zip(text("version"))).collect();
+    let found = product(versions.iter().map(|(product, version)| (product.as_str(), version.clone())));
+    Ok(found.map(|(product, version)| (product, version, text("mode").as_deref() == Some("cluster"))))
 }
 
-/// The modelled server with the closest layout, and whether it is the same series.
-fn nearest(product: &str, version: &str) -> Option<(Server, bool)> {
-    let mut numbers = version.split('.').map(|number| number.parse::<u32>().ok());
-    let (major, minor) = (numbers.next()??, numbers.next()??);
-    let server = match (product, major, minor) {
-        // Keys moved into their objects in Valkey 8.1 and Redis 8.2.
-        ("Valkey", ..=7, _) | ("Valkey", 8, 0) => Server::Redis72,
-        ("Valkey", ..) => Server::Valkey91,
-        (_, ..=6, _) => Server::Redis62,
-        (_, 7, ..=1) => Server::Redis70,
-        (_, 7, ..=3) => Server::Redis72,
-        (_, 7, _) | (_, 8, ..=1) => Server::Redis74,
-        _ => Server::Redis88,
-    };
-    Some((server, server.name() == format!("{}-{major}.{minor}", product.to_lowercase())))
+/// A fork or an imitation gives the version of Redis that it stands in for, and its own beside that.
+pub(super) fn product<'n>(versions: impl Iterator<Item = (&'n str, String)>) -> Option<(String, String)> {
+    let own = versions
+        .filter(|(name, _)| *name != "gcc")
+        .min_by_key(|(name, _)| (*name == "redis", *name != "valkey", *name));
+    own.map(|(name, version)| (name.to_owned(), version))
 }
 
 #[cfg(test)]
@@ -134,12 +145,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_version_without_a_model_gets_the_nearest() {
-        assert_eq!(nearest("Redis", "7.4.7"), Some((Server::Redis74, true)));
-        assert_eq!(nearest("Redis", "8.0.2"), Some((Server::Redis74, false)));
-        assert_eq!(nearest("Redis", "9.0.0"), Some((Server::Redis88, false)));
-        assert_eq!(nearest("Valkey", "7.2.8"), Some((Server::Redis72, false)));
-        assert_eq!(nearest("Valkey", "9.1.0"), Some((Server::Valkey91, true)));
-        assert_eq!(nearest("Redis", "unstable"), None);
+    fn a_server_is_known_by_its_own_version_and_not_by_the_one_it_stands_in_for() {
+        let facts = |versions: &[(&str, &str)]| {
+            let (mut facts, found) =
+                (Facts::default(), product(versions.iter().map(|(name, it)| (*name, it.to_string()))));
+            found.iter().for_each(|(product, version)| facts.name(product, version));
+            (
+                facts.version.unwrap_or_default(),
+                facts.is_identified.then(|| facts.model.release.to_string()),
+                facts.is_imitation,
+            )
+        };
+        assert_eq!(
+            facts(&[("gcc", "12.2"), ("redis", "8.0.2")]),
+            ("Redis 8.0.2".into(), Some("redis-8.0".into()), false)
+        );
+        assert_eq!(
+            facts(&[("redis", "7.2.4"), ("valkey", "8.1.3")]),
+            ("Valkey 8.1.3".into(), Some("valkey-8.1".into()), false)
+        );
+        assert_eq!(facts(&[("redis", "7.4.0"), ("dragonfly", "df-v1.30")]), ("Dragonfly df-v1.30".into(), None, true));
+        assert_eq!(facts(&[("redis", "unstable")]), ("Redis unstable".into(), None, false));
     }
 }

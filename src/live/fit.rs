@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Subject;
-use super::sample::Record;
+use super::record::Record;
 use crate::project::statistics::Measurement;
-use crate::redis::cost::{Data, Gauge, Item, Model, Shape};
+use crate::redis::cost::{Data, Item, Model, Shape};
 
 const LONGEST_ELEMENT: u64 = 64 << 20;
 
@@ -31,11 +31,10 @@ fn fit(mut shape: Shape, records: &[&Record], model: Model) -> Option<u64> {
     }
     // Each key is priced at its own length, since the encoding depends on it. The price and the measurement both treat
     // the key as alone in its database, so that the tables cancel out.
-    let alone = Gauge::new(model, 1, 1);
     let (mut keys, mut measured) = (BTreeMap::<_, f64>::new(), 0.0);
-    for (record, length, usage) in records.iter().filter_map(|it| Some((it, it.length?, it.usage()?))) {
-        *keys.entry((length, usage.expires)).or_default() += record.weight;
-        measured += alone.bytes(&usage) * record.weight;
+    for (record, length, bytes) in records.iter().filter_map(|it| Some((it, it.length?, it.bytes_alone?))) {
+        *keys.entry((length, record.expires == Some(true))).or_default() += record.weight;
+        measured += bytes * record.weight;
     }
     let mut priced_at = |bytes: u64| -> f64 {
         let price = |(&(length, expires), weight): (&(u64, bool), &f64)| {

@@ -2,103 +2,171 @@
 //!
 //! Ids are recognised by their look, and words such as user names by there being many of them in one place.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use rustc_hash::FxHashMap;
 
+use super::forms::{self, BINARY, ID, LONGEST_FIXED_SEGMENT};
+use super::record::Record;
+use super::tally::Sum;
 use crate::redis::pattern::{Hole, Pattern};
 
 /// More distinct words than this in one place are values, not fixed text.
 const MOST_FIXED_WORDS: usize = 16;
 /// Where one place has many words, a word stays fixed text if at least one key in this many has it.
-const COMMON_WORD_SHARE: usize = 50;
-/// The last segment takes the rest of the name.
-const MOST_SEGMENTS: usize = 12;
-const LONGEST_FIXED_SEGMENT: usize = 100;
-/// Markers for placeholders in a form. No text clashes with them, since control characters make a segment binary.
-const ID: &str = "\0";
-const BINARY: &str = "\x01";
+const COMMON_WORD_SHARE: u64 = 50;
+/// At this many forms, the rare ones are joined. That bounds the memory, however many keys there are.
+const MOST_FORMS: usize = 20_000;
+/// Letters that so many ids start with, as in `cache` and then a session's id, are fixed text if they are a word.
+const FEWEST_FOR_STEM: u64 = 20;
+const SHORTEST_STEM: usize = 3;
+/// With fewer keys, nothing shows which of a name's words are fixed.
+const FEWEST_TO_SHOW: u64 = 5;
+/// A longer text that looks like an id is masked even if all keys share it. A shorter one is a version, such as `v2`.
+const LONGEST_VERSION: usize = 3;
 
-struct Name<'a, T> {
-    item: T,
-    /// Each segment's text, and its form: the text with its ids replaced.
-    segments: Vec<(&'a str, String)>,
+/// Keys that no pattern explains, by their forms.
+#[derive(Default)]
+pub(super) struct Strays {
+    groups: FxHashMap<Vec<u8>, Group>,
+    scratch: Vec<u8>,
 }
 
-pub(super) fn group<'a, T>(items: Vec<&'a T>, name_of: impl Fn(&'a T) -> &'a [u8]) -> Vec<(Pattern, Vec<&'a T>)> {
-    let mut names: Vec<_> = items.into_iter().map(|item| Name { item, segments: segments(name_of(item)) }).collect();
-    generalise(&mut names, 0);
-    names
-        .chunk_by(|a, b| forms(a).eq(forms(b)))
-        .map(|it| (pattern(it), it.iter().map(|it| it.item).collect()))
-        .collect()
+struct Group {
+    sum: Sum,
+    /// For each segment, the text that it starts with in all the keys, and whether that is all of it.
+    shared: Vec<(Vec<u8>, bool)>,
 }
 
-fn forms<'n, T>(name: &'n Name<T>) -> impl Iterator<Item = &'n String> {
-    name.segments.iter().map(|(_, form)| form)
-}
+/// A group with the segments of its form.
+type Formed = (Vec<Vec<u8>>, Group);
 
-fn segments(name: &[u8]) -> Vec<(&str, String)> {
-    static IDS: LazyLock<Regex> = LazyLock::new(|| {
-        let uuid = "[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}";
-        let id = format!("(?:{uuid}|[[:alnum:]]*[0-9][[:alnum:]]*|[[:xdigit:]]{{12,}})");
-        Regex::new(&format!(r"{id}(?:[-_./|#+= ]+{id})*=*")).expect("the expression is valid")
-    });
-    let mut segments = Vec::new();
-    for segment in name.splitn(MOST_SEGMENTS, |&byte| byte == b':') {
-        // Binary data has colons by chance, so it takes the rest of the name.
-        let Some(text) = str::from_utf8(segment).ok().filter(|text| !text.contains(char::is_control)) else {
-            segments.push(("", BINARY.to_owned()));
-            break;
-        };
-        let is_value = text.len() > LONGEST_FIXED_SEGMENT || text.contains('@');
-        segments.push((text, if is_value { ID.to_owned() } else { IDS.replace_all(text, ID).into_owned() }));
+impl Strays {
+    pub fn add(&mut self, record: &Record) {
+        forms::write(&record.name, &mut self.scratch);
+        let segments = forms::segments(&record.name)
+            .map(|text| (&text[..text.len().min(LONGEST_FIXED_SEGMENT)], text.len() <= LONGEST_FIXED_SEGMENT));
+        if let Some(group) = self.groups.get_mut(&self.scratch) {
+            group.share(segments);
+            return group.sum.add(record);
+        }
+        let mut group =
+            Group { sum: Sum::default(), shared: segments.map(|(text, whole)| (text.to_vec(), whole)).collect() };
+        group.sum.add(record);
+        self.groups.insert(self.scratch.clone(), group);
+        if self.groups.len() >= MOST_FORMS {
+            self.join_rare();
+        }
     }
-    segments
-}
 
-/// Replaces the rare words at `depth` and below, and sorts the names by form. They agree before `depth`.
-fn generalise<T>(names: &mut [Name<T>], depth: usize) {
-    let mut counts = BTreeMap::<String, usize>::new();
-    for (_, form) in names.iter().filter_map(|name| name.segments.get(depth)) {
-        *counts.entry(form.clone()).or_default() += 1;
+    pub fn absorb(&mut self, other: Strays) {
+        other.groups.into_iter().for_each(|(form, group)| self.put(form, group));
     }
-    if counts.is_empty() {
-        return;
-    }
-    if counts.len() > MOST_FIXED_WORDS {
-        // Prefixes differ widely in their numbers of keys, so a first segment is fixed text if it occurs twice.
-        let least = if depth == 0 { 2 } else { (names.len() / COMMON_WORD_SHARE).max(2) };
-        let forms = names.iter_mut().filter_map(|name| name.segments.get_mut(depth)).map(|(_, form)| form);
-        forms.filter(|form| counts[*form] < least && *form != BINARY).for_each(|form| *form = ID.to_owned());
-    }
-    names.sort_by(|a, b| forms(a).nth(depth).cmp(&forms(b).nth(depth)));
-    for alike in names.chunk_by_mut(|a, b| forms(a).nth(depth) == forms(b).nth(depth)) {
-        generalise(alike, depth + 1);
-    }
-}
 
-fn pattern<T>(names: &[Name<T>]) -> Pattern {
-    let mut pattern = Pattern::default();
-    for (depth, (text, form)) in names[0].segments.iter().enumerate() {
-        pattern.push_text(if depth == 0 { "" } else { ":" });
-        // What looks like an id but never changes, as `v2` does, is fixed text.
-        let is_constant = names.len() > 1 && names.iter().all(|name| name.segments[depth].0 == *text);
-        if form == BINARY {
-            pattern.push_hole(Hole::named("binary"));
-        } else if is_constant && text.len() <= LONGEST_FIXED_SEGMENT {
-            pattern.push_text(text);
-        } else {
-            for (position, fixed) in form.split(ID).enumerate() {
-                if position > 0 {
-                    pattern.push_hole(Hole::named("id"));
-                }
-                pattern.push_text(fixed);
+    /// If `is_redacted`, a pattern shows only text that many keys share.
+    pub fn patterns(mut self, is_redacted: bool) -> Vec<(Pattern, Sum)> {
+        self.join_rare();
+        let mut found = BTreeMap::<String, (Pattern, Sum)>::new();
+        for (form, group) in &self.groups {
+            let pattern = group.pattern(form, is_redacted);
+            // One name with no placeholder is not scaled up from the sample.
+            let is_lone = group.sum.sampled == 1 && !form.contains(&ID) && !form.contains(&BINARY);
+            let sum = if is_lone { group.sum.clone().unscaled() } else { group.sum.clone() };
+            found.entry(pattern.to_string()).or_insert((pattern, Sum::default())).1.merge(&sum);
+        }
+        found.into_values().collect()
+    }
+
+    fn put(&mut self, form: Vec<u8>, group: Group) {
+        let Some(known) = self.groups.get_mut(&form) else { return drop(self.groups.insert(form, group)) };
+        known.share(group.shared.iter().map(|(text, is_whole)| (&text[..], *is_whole)));
+        known.sum.merge(&group.sum);
+    }
+
+    fn join_rare(&mut self) {
+        let split = |(form, group): (Vec<u8>, Group)| (forms::segments(&form).map(<[u8]>::to_vec).collect(), group);
+        let mut all: Vec<Formed> = self.groups.drain().map(split).collect();
+        generalise(&mut all, 0);
+        all.into_iter().for_each(|(form, group)| self.put(form.join(&b':'), group));
+        // So many are left only if names have no structure. The smallest groups then become one.
+        let mut all: Vec<_> = self.groups.drain().collect();
+        all.sort_by(|a, b| (Reverse(a.1.sum.sampled), &a.0).cmp(&(Reverse(b.1.sum.sampled), &b.0)));
+        for (rank, (form, group)) in all.into_iter().enumerate() {
+            match rank < MOST_FORMS / 2 {
+                true => self.put(form, group),
+                false => self.put(vec![ID], Group { shared: vec![(Vec::new(), false)], ..group }),
             }
         }
     }
-    pattern
+}
+
+/// Opens the rare words at `depth` and below, and sorts the groups by form. They agree before `depth`.
+fn generalise(groups: &mut [Formed], depth: usize) {
+    let keys: u64 = groups.iter().map(|(_, group)| group.sum.sampled).sum();
+    // Prefixes differ widely in their numbers of keys, so a first segment is fixed text if it occurs twice.
+    let least = if depth == 0 { 2 } else { (keys / COMMON_WORD_SHARE).max(2) };
+    for open in [forms::widened, |_: &[u8]| vec![ID]] {
+        let mut counts = FxHashMap::<Vec<u8>, u64>::default();
+        for (form, group) in groups.iter().filter(|(form, _)| depth < form.len()) {
+            *counts.entry(form[depth].clone()).or_default() += group.sum.sampled;
+        }
+        if counts.is_empty() {
+            return;
+        }
+        let segments = groups.iter_mut().filter_map(|(form, _)| form.get_mut(depth));
+        for rare in segments.filter(|it| counts.len() > MOST_FIXED_WORDS && counts[*it] < least && **it != [BINARY]) {
+            *rare = open(rare);
+        }
+    }
+    groups.sort_by(|a, b| a.0.get(depth).cmp(&b.0.get(depth)));
+    groups.chunk_by_mut(|a, b| a.0.get(depth) == b.0.get(depth)).for_each(|alike| generalise(alike, depth + 1));
+}
+
+impl Group {
+    fn share<'t>(&mut self, segments: impl Iterator<Item = (&'t [u8], bool)>) {
+        for ((shared, is_whole), (text, is_all)) in self.shared.iter_mut().zip(segments) {
+            *is_whole = *is_whole && is_all && shared == text;
+            shared.truncate(shared.iter().zip(text).take_while(|(a, b)| a == b).count());
+        }
+    }
+
+    fn pattern(&self, form: &[u8], is_redacted: bool) -> Pattern {
+        let mut pattern = Pattern::default();
+        for (depth, (segment, (shared, is_whole))) in forms::segments(form).zip(&self.shared).enumerate() {
+            pattern.push_text(if depth == 0 { "" } else { ":" });
+            let is_prefix = depth == 0 && form.contains(&b':');
+            if is_redacted && self.sum.sampled < FEWEST_TO_SHOW && !is_prefix {
+                pattern.push_hole(Hole::named("masked"));
+                break;
+            }
+            // What looks like an id but never changes, as `v2` does, is fixed text.
+            let is_constant = *is_whole && self.sum.sampled > 1 && (!is_redacted || shared.len() <= LONGEST_VERSION);
+            if segment == [BINARY] {
+                pattern.push_hole(Hole::named("binary"));
+                continue;
+            }
+            for (position, fixed) in if is_constant { shared } else { segment }.split(|&byte| byte == ID).enumerate() {
+                if position == 1 && !is_whole {
+                    pattern.push_text(self.stem(shared, segment));
+                }
+                if position > 0 {
+                    pattern.push_hole(Hole::named("id"));
+                }
+                pattern.push_text(&String::from_utf8_lossy(fixed));
+            }
+        }
+        pattern
+    }
+
+    /// The word with which the first id of a segment starts in all the keys.
+    fn stem<'s>(&self, shared: &'s [u8], segment: &[u8]) -> &'s str {
+        let lead = &segment[..memchr::memchr(ID, segment).unwrap_or(0)];
+        let rest = shared.strip_prefix(lead).unwrap_or_default();
+        let letters = &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
+        let is_word = letters.len() >= SHORTEST_STEM && self.sum.sampled >= FEWEST_FOR_STEM;
+        str::from_utf8(letters).ok().filter(|_| is_word).unwrap_or_default()
+    }
 }
 
 #[cfg(test)]
@@ -108,10 +176,37 @@ mod tests {
 
     use super::*;
 
+    fn grouped(names: impl IntoIterator<Item = Vec<u8>>, is_redacted: bool) -> Vec<(Pattern, Sum)> {
+        let mut strays = Strays::default();
+        for name in names {
+            strays.add(&Record { name, weight: 1.0, ..Record::default() });
+            assert!(strays.groups.len() < MOST_FORMS);
+        }
+        strays.patterns(is_redacted)
+    }
+
     fn patterns(names: &[Vec<u8>]) -> Vec<String> {
-        let mut found: Vec<_> = group(names.iter().collect(), |name| name).iter().map(|it| it.0.to_string()).collect();
-        found.sort();
-        found
+        grouped(names.to_vec(), false).iter().map(|it| it.0.to_string()).collect()
+    }
+
+    fn letters(number: u32) -> String {
+        number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect()
+    }
+
+    #[test]
+    fn ever_new_words_take_no_more_memory_and_every_key_is_counted() {
+        let names = (0..45_000).map(|n| format!("{}:{}", ["profile", "seen"][n as usize % 2], letters(n)).into_bytes());
+        let found: Vec<_> =
+            grouped(names, false).iter().map(|(pattern, sum)| (pattern.to_string(), sum.sampled)).collect();
+        assert_eq!(found, [("profile:{id}".to_owned(), 22_500), ("seen:{id}".to_owned(), 22_500)]);
+    }
+
+    #[test]
+    fn a_redacted_pattern_shows_only_what_many_keys_share() {
+        let many = (0..9).map(|n| format!("v2:cart:773311:{n}"));
+        let names = many.chain(["reset:alice", "reset:bob", "carol"].map(String::from)).map(String::into_bytes);
+        let found: Vec<_> = grouped(names, true).iter().map(|it| it.0.to_string()).collect();
+        assert_eq!(found, ["reset:{masked}", "v2:cart:{id}:{id}", "{masked}"]);
     }
 
     #[test]
@@ -147,10 +242,10 @@ mod tests {
         fn every_key_is_in_one_group_whose_pattern_matches_it(
             names in prop::collection::vec(bytes_regex(r"(?-u)([a-z0-9{}_\x00\xff-]{0,3}:?){0,5}").unwrap(), 0..80),
         ) {
-            let groups = group(names.iter().collect(), |name| name);
-            prop_assert_eq!(groups.iter().map(|(_, members)| members.len()).sum::<usize>(), names.len());
-            for (pattern, members) in groups {
-                prop_assert!(members.iter().all(|name| pattern.matches(name)), "{}", pattern);
+            let groups = grouped(names.clone(), false);
+            prop_assert_eq!(groups.iter().map(|(_, sum)| sum.sampled).sum::<u64>(), names.len() as u64);
+            for name in names {
+                prop_assert!(groups.iter().any(|(pattern, _)| pattern.matches(&name)), "{:?}", name);
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::classify::Match;
+use super::classify::{self, Family};
 use super::node::{Node, Read};
-use super::sample::Record;
-use super::tally::mean;
+use super::record::Record;
+use super::tally::Mean;
 use super::{Subject, Tally, fit};
 use crate::base::error::Result;
 use crate::keyspace::Key;
@@ -19,7 +19,7 @@ const MOST_FIELDS: usize = 128;
 
 pub(super) fn of(
     subject: Subject,
-    matches: &[Match],
+    family: &Family,
     tally: &Tally,
     model: Model,
     nodes: &mut [Node],
@@ -27,15 +27,13 @@ pub(super) fn of(
     let key = subject.key;
     // A declared `user:1001` with a count is an example that stands for a family, and one key says nothing about that.
     let is_example = key.pattern.as_literal().is_some() && key.estimate(&subject.analysis.schema).shape.count > 1;
-    if matches.is_empty() || is_example {
+    if is_example {
         return Ok(None);
     }
     let data_type = key.data_type.unwrap_or(DataType::String);
-    let records: Vec<_> = matches.iter().map(|it| it.record).filter(|record| record.is(data_type)).collect();
-    let length = whole_mean(records.iter().filter_map(|record| Some((record.length?, record.weight))));
-    let longest = records.iter().filter_map(|record| record.length).max();
-    let placeholder =
-        |position| whole_mean(matches.iter().map(|it: &Match| (it.placeholder_bytes[position], it.record.weight)));
+    let records: Vec<_> = family.examples.iter().filter(|record| record.is(data_type)).collect();
+    let lengths = family.sum.lengths_of(data_type.reply_of_type());
+    let (length, longest) = (lengths.mean.whole(), lengths.longest);
 
     let mut measurement = Measurement {
         pattern: key.pattern.to_string(),
@@ -45,13 +43,19 @@ pub(super) fn of(
         is_exact: tally.is_exact,
         bytes: tally.bytes,
         without_ttl: tally.without_ttl,
-        placeholder_bytes: (0..key.pattern.holes().count()).filter_map(placeholder).collect(),
+        placeholder_bytes: if tally.sampled == 0 {
+            Vec::new()
+        } else {
+            classify::placeholder_bytes(&subject, &family.examples)?
+        },
         value_bytes: length.filter(|_| data_type == DataType::String),
         is_integer: tally.encodings.first().is_some_and(|(commonest, _)| commonest == "int"),
         elements: length.zip(longest).filter(|_| data_type.is_collection()).map(|(mean, max)| Elements { mean, max }),
         field_bytes: if data_type == DataType::Hash { field_sizes(key, &records, nodes)? } else { BTreeMap::new() },
     };
-    fit::element_size(&mut measurement, subject, &records, model);
+    if !records.is_empty() {
+        fit::element_size(&mut measurement, subject, &records, model);
+    }
     Ok(Some(measurement))
 }
 
@@ -59,7 +63,11 @@ pub(super) fn of(
 fn field_sizes(key: &Key, records: &[&Record], nodes: &mut [Node]) -> Result<BTreeMap<String, u64>> {
     let fields: Vec<_> =
         key.fields.iter().filter_map(|it| Some((&it.name, it.name.as_literal()?))).take(MOST_FIELDS).collect();
-    let mut lengths = vec![Vec::new(); fields.len()];
+    let in_dump = |field: &str| -> Vec<u64> {
+        let all = records.iter().flat_map(|record| &record.fields);
+        all.filter(|(name, length)| name == field.as_bytes() && *length > 0).map(|(_, length)| *length).collect()
+    };
+    let mut lengths: Vec<_> = fields.iter().map(|(_, field)| in_dump(field)).collect();
     // The records are sorted by name, so the first hundred would not be typical.
     let chosen = || records.iter().step_by(records.len().div_ceil(KEYS_FOR_FIELDS).max(1));
     for (position, node) in nodes.iter_mut().enumerate() {
@@ -70,10 +78,7 @@ fn field_sizes(key: &Key, records: &[&Record], nodes: &mut [Node]) -> Result<BTr
             lengths[index % fields.len()].extend(length.filter(|&length| length > 0));
         }
     }
-    let means = lengths.into_iter().map(|lengths| whole_mean(lengths.into_iter().map(|length| (length, 1.0))));
+    let means =
+        lengths.into_iter().map(|lengths| lengths.into_iter().map(|length| (length, 1.0)).collect::<Mean>().whole());
     Ok(fields.iter().zip(means).filter_map(|((name, _), mean)| Some((name.to_string(), mean?))).collect())
-}
-
-fn whole_mean(values: impl Iterator<Item = (u64, f64)>) -> Option<u64> {
-    mean(values.map(|(value, weight)| (value as f64, weight))).map(|mean| mean.round() as u64)
 }

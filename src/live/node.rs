@@ -114,6 +114,19 @@ impl Node {
         Ok(node)
     }
 
+    pub fn with_slots(self, slots: Option<u64>) -> Self {
+        Self { slots, ..self }
+    }
+
+    /// The databases that have keys, each with their number. None if INFO is refused.
+    pub fn databases(&mut self) -> Result<Option<BTreeMap<i64, u64>>> {
+        let database = |line: &str| {
+            let (number, counts) = line.strip_prefix("db")?.split_once(":keys=")?;
+            Some((number.parse().ok()?, counts.split(',').next()?.parse().ok()?))
+        };
+        Ok(self.ask::<String>(Read::Info, &["keyspace"])?.map(|text| text.lines().filter_map(database).collect()))
+    }
+
     pub fn refused(&self) -> &BTreeMap<Read, Refusal> {
         &self.refused
     }

@@ -32,13 +32,10 @@ pub(super) fn find(mut first: Node, is_cluster: bool) -> Result<Vec<Node>> {
         let address = address_of(primary, &first.address).ok_or_else(|| {
             Error::new(format!("{} announces no address for one of its cluster's primaries", first.address))
         })?;
-        let mut node = Node::open(address, first.manners)?;
-        node.slots = Some(slots);
-        nodes.push(node);
+        nodes.push(Node::open(address, first.manners)?.with_slots(Some(slots)));
     }
     if own_slots.is_some() {
-        first.slots = own_slots;
-        nodes.push(first);
+        nodes.push(first.with_slots(own_slots));
     }
     Ok(nodes)
 }

@@ -16,7 +16,7 @@ use crate::keyspace::{Key, Keyspace};
 use crate::project::config::{Config, Store};
 use crate::project::schema::Schema;
 use crate::redis::commands::DataType;
-use crate::redis::cost::{Model, Price, Server, Shape, TooLarge};
+use crate::redis::cost::{Model, Price, Release, Shape, TooLarge};
 
 pub(crate) struct Plan<'k> {
     /// Every configured store, in the order of the configuration.
@@ -66,10 +66,10 @@ impl StorePlan<'_> {
     }
 
     /// The price of each line on another server with the same settings.
-    pub fn on_server(&self, server: Server) -> Result<Vec<Price>, Mistake> {
+    pub fn on_server(&self, server: Release) -> Result<Vec<Price>, Mistake> {
         let (keys, estimates): (Vec<_>, Vec<_>) =
             self.lines.iter().map(|line| (line.key, line.estimate.clone())).unzip();
-        price_together(&Model { server, ..self.store.model }, &keys, &estimates)
+        price_together(&self.store.model.on(server), &keys, &estimates)
     }
 }
 

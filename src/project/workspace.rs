@@ -9,14 +9,14 @@ use crate::project::config::Config;
 use crate::project::config::rule_options::RuleSpec;
 use crate::project::schema::Schema;
 use crate::project::{self, CONFIG_NAME, Project, Root};
-use crate::redis::cost::Server;
+use crate::redis::cost::Release;
 
 /// How a workspace is read.
 pub(crate) struct Reading<'a> {
     /// Settings to use in place of the project's own.
     pub config: Option<&'a PathBuf>,
     /// The server to use in place of the configured ones.
-    pub server: Option<Server>,
+    pub server: Option<Release>,
     /// Whether an excluded path stays so even when it is named.
     pub force_exclude: bool,
     pub rules: Vec<RuleSpec>,
@@ -110,7 +110,7 @@ impl Workspace {
         // As a file of the project, it is read again when an editor changes it.
         self.config.baseline.iter().for_each(|path| _ = self.project.add(Path::new(path)));
         for store in self.config.stores.iter_mut().filter(|_| reading.server.is_some()) {
-            (store.model.server, store.server_is_configured) = (reading.server.unwrap_or_default(), true);
+            (store.model, store.server_is_configured) = (store.model.on(reading.server.unwrap_or_default()), true);
         }
         Ok(self)
     }

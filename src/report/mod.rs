@@ -11,12 +11,15 @@ pub(crate) mod json;
 pub(crate) mod keys;
 pub(crate) mod markdown;
 pub(crate) mod markup;
+mod page;
 mod prose;
 pub(crate) mod rdjson;
 mod review;
 pub(crate) mod sarif;
+mod sheet;
 mod snippet;
 mod summary;
+mod treemap;
 pub(crate) mod verify;
 
 use std::collections::BTreeSet;

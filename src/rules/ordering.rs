@@ -6,8 +6,9 @@ use crate::trace::{Access, Call};
 
 /// Whether a write is only what happens where a script on the same key is not run.
 pub(super) fn stands_in_for_script(write: &Use) -> bool {
-    let mut scripts = write.trace.accesses.iter().filter(|it| it.effect == Effect::Script);
-    scripts.any(|it| it.key.same_instance(&write.key) && write.trace.excludes(&it.call, &write.call))
+    // Only a branch can keep two calls apart.
+    let is_alternative = |it: &Access| it.effect == Effect::Script && write.trace.excludes(&it.call, &write.call);
+    !write.call.guards.is_empty() && write.trace.accesses_to(&write.key).any(is_alternative)
 }
 
 /// Whether two commands travel to the server together.

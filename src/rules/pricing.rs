@@ -101,7 +101,7 @@ fn in_words(price: &UnitPrice) -> String {
 
 /// For a price that says by itself what is not known.
 fn summary(model: &Model, price: &UnitPrice, remark: &str) -> String {
-    format!("{}{remark} ({})", in_words(price), model.server)
+    format!("{}{remark} ({})", in_words(price), model.release.label())
 }
 
 fn shapes_of(estimates: &[Estimate]) -> Vec<Shape> {
@@ -141,7 +141,7 @@ fn cost(
     let doubtful = now.iter().find(|estimate| estimate.assumed.contains(&estimate::VALUE_SIZE)).unwrap_or(largest);
     let stated = assumed.iter().copied().filter(|&what| holds_values || what != estimate::VALUE_SIZE);
     let grounds: Vec<_> =
-        basis.into_iter().chain(assumptions(stated, &doubtful.shape)).chain([model.server.to_string()]).collect();
+        basis.into_iter().chain(assumptions(stated, &doubtful.shape)).chain([model.release.label()]).collect();
     Cost { bytes, after_bytes, count, assumed, summary: format!("{figures} ({})", grounds.join("; ")) }
 }
 

@@ -101,7 +101,10 @@ fn survives(name: &str, text: &str) -> Result<(), TestCaseError> {
     prop_assert!(analyses[0].skipped.iter().all(|skipped| !skipped.reason.contains("bug")));
     prop_assert!(report::human::render(&analyses, &view).contains("Saw "));
     prop_assert!(report::keys::human::render(&analyses, &view, &|_| true, true).contains("Saw "));
-    prop_assert!(crate::fix::changes(&analyses[0]).iter().all(|change| change.before != change.after));
+    for edit in analyses[0].findings.iter().filter_map(|finding| Some(&finding.fix.as_ref()?.edit)) {
+        let text = analyses[0].project().file(edit.span.file).text_or_empty();
+        prop_assert_ne!(edit.applied_to(text), text);
+    }
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod gap;
 mod guesses;
+mod instances;
 mod moved;
 mod paths;
 mod template;
@@ -80,6 +81,7 @@ pub(crate) struct Trace {
     pub cuts: Vec<Gap>,
     /// The calls of whose replies only a slice is taken.
     pub sliced: Vec<u32>,
+    pub instances: instances::Instances,
 }
 
 #[derive(Clone, Debug, Default)]

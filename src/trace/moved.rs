@@ -26,6 +26,7 @@ impl Trace {
             accesses: accesses.collect(),
             branches: self.branches.clone(),
             sliced: self.sliced.clone(),
+            instances: Default::default(),
             cuts: self.cuts.iter().map(|gap| Gap { span: edit.span(gap.span), ..gap.clone() }).collect(),
         }
     }

@@ -22,19 +22,27 @@ impl Trace {
 
     /// Accesses to the very same key that can follow `access`.
     pub fn after<'t>(&'t self, access: &'t Access) -> impl Iterator<Item = &'t Access> {
-        let start = self.accesses.partition_point(|other| other.call.order <= access.call.order);
-        self.accesses[start..].iter().filter(move |other| self.shares_path(access, other))
+        let same = self.positions_of(&access.key);
+        let start = same.partition_point(|&other| self.accesses[other as usize].call.order <= access.call.order);
+        self.sharing_path(access, &same[start..])
     }
 
     /// Accesses to the very same key that can precede `access`.
     pub fn before<'t>(&'t self, access: &'t Access) -> impl DoubleEndedIterator<Item = &'t Access> {
-        let end = self.accesses.partition_point(|other| other.call.order < access.call.order);
-        self.accesses[..end].iter().filter(move |other| self.shares_path(access, other))
+        let same = self.positions_of(&access.key);
+        let end = same.partition_point(|&other| self.accesses[other as usize].call.order < access.call.order);
+        self.sharing_path(access, &same[..end])
     }
 
-    fn shares_path(&self, a: &Access, b: &Access) -> bool {
-        let is_same_database = a.call.database.as_ref().zip(b.call.database.as_ref()).is_none_or(|(a, b)| a == b);
-        is_same_database && a.key.same_instance(&b.key) && !self.excludes(&a.call, &b.call)
+    fn sharing_path<'t>(
+        &'t self,
+        own: &'t Access,
+        positions: &'t [u32],
+    ) -> impl DoubleEndedIterator<Item = &'t Access> {
+        positions.iter().map(|&position| &self.accesses[position as usize]).filter(move |other| {
+            let databases = own.call.database.as_ref().zip(other.call.database.as_ref());
+            databases.is_none_or(|(a, b)| a == b) && !self.excludes(&own.call, &other.call)
+        })
     }
 
     /// Whether every run that makes the call `from` also makes one of `others`.

@@ -5,6 +5,8 @@ mod common;
 
 mod backfill;
 mod connecting;
+mod dumps;
+mod guide;
 mod hash_names;
 mod losing_nothing;
 mod merging;
@@ -15,4 +17,5 @@ mod script;
 mod scripts;
 mod servers;
 mod statistics;
+mod surveys;
 mod write_counts;

@@ -28,7 +28,7 @@ fn the_terminal_report_reads_as_recorded() {
     );
     fill(&server, 9, "call('HSET', 'user:' .. n, 'name', string.rep('n', n * 8), 'city', 'Oslo')");
     fill(&server, 1, BINARY_KEY);
-    let ran = keylint(&repository("fixtures/live/shop"), &["verify", "--url", &server.url()]);
+    let ran = keylint(&repository("fixtures/live/shop"), &["verify", "--details", "--url", &server.url()]);
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
 
     let is_about_the_process = |line: &&str| line.starts_with("  memory") || line.starts_with("  fragmentation");

@@ -105,3 +105,9 @@ pub fn cluster(program: &str) -> (Vec<Server>, String) {
     });
     (nodes, ports[0].clone())
 }
+
+/// Saves a server, and gives the path of its dump.
+pub fn saved(server: &Server) -> std::path::PathBuf {
+    run::<()>(server, "SAVE");
+    server.socket().with_file_name("dump.rdb")
+}

@@ -131,7 +131,7 @@ fn add_dormant(traces: &mut Vec<Arc<Trace>>, called: Vec<&Trace>) {
                 accesses,
                 branches: trace.branches.clone(),
                 cuts: trace.cuts.clone(),
-                sliced: Vec::new(),
+                ..Trace::default()
             }));
         }
     }

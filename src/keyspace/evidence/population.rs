@@ -20,7 +20,9 @@ pub(crate) struct Count {
 
 impl Count {
     pub(super) fn of_keys(key: &Key, sources: Sources) -> Self {
-        let (number, basis) = key.count(sources.schema);
+        // That a server has none of its keys yet does not show that there will be few.
+        let (number, basis) =
+            Some(key.count(sources.schema)).filter(|it| *it != (0, Basis::Measured)).unwrap_or((0, Basis::Assumed));
         let how = match basis {
             Basis::Singleton => return Self::known(1, "it is a single key".to_owned()),
             Basis::Declared | Basis::Rate => "as declared",

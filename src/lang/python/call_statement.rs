@@ -1,34 +1,37 @@
-//! Finds a call that is a whole statement in the syntax tree, for a fix.
+//! Finds the calls that are whole statements in the syntax tree, for a fix.
 
 use std::ops::Range;
 
 use super::tree::{self, Node};
 use crate::lang::CallStatement;
 
-pub(super) fn find(text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement> {
-    let tree = tree::parse(&tree::prepared(text, item.clone())).filter(|tree| tree.error.is_none())?;
-    let place = |node: &Node| item.start + node.range.start..item.start + node.range.end;
-    let (mut node, mut statement) = (&tree.root, None);
-    while let Some(position) = node.children.iter().position(|it| place(it).contains(&(call.end - 1))) {
-        if matches!(node.kind, "block" | "module") {
-            statement = Some((&node.children[position], node.children.get(position + 1)));
-        }
-        node = &node.children[position];
+pub(super) fn all_in(text: &str, item: Range<usize>) -> Vec<CallStatement> {
+    let tree = tree::parse(&tree::prepared(text, item.clone())).filter(|tree| tree.error.is_none());
+    let (mut waiting, mut found) = (Vec::from_iter(tree.as_ref().map(|tree| &tree.root)), Vec::new());
+    while let Some(node) = waiting.pop() {
+        let statements = node.children.iter().enumerate().filter(|_| matches!(node.kind, "block" | "module"));
+        found.extend(statements.filter_map(|(position, it)| of(it, node.children.get(position + 1), item.start)));
+        waiting.extend(&node.children);
     }
-    let (statement, next) = statement?;
+    found
+}
+
+fn of(statement: &Node, next: Option<&Node>, offset: usize) -> Option<CallStatement> {
+    let place = |node: &Node| offset + node.range.start..offset + node.range.end;
     let mut called = statement;
     while let ("expression_statement" | "await", [inner]) = (called.kind, called.children.as_slice()) {
         called = inner;
     }
     let [callee, list] = called.children.as_slice() else { return None };
     let is_plain = called.kind == "call"
-        && place(statement).end == call.end
+        && statement.range.end == called.range.end
         && (callee.kind, list.kind) == ("attribute", "argument_list")
         && !has(callee, &["call"])
         && !has(list, &["named_expression", "yield"])
         && list.children.iter().all(|it| !it.kind.ends_with("_splat"));
     Some(CallStatement {
         whole: place(statement),
+        call_end: place(called).end,
         method: place(callee.children.last().filter(|_| is_plain)?),
         arguments: list.children.iter().map(place).collect(),
         next: next.map(|it| place(it).start),

@@ -30,8 +30,8 @@ impl Sites for Python {
         between_code(text, |_| true).into_iter().flat_map(comments_in).flatten().collect()
     }
 
-    fn call_statement(&self, text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement> {
-        super::call_statement::find(text, item, call)
+    fn call_statements(&self, text: &str, item: Range<usize>) -> Vec<CallStatement> {
+        super::call_statement::all_in(text, item)
     }
 }
 

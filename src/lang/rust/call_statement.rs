@@ -1,4 +1,4 @@
-//! Finds a call that is a whole statement in the syntax tree, for a fix.
+//! Finds the calls that are whole statements in the syntax tree, for a fix.
 
 use std::ops::Range;
 
@@ -9,23 +9,35 @@ use syn::{Expr, ExprMethodCall, Pat, Stmt};
 
 use crate::lang::CallStatement;
 
-pub(super) fn find(text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement> {
-    let place = |span: proc_macro2::Span| item.start + span.byte_range().start..item.start + span.byte_range().end;
-    let holds_call = |span| place(span).start <= call.start && call.end < place(span).end;
-    let (mut tokens, mut block): (TokenStream, _) = (text[item.clone()].parse().ok()?, None);
-    while let Some(TokenTree::Group(group)) = tokens.into_iter().find(|token| holds_call(token.span())) {
-        tokens = group.stream();
-        block = (group.delimiter() == Delimiter::Brace).then(|| group.stream());
+pub(super) fn all_in(text: &str, item: Range<usize>) -> Vec<CallStatement> {
+    let (mut waiting, mut found) = (Vec::from_iter(text[item.clone()].parse::<TokenStream>()), Vec::new());
+    while let Some(tokens) = waiting.pop() {
+        for group in
+            tokens.into_iter().filter_map(|it| if let TokenTree::Group(group) = it { Some(group) } else { None })
+        {
+            let block =
+                (group.delimiter() == Delimiter::Brace).then(|| syn::Block::parse_within.parse2(group.stream()).ok());
+            let statements = block.flatten().unwrap_or_default();
+            found.extend(
+                statements.iter().zip(1..).filter_map(|(it, next)| of(it, statements.get(next), text, item.start)),
+            );
+            waiting.push(group.stream());
+        }
     }
-    let statements = syn::Block::parse_within.parse2(block?).ok()?;
-    let position = statements.iter().position(|it| holds_call(it.span()))?;
-    let (whole, called) = (place(statements[position].span()), dropped_call(&statements[position])?);
+    found
+}
+
+fn of(statement: &Stmt, next: Option<&Stmt>, text: &str, offset: usize) -> Option<CallStatement> {
+    let place = |span: proc_macro2::Span| offset + span.byte_range().start..offset + span.byte_range().end;
+    let called = dropped_call(statement).filter(|it| is_place(&it.receiver))?;
+    let whole = place(statement.span());
     let has_attribute = text[whole.start..].starts_with('#');
-    (place(called.span()).end == call.end && !has_attribute && is_place(&called.receiver)).then(|| CallStatement {
+    (!has_attribute).then(|| CallStatement {
         whole,
+        call_end: place(called.span()).end,
         method: place(called.method.span()),
         arguments: called.args.iter().map(|it| place(it.span())).collect(),
-        next: statements.get(position + 1).map(|it| place(it.span()).start),
+        next: next.map(|it| place(it.span()).start),
     })
 }
 

@@ -56,8 +56,8 @@ impl Sites for Rust {
         self.prose(text).into_iter().filter(|comment| text[comment.start..].starts_with("//")).collect()
     }
 
-    fn call_statement(&self, text: &str, item: Range<usize>, call: Range<usize>) -> Option<CallStatement> {
-        let found = super::call_statement::find(text, item, call);
+    fn call_statements(&self, text: &str, item: Range<usize>) -> Vec<CallStatement> {
+        let found = super::call_statement::all_in(text, item);
         proc_macro2::extra::invalidate_current_thread_spans();
         found
     }

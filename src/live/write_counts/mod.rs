@@ -34,7 +34,7 @@ pub(crate) fn changes(survey: &Survey, analyses: &[Analysis], config: Option<&Pa
         for &(key, measurement) in &measured {
             let declared_in = key.declaration.as_ref().map(|it| analysis.project().file(it.span.file).location());
             let document = files.open(declared_in.unwrap_or(&own_config))?;
-            if let Some(table) = key_table(document, key, &survey.store.name) {
+            if let Some(table) = key_table(document, key, &analysis.config.stores[key.store].name) {
                 write_count(table, key, measurement, &analysis.schema);
                 write_sizes(table, key, measurement);
             }
@@ -51,6 +51,7 @@ fn measured<'s>(survey: &'s Survey, analysis: &Analysis) -> Vec<(&'s Key, &'s Me
     let is_written = |(Subject { analysis: owner, key }, measurement): &(Subject, &Measurement)| {
         std::ptr::eq(*owner, analysis)
             && key.is_stored()
+            && measurement.sampled > 0
             && can_be_written(&key.pattern)
             && measurement.overrules(key.estimate(&analysis.schema).count_basis)
     };

@@ -4,12 +4,12 @@ use crate::analysis::Analysis;
 use crate::base::wording::{bytes, counted, listed};
 use crate::keyspace::Key;
 use crate::keyspace::estimate::{Basis, COUNT, Estimate};
-use crate::redis::cost::{Price, Server};
+use crate::redis::cost::{Price, Release};
 
 pub(super) struct KeyCost {
     estimate: Estimate,
     price: Price,
-    server: Server,
+    server: Release,
 }
 
 impl KeyCost {
@@ -17,11 +17,11 @@ impl KeyCost {
     pub fn of(analysis: &Analysis, key: &Key) -> Option<Self> {
         let model = analysis.config.stores[key.store].model;
         let estimate = key.is_stored().then(|| key.estimate(&analysis.schema)).filter(|it| it.shape.count > 0)?;
-        Some(Self { price: model.price_one(&estimate.shape).ok()?, estimate, server: model.server })
+        Some(Self { price: model.price_one(&estimate.shape).ok()?, estimate, server: model.release })
     }
 
     pub fn encoding(&self) -> String {
-        format!("{} on {}", self.price.encoding, self.server)
+        format!("{} on {}", self.price.encoding, self.server.label())
     }
 
     /// With `~` if a size had to be assumed.

@@ -33,7 +33,7 @@ pub(crate) use self::wrapper::{Argument, Wrapper};
 use crate::base::Severity;
 use crate::base::source::{FileId, Span};
 use crate::project::schema::{Count, KeysTable, PlaceholdersTable, Schema};
-use crate::redis::cost::Server;
+use crate::redis::cost::Release;
 
 const FORMAT_VERSION: u64 = 1;
 const DEFAULT_SCHEMAS: &str = "**/*.keys.toml";
@@ -176,7 +176,7 @@ struct ConfigFile {
     #[schemars(extend("const" = FORMAT_VERSION))]
     _version: Setting<Whole>,
     /// The server whose memory layout and commands apply. Default: redis-7.4.
-    server: Setting<Server>,
+    server: Setting<Release>,
     /// Globs naming more files of [placeholders] and [keys]. Default: `**/*.keys.toml`.
     #[schemars(with = "Vec<String>")]
     schemas: Option<Vec<Located<String>>>,

@@ -8,9 +8,9 @@ use super::{RedisConf, globs};
 use crate::base::mistake::{Mistake, Problem};
 use crate::base::source::{FileId, Span};
 use crate::project::schema::DEFAULT_STORE;
-use crate::project::values::syntax::{Choice, Entries, Kind, Located, Scalar, Section, Setting};
+use crate::project::values::syntax::{Entries, Kind, Located, Scalar, Section, Setting};
 use crate::project::values::units::{Amount, Bytes, Text, Whole, too_large};
-use crate::redis::cost::{Limits, Model, Server};
+use crate::redis::cost::{Model, Release};
 
 const DEFAULT_HEADROOM: f64 = 0.3;
 /// Anything larger is a percentage written without its sign.
@@ -58,7 +58,7 @@ impl Default for Store {
 
 pub(super) fn read_all(
     file: FileId,
-    server: Option<Server>,
+    server: Option<Release>,
     deployment: &StoreTable,
     named: &Entries<Section<StoreTable>>,
 ) -> Result<Vec<Store>, Mistake> {
@@ -93,7 +93,7 @@ pub(super) struct StoreTable {
     /// The database number that selects this store.
     db: Setting<SmallWhole>,
     /// This store's server. Default: the top-level `server`.
-    server: Setting<Server>,
+    server: Setting<Release>,
     /// The store's keys need no TTL.
     durable: bool,
     /// The store is a cluster, so keys used together must share a slot.
@@ -111,7 +111,7 @@ pub(super) struct StoreTable {
 }
 
 impl StoreTable {
-    fn read(&self, file: FileId, name: &str, inherited: Option<Server>) -> Result<Store, Mistake> {
+    fn read(&self, file: FileId, name: &str, inherited: Option<Release>) -> Result<Store, Mistake> {
         let server = self.server.read(file)?.or(inherited);
         let budget = self.budget.read_spanned(file)?;
         if let Some((0, span)) = budget {
@@ -122,7 +122,7 @@ impl StoreTable {
             paths: globs::trees(file, &self.paths)?,
             db: self.db.read(file)?,
             durable: self.durable,
-            model: Model { server: server.unwrap_or_default(), limits: Limits::default() },
+            model: Model::default().on(server.unwrap_or_default()),
             server_is_configured: server.is_some(),
             redis_conf: self.redis_conf.read_spanned(file)?,
             replicas: self.replicas.read(file)?.unwrap_or(0),
@@ -135,11 +135,20 @@ impl StoreTable {
     }
 }
 
-impl Choice for Server {
-    const WHAT: &'static str = "server";
+impl Kind for Release {
+    type Value = Self;
 
-    fn choices() -> impl Iterator<Item = (&'static str, Self)> {
-        Self::ALL.iter().map(|server| (server.name(), *server))
+    fn read(scalar: &Scalar) -> Result<Self, Problem> {
+        let Scalar::Text(name) = scalar else { return Err(scalar.is_not("a name such as \"redis-7.4\"")) };
+        Self::named(name).ok_or_else(|| Problem::new(format!("unknown server `{name}`")).help(Self::FORMS))
+    }
+
+    fn schema() -> Schema {
+        json_schema!({
+            "type": "string",
+            "pattern": r"^((redis|valkey)-(6\.[2-9]|([7-9]|[1-9][0-9])\.[0-9]+)(\.[0-9]+)?|redis-7\.0-debian)$",
+            "examples": ["redis-7.4", "redis-8.8", "valkey-9.1", "redis-7.0-debian"],
+        })
     }
 }
 

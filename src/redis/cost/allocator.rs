@@ -19,7 +19,10 @@ pub(super) fn block(server: Server, bytes: f64) -> f64 {
 
 /// The smallest power of two that is at least `least`, and at least 1.
 pub(super) fn power_of_two_from(least: f64) -> f64 {
-    (least.ceil() as u128).checked_next_power_of_two().map_or(least, |power| power as f64)
+    match least.ceil() as u64 {
+        whole @ ..=0x4000_0000_0000_0000 => whole.next_power_of_two() as f64,
+        _ => least.log2().ceil().exp2(),
+    }
 }
 
 /// An sds in a block of its own.

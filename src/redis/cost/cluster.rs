@@ -22,16 +22,10 @@ pub(super) enum Listing {
 
 /// The tables that list `items` keys. None for a server that has one table for all its slots.
 pub(super) fn tables(server: Server, listing: Listing, items: f64, spread: Spread) -> Option<f64> {
-    let header = match (server, listing) {
-        (Server::Redis74, _) | (Server::Redis88, Listing::Expiries) => 64.0,
-        (Server::Redis88, Listing::Keys) | (Server::Valkey91, _) => 96.0,
-        _ => return None,
-    };
+    slot_table(server, listing, 1.0)?;
     let (slots, names) = (spread.slots.max(1) as f64, spread.hashed_names.min(items).max(1.0));
-    let table_of = |names_in_slot: f64| {
-        let keys = (names_in_slot * items / names).round();
-        header + Table::map(server).body(server, keys, keys)
-    };
+    let table_of =
+        |names_in_slot: f64| slot_table(server, listing, (names_in_slot * items / names).round()).unwrap_or(0.0);
     let mean = names / slots;
     if mean > LARGEST_SUMMED_MEAN {
         return Some(slots * table_of(mean));
@@ -43,4 +37,14 @@ pub(super) fn tables(server: Server, listing: Listing, items: f64, spread: Sprea
         bytes += chance * table_of(load);
     }
     Some(slots * bytes)
+}
+
+/// The table of one slot.
+pub(super) fn slot_table(server: Server, listing: Listing, keys: f64) -> Option<f64> {
+    let header = match (server, listing) {
+        (Server::Redis74, _) | (Server::Redis88, Listing::Expiries) => 64.0,
+        (Server::Redis88, Listing::Keys) | (Server::Valkey91, _) => 96.0,
+        _ => return None,
+    };
+    Some(header + Table::map(server).body(server, keys, keys))
 }

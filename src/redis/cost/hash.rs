@@ -34,7 +34,7 @@ pub(super) fn layout(model: &Model, fields: &[Field]) -> Layout {
     packed(model, fields, expiring).unwrap_or_else(|| table(model.server, fields, expiring))
 }
 
-fn packed(&Model { server, limits }: &Model, fields: &[Field], expiring: u64) -> Option<Layout> {
+fn packed(&Model { server, limits, .. }: &Model, fields: &[Field], expiring: u64) -> Option<Layout> {
     let count = field_count(fields);
     let packs_expiries = server != Server::Valkey91;
     if count > limits.hash_entries || longest_in(fields) > limits.hash_value || (expiring > 0 && !packs_expiries) {
@@ -53,13 +53,25 @@ fn packed(&Model { server, limits }: &Model, fields: &[Field], expiring: u64) ->
     }
     // Every field gains a third entry, which is 0 if it has no TTL.
     let expiries = expiring as f64 * PACKED_EXPIRY + (count - expiring) as f64 * SMALLEST_ENTRY;
-    // The wrapper points to the listpack, and on 7.4 to the key's name.
-    let wrapper = EXPIRY_LINK + POINTER + if server == Server::Redis74 { POINTER } else { 0.0 };
-    let bytes = block(server, wrapper) + block(server, size + expiries);
+    let bytes = expiry_wrapper(server) + block(server, size + expiries);
     Some(Layout { bytes, payload, encoding: Encoding::ListpackEx })
 }
 
+/// It points to a listpack with field TTLs, and on 7.4 to the key's name.
+pub(super) fn expiry_wrapper(server: Server) -> f64 {
+    block(server, EXPIRY_LINK + POINTER + if server == Server::Redis74 { POINTER } else { 0.0 })
+}
+
 fn table(server: Server, fields: &[Field], expiring: u64) -> Layout {
+    Layout {
+        bytes: frame(server, field_count(fields), expiring) + sum_each(fields, |field| entry(server, field)),
+        payload: sum_each(fields, |field| field.name.bytes() as f64 + field.value.bytes() as f64),
+        encoding: Encoding::Hashtable,
+    }
+}
+
+/// A table and its index of expiries, without the fields.
+pub(super) fn frame(server: Server, fields: u64, expiring: u64) -> f64 {
     let (metadata, expiry_index) = match server {
         Server::Valkey91 => (VALKEY_TABLE_METADATA, volatile_set(server, expiring as f64)),
         _ if expiring > 0 => (DICT_EXPIRY_METADATA, expiry_buckets(server, expiring as f64)),
@@ -67,16 +79,11 @@ fn table(server: Server, fields: &[Field], expiring: u64) -> Layout {
         Server::Redis88 => (POINTER, 0.0),
         _ => (0.0, 0.0),
     };
-    let table = Table::map(server).bytes(server, field_count(fields) as f64, metadata);
-    Layout {
-        bytes: table + expiry_index + sum_each(fields, |field| entry(server, field)),
-        payload: sum_each(fields, |field| field.name.bytes() as f64 + field.value.bytes() as f64),
-        encoding: Encoding::Hashtable,
-    }
+    Table::map(server).bytes(server, fields as f64, metadata) + expiry_index
 }
 
 /// The blocks of one field and its value.
-fn entry(server: Server, field: &Field) -> f64 {
+pub(super) fn entry(server: Server, field: &Field) -> f64 {
     let (name, value) = (field.name.bytes(), field.value.bytes());
     let expiry = match server {
         Server::Redis74 if field.expires => EXPIRY_LINK + NAME_FLAGS,

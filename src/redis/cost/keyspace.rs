@@ -59,7 +59,7 @@ pub(super) fn table(server: Server, keys: f64) -> f64 {
 }
 
 /// Lists the hashes that have a field with a TTL.
-fn field_expiry_table(server: Server, hashes: f64) -> f64 {
+pub(super) fn field_expiry_table(server: Server, hashes: f64) -> f64 {
     match server {
         Server::Valkey91 => table(server, hashes),
         Server::Redis74 | Server::Redis88 => hash::expiry_buckets(server, hashes),

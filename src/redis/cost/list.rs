@@ -36,7 +36,7 @@ impl NodeLimit {
     }
 }
 
-pub(super) fn layout(&Model { server, limits }: &Model, item: Item, count: u64) -> Layout {
+pub(super) fn layout(&Model { server, limits, .. }: &Model, item: Item, count: u64) -> Layout {
     let limit = NodeLimit::new(limits.list_size);
     let payload = count as f64 * item.packed_payload();
     let has_bare_lists = server >= Server::Redis72;
@@ -63,8 +63,7 @@ fn pushed_while_bare(limit: &NodeLimit, item: Item, count: u64) -> u64 {
 fn quicklist(server: Server, limit: &NodeLimit, item: Item, count: u64, bare: u64) -> f64 {
     let pack = Pack::of(server);
     let length = item.bytes() as f64;
-    let header = block(server, if server == Server::Redis88 { QUICKLIST_REDIS_88 } else { QUICKLIST });
-    let link = block(server, if server == Server::Redis62 { NODE_REDIS_62 } else { NODE });
+    let (header, link) = (header(server), link(server));
     // From 7.4 an item too large for any listpack is stored as it is.
     if server >= Server::Redis74 && length > limit.bytes {
         return header + count as f64 * (link + block(server, length));
@@ -98,4 +97,13 @@ fn quicklist(server: Server, limit: &NodeLimit, item: Item, count: u64, bare: u6
     let per_node = ((room / entry) as u64).saturating_add(1).min(limit.items);
     let last = if rest.is_multiple_of(per_node) { 0.0 } else { node((rest % per_node) as f64 * entry) };
     total + (rest / per_node) as f64 * node(per_node as f64 * entry) + last
+}
+
+pub(super) fn header(server: Server) -> f64 {
+    block(server, if server == Server::Redis88 { QUICKLIST_REDIS_88 } else { QUICKLIST })
+}
+
+/// What holds one node in a quicklist.
+pub(super) fn link(server: Server) -> f64 {
+    block(server, if server == Server::Redis62 { NODE_REDIS_62 } else { NODE })
 }

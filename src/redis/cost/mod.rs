@@ -9,6 +9,8 @@ mod hash;
 mod keyspace;
 mod list;
 mod listpack;
+mod release;
+mod scale;
 mod server;
 mod set;
 mod shape;
@@ -23,6 +25,8 @@ mod zset;
 use std::fmt;
 
 pub(crate) use cluster::Spread;
+pub(crate) use release::{Release, Version};
+pub(crate) use scale::{Scale, Weight};
 pub(crate) use server::{Limits, Server};
 pub(crate) use shape::{Data, Field, Item, Shape};
 pub(crate) use usage::{Gauge, Usage};
@@ -33,6 +37,8 @@ const LONGEST_STRING: u64 = 512 << 20;
 /// A server and its settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Model {
+    pub(crate) release: Release,
+    /// The release's layout.
     pub(crate) server: Server,
     pub(crate) limits: Limits,
 }
@@ -82,6 +88,11 @@ enum Encoding {
 }
 
 impl Model {
+    /// The same settings on another release.
+    pub(crate) fn on(self, release: Release) -> Self {
+        Self { release, server: release.layout(), ..self }
+    }
+
     /// Prices shapes that share one database. The sum of the totals fits a `u64`.
     pub(crate) fn price(&self, shapes: &[Shape]) -> Result<Vec<Price>, TooLarge> {
         let tables = keyspace::TableShares::new(self.server, shapes);

@@ -18,6 +18,7 @@ pub(crate) enum Server {
 }
 
 impl Server {
+    #[cfg(test)]
     pub(crate) const ALL: [Self; 7] = [
         Self::Redis62,
         Self::Redis70,
@@ -40,12 +41,13 @@ impl Server {
         }
     }
 
+    #[cfg(test)]
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|server| server.name() == name)
     }
 
     /// Whether `HEXPIRE` exists. Elsewhere the model ignores a field's TTL.
-    pub(crate) fn has_field_ttl(self) -> bool {
+    pub(super) fn has_field_ttl(self) -> bool {
         matches!(self, Self::Redis74 | Self::Redis88 | Self::Valkey91)
     }
 

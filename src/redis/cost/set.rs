@@ -13,7 +13,7 @@ pub(super) fn layout(model: &Model, member: Item, count: u64) -> Layout {
     packed(model, member, count).unwrap_or_else(|| table(model.server, member, count))
 }
 
-fn packed(&Model { server, limits }: &Model, member: Item, count: u64) -> Option<Layout> {
+fn packed(&Model { server, limits, .. }: &Model, member: Item, count: u64) -> Option<Layout> {
     // An intset that outgrows its limit becomes a table, never a listpack.
     if let Some(integers) = member.integers() {
         let largest = integers.largest(count);
@@ -32,12 +32,16 @@ fn packed(&Model { server, limits }: &Model, member: Item, count: u64) -> Option
 }
 
 fn table(server: Server, member: Item, count: u64) -> Layout {
-    let count = count as f64;
-    // Redis 8.8 keeps a running count of the set's bytes.
-    let metadata = if server == Server::Redis88 { POINTER } else { 0.0 };
     Layout {
-        bytes: Table::set(server).bytes(server, count, metadata) + count * sds_block(server, member.bytes()),
-        payload: count * member.bytes() as f64,
+        bytes: frame(server, count) + count as f64 * sds_block(server, member.bytes()),
+        payload: count as f64 * member.bytes() as f64,
         encoding: Encoding::Hashtable,
     }
+}
+
+/// A table without its members.
+pub(super) fn frame(server: Server, count: u64) -> f64 {
+    // Redis 8.8 keeps a running count of the set's bytes.
+    let metadata = if server == Server::Redis88 { POINTER } else { 0.0 };
+    Table::set(server).bytes(server, count as f64, metadata)
 }

@@ -8,7 +8,7 @@ use super::{Encoding, Field, Layout, Model, Server};
 /// A shape does not say how fast entries arrive. An ID is stored as a difference, so the pace moves it a byte or two.
 const MILLISECONDS_APART: u64 = 1000;
 /// A listpack starts at this size, to spare reallocations.
-const PREALLOCATION: f64 = 4096.0;
+pub(super) const PREALLOCATION: f64 = 4096.0;
 /// Full listpacks differ only in the width of their integers, so this many stand for all.
 const SAMPLED_NODES: u64 = 32;
 /// An entry's listpack element count also covers its flags and the two halves of its ID.
@@ -18,7 +18,7 @@ const ELEMENTS_BEFORE_VALUES: u64 = 3;
 const ID_HALF: u32 = 8;
 const TREE_NODE_HEADER: f64 = 4.0;
 
-pub(super) fn layout(&Model { server, limits }: &Model, fields: &[Field], entries: u64) -> Layout {
+pub(super) fn layout(&Model { server, limits, .. }: &Model, fields: &[Field], entries: u64) -> Layout {
     let byte_limit = match limits.stream_node_bytes {
         0 => LARGEST_PACK,
         bytes => LARGEST_PACK.min(bytes as f64),
@@ -51,14 +51,22 @@ pub(super) fn layout(&Model { server, limits }: &Model, fields: &[Field], entrie
     }
 }
 
-fn headers(server: Server) -> f64 {
-    let (stream, tree) = match server {
-        Server::Redis62 => (40.0, 24.0),
-        Server::Redis70 | Server::Redis70Debian | Server::Redis72 | Server::Redis74 => (80.0, 24.0),
-        Server::Redis88 => (160.0, 32.0),
-        Server::Valkey91 => (80.0, 32.0),
+pub(super) fn headers(server: Server) -> f64 {
+    let stream = match server {
+        Server::Redis62 => 40.0,
+        Server::Redis88 => 160.0,
+        _ => 80.0,
     };
-    block(server, stream) + block(server, tree)
+    block(server, stream) + tree_header(server)
+}
+
+pub(super) fn tree_header(server: Server) -> f64 {
+    block(server, if server.embeds_names() { 32.0 } else { 24.0 })
+}
+
+/// A node of a radix tree, with so many bytes of its keys and so many pointers.
+pub(super) fn tree_node(server: Server, bytes: f64, pointers: f64) -> f64 {
+    block(server, ((TREE_NODE_HEADER + bytes) / POINTER).ceil() * POINTER + pointers * POINTER)
 }
 
 /// The listpack of `count` entries from position `first` in the stream.
@@ -77,9 +85,7 @@ fn listpack(fields: &[Field], first: u64, count: u64) -> f64 {
 
 /// The radix tree over `leaves` IDs that are `step` milliseconds apart.
 fn tree(server: Server, leaves: f64, step: f64) -> f64 {
-    let node = |bytes: f64, pointers: f64| {
-        block(server, ((TREE_NODE_HEADER + bytes) / POINTER).ceil() * POINTER + pointers * POINTER)
-    };
+    let node = |bytes: f64, pointers: f64| tree_node(server, bytes, pointers);
     let mut total = leaves * node(0.0, 1.0);
     // Walk from the last byte of the time to the first. Bytes where no branches meet are compressed into one node.
     let (mut branches, mut unbranched) = (leaves, f64::from(ID_HALF));

@@ -41,7 +41,8 @@ fn parse(row: &Value) -> (Model, Shape) {
             other => panic!("unknown setting {other}"),
         }
     }
-    let model = Model { server: Server::from_name(row["server"].as_str().unwrap()).unwrap(), limits };
+    let model =
+        Model { server: Server::from_name(row["server"].as_str().unwrap()).unwrap(), limits, ..Model::default() };
     (model, Shape { count: number("count"), key_bytes: number("key_bytes"), expires: row["ttl"] == true, data })
 }
 
@@ -221,7 +222,7 @@ fn model() -> impl Strategy<Value = Model> {
             shared_integers: false,
         });
     (prop::sample::select(&Server::ALL[..]), prop_oneof![Just(Limits::default()), limits])
-        .prop_map(|(server, limits)| Model { server, limits })
+        .prop_map(|(server, limits)| Model { server, limits, ..Model::default() })
 }
 
 proptest! {

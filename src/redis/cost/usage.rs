@@ -50,7 +50,7 @@ impl Gauge {
     }
 
     fn corrected(&self, usage: &Usage, entry: f64) -> f64 {
-        let Model { server, limits } = self.model;
+        let Model { server, limits, .. } = self.model;
         let reported = usage.reported as f64;
         let field = Field { name: Item::Text(1), value: Item::Text(1), count: 1, expires: false };
         let data = Data::Stream { fields: vec![field], entries: 1 };

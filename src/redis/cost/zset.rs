@@ -23,22 +23,25 @@ const CHANCE_OF_NEXT_LEVEL: f64 = 0.25;
 /// Records the header size of a member that Valkey embeds.
 const MEMBER_PREFIX: f64 = 1.0;
 
-pub(super) fn layout(&Model { server, limits }: &Model, member: Item, count: u64) -> Layout {
+pub(super) fn layout(&Model { server, limits, .. }: &Model, member: Item, count: u64) -> Layout {
     let pack = Pack::of(server);
     let size = pack.frame() + pack.entries(member, count) + count as f64 * pack.entries(PACKED_SCORE, 1);
     if count <= limits.zset_entries && member.bytes() <= limits.zset_value && size <= LARGEST_PACK {
         let payload = count as f64 * (member.packed_payload() + PACKED_SCORE.packed_payload());
         return Layout { bytes: block(server, size), payload, encoding: pack.encoding() };
     }
-    // The first command sizes the table for the members that it brings.
-    let table = Table::map(server).presized_bytes(server, count as f64, count.min(ELEMENTS_PER_COMMAND) as f64);
-    let count = count as f64;
-    let fixed = block(server, ZSET) + skiplist_head(server);
     Layout {
-        bytes: fixed + table + count * mean_node(server, member.bytes()),
-        payload: count * (member.bytes() as f64 + SCORE),
+        bytes: frame(server, count) + count as f64 * mean_node(server, member.bytes()),
+        payload: count as f64 * (member.bytes() as f64 + SCORE),
         encoding: Encoding::Skiplist,
     }
+}
+
+/// A skiplist and its table, without the nodes.
+pub(super) fn frame(server: Server, count: u64) -> f64 {
+    // The first command sizes the table for the members that it brings.
+    let table = Table::map(server).presized_bytes(server, count as f64, count.min(ELEMENTS_PER_COMMAND) as f64);
+    block(server, ZSET) + skiplist_head(server) + table
 }
 
 fn skiplist_head(server: Server) -> f64 {
@@ -52,7 +55,7 @@ fn skiplist_head(server: Server) -> f64 {
 }
 
 /// A node and its member, averaged over the levels that it may draw.
-fn mean_node(server: Server, length: u64) -> f64 {
+pub(super) fn mean_node(server: Server, length: u64) -> f64 {
     let (inside, apart) = match server {
         Server::Valkey91 => (MEMBER_PREFIX + sds(length), 0.0),
         Server::Redis88 => (sds(length), 0.0),

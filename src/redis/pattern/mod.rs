@@ -1,6 +1,7 @@
 //! Key patterns: fixed text and named placeholders.
 
 mod expression;
+mod index;
 mod overlap;
 mod population;
 
@@ -8,6 +9,7 @@ use std::fmt::{self, Write};
 
 use crate::base::Name;
 
+pub(crate) use self::index::PatternIndex;
 pub(crate) use self::population::{Population, Source};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -139,6 +141,11 @@ impl Pattern {
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None })
+    }
+
+    /// The runs of letters and digits in its fixed text.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.texts().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
     }
 
     pub fn as_literal(&self) -> Option<&str> {

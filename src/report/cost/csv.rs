@@ -1,8 +1,8 @@
 //! `cost --format csv`: exact figures, and no total row, so that a column can be summed.
 
 use super::{Report, Section, json};
-use crate::base::wording::printable;
 use crate::keyspace::estimate;
+use crate::report::sheet;
 
 const BY_PATTERN: &str = "project,store,server,pattern,owner,type,encoding,count,count_basis,name_bytes,data_bytes,\
                           overhead_bytes,bytes,after_bytes,compared_bytes,price_per_month,assumed";
@@ -12,10 +12,10 @@ pub(crate) fn render(report: &Report) -> String {
     let mut sheet = format!("{}\r\n", if report.is_by_owner { BY_OWNER } else { BY_PATTERN });
     for section in &report.sections {
         let store = section.plan.store;
-        let place = [section.project.as_deref().unwrap_or_default(), &store.name, store.model.server.name()];
+        let server = store.model.release.to_string();
+        let place = [section.project.as_deref().unwrap_or_default(), &store.name, &server];
         for row in if report.is_by_owner { owners(section) } else { patterns(section) } {
-            let cells: Vec<_> = place.into_iter().chain(row.iter().map(String::as_str)).map(cell).collect();
-            sheet += &(cells.join(",") + "\r\n");
+            sheet += &sheet::row(place.into_iter().chain(row.iter().map(String::as_str)));
         }
     }
     sheet
@@ -60,15 +60,4 @@ fn owners(section: &Section) -> Vec<Vec<String>> {
 
 fn money(section: &Section, bytes: u64) -> String {
     section.money(bytes).map(|amount| format!("{amount:.2}")).unwrap_or_default()
-}
-
-/// An apostrophe keeps a spreadsheet from reading text as a formula. Some split rows at `;`, so text after one counts.
-fn cell(text: &str) -> String {
-    let defuse = |part: &str| {
-        let is_formula =
-            part.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
-    };
-    let text = printable(text).split(';').map(defuse).collect::<Vec<_>>().join(";");
-    if text.contains([',', '"', ';']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }

@@ -1,30 +1,19 @@
 //! `cost --format html`: one page with no script, which loads nothing.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::table::Table;
-use super::treemap::{self, Tile};
 use super::{NOTHING_TO_PRICE, Report, Section, share_of};
-use crate::base::wording::{bytes, printable};
+use crate::base::wording::bytes;
 use crate::keyspace::unit_price::each;
 use crate::plan::{Change, Line};
+use crate::report::page::{self, Area, escaped, percent, scrolling};
 
-const STYLE: &str = include_str!("page.css");
-/// The proportions of `.treemap` in the style sheet.
-const FRAME: Tile = Tile { x: 0.0, y: 0.0, width: 5.0, height: 2.0 };
-const HEAD: &str = r#"<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Redis memory</title>
-"#;
 const BARS_LEGEND: &str =
     r#"<p class="legend"><span><i class="now"></i>before</span><span><i class="after"></i>after</span></p>"#;
 
 pub(crate) fn render(report: &Report) -> String {
-    let mut page = format!("{HEAD}<style>\n{STYLE}</style>\n<h1>Redis memory</h1>\n");
+    let mut page = page::start();
     if let Some(line) = report.grand_total().or(report.sections.is_empty().then(|| NOTHING_TO_PRICE.to_owned())) {
         let _ = writeln!(page, "<p>{line}</p>");
     }
@@ -52,27 +41,14 @@ fn map(section: &Section) -> String {
     let mut lines: Vec<_> =
         all().filter(|it| if is_whole { it.is_counted() } else { !it.estimate.lacks_elements() }).collect();
     lines.sort_by_key(|line| std::cmp::Reverse(figure(line)));
-    if lines.is_empty() {
-        return String::new();
-    }
-    let sizes: Vec<_> = lines.iter().map(|line| figure(line) as f64).collect();
-    let mut map = "<div class=\"treemap\">\n".to_owned();
-    for (line, tile) in lines.iter().zip(treemap::layout(&sizes, FRAME)) {
-        let name = escaped(&line.key.pattern.to_string());
-        let bytes = bytes(figure(line)) + if line.is_counted() && is_whole { "" } else { " each" };
-        let [left, width] = [tile.x, tile.width].map(|length| percent(length / FRAME.width));
-        let [top, height] = [tile.y, tile.height].map(|length| percent(length / FRAME.height));
-        let (kind, assumed) = (line.type_name(), if line.has_assumed_count() { " assumed" } else { "" });
-        let _ = writeln!(
-            map,
-            r#"<div class="tile {kind}{assumed}" style="left:{left};top:{top};width:{width};height:{height}" title="{name}: {bytes}"><p><b>{bytes}</b><code>{name}</code></p></div>"#
-        );
-    }
-    let kinds: BTreeSet<_> = lines.iter().map(|line| (line.type_name(), line.type_name())).collect();
-    let legend = kinds.into_iter().chain((!is_whole).then_some(("assumed", "no count")));
-    let legend: String =
-        legend.map(|(class, label)| format!(r#"<span><i class="{class}"></i>{label}</span>"#)).collect();
-    format!("{map}</div>\n<p class=\"legend\">{legend}</p>\n")
+    let area = |line: &Line| Area {
+        name: line.key.pattern.to_string(),
+        bytes: figure(line),
+        figure: bytes(figure(line)) + if line.is_counted() && is_whole { "" } else { " each" },
+        kind: line.type_name(),
+        is_hatched: line.has_assumed_count(),
+    };
+    page::treemap(&lines.into_iter().map(area).collect::<Vec<_>>(), (!is_whole).then_some("no count"))
 }
 
 fn table(table: &Table) -> String {
@@ -113,18 +89,4 @@ fn changes(section: &Section, changes: &[Change]) -> String {
         );
     }
     scrolling(&rows)
-}
-
-fn scrolling(rows: &str) -> String {
-    format!("<div class=\"scroll\"><table>\n{rows}</table></div>\n")
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.3}%", share * 100.0)
-}
-
-/// Safe as an element's text, and inside a quoted attribute.
-fn escaped(text: &str) -> String {
-    let escape = |c: char| if "&<>\"'".contains(c) { format!("&#{};", c as u32) } else { c.to_string() };
-    printable(text).chars().map(escape).collect()
 }

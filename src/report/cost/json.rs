@@ -15,7 +15,8 @@ pub(crate) fn render(report: &Report, view: &View) -> String {
     keys.sort_by_key(|key| std::cmp::Reverse(key["bytes"].as_u64()));
     json::document(&json!({
         "version": json::VERSION,
-        "server": default_store.map(|store| store.model.server.name()),
+        "server": default_store.map(|store| store.model.release.to_string()),
+        "layout": default_store.map(|store| store.model.server.name()),
         "total_bytes": report.sum(|it| it.plan.bytes()),
         "assumed_bytes": report.sum(|it| it.plan.assumed_bytes()),
         "counted_bytes": report.sum(|it| it.counted_bytes()),
@@ -94,7 +95,8 @@ fn store(section: &Section) -> Value {
     json!({
         "name": plan.store.name,
         "project": section.project,
-        "server": plan.store.model.server.name(),
+        "server": plan.store.model.release.to_string(),
+        "layout": plan.store.model.server.name(),
         "settings": settings(&plan.store.model.limits),
         "bytes": plan.bytes(),
         "assumed_bytes": plan.assumed_bytes(),
@@ -104,7 +106,7 @@ fn store(section: &Section) -> Value {
         "price_per_month": capacity.money_per_month,
         "growth_bytes_per_month": plan.growth_per_month(),
         "budget": budget,
-        "compared": section.compared.as_ref().map(|it| json!({ "server": it.0.name(), "bytes": section.compared_bytes() })),
+        "compared": section.compared.as_ref().map(|it| json!({ "server": it.0.to_string(), "layout": it.0.layout().name(), "bytes": section.compared_bytes() })),
         "owners": owners.collect::<Vec<_>>(),
         "changes": changes(&advice.changes),
         "options": changes(&advice.options),

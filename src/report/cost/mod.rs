@@ -7,7 +7,6 @@ pub(crate) mod json;
 pub(crate) mod markdown;
 mod table;
 mod totals;
-mod treemap;
 
 use std::collections::BTreeMap;
 
@@ -18,7 +17,7 @@ use crate::base::wording::bytes;
 use crate::keyspace::unit_price::each;
 use crate::plan::{Advice, Capacity, Change, Line, Plan, StorePlan};
 use crate::project::config::Currency;
-use crate::redis::cost::{Price, Server};
+use crate::redis::cost::{Price, Release};
 
 const NO_OWNER: &str = "(no owner)";
 const NOTHING_TO_PRICE: &str = "Nothing to price: the code writes no key that could be inferred, and none is declared.";
@@ -39,7 +38,7 @@ struct Section<'a> {
     advice: Advice,
     currency: &'a Currency,
     /// The price of each line on another server.
-    compared: Option<(Server, Vec<Price>)>,
+    compared: Option<(Release, Vec<Price>)>,
 }
 
 /// The lines of one owner in one store.
@@ -56,7 +55,7 @@ struct Share<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(analyses: &'a [Analysis], view: &View, compare: Option<Server>, is_by_owner: bool) -> Result<Self> {
+    pub fn new(analyses: &'a [Analysis], view: &View, compare: Option<Release>, is_by_owner: bool) -> Result<Self> {
         let mut sections = Vec::new();
         for analysis in analyses {
             let located = |mistake| analysis.project().error(mistake);
@@ -97,7 +96,7 @@ impl<'a> Report<'a> {
 impl Section<'_> {
     fn title(&self) -> String {
         let project = self.project.as_ref().map(|folder| format!(" of {folder}")).unwrap_or_default();
-        format!("Store {}{project}, on {}", self.plan.store.name, self.plan.store.model.server)
+        format!("Store {}{project}, on {}", self.plan.store.name, self.plan.store.model.release.label())
     }
 
     fn has_uncounted(&self) -> bool {

@@ -4,7 +4,6 @@ use super::{NO_OWNER, Section, share_of};
 use crate::base::wording::{bytes, counted, number};
 use crate::keyspace::estimate;
 use crate::keyspace::unit_price::each;
-use crate::plan::Line;
 
 pub(super) struct Table {
     /// The heading of the column of names.
@@ -66,7 +65,7 @@ impl Section<'_> {
     }
 
     fn by_owner(&self) -> Table {
-        let shares = self.shares(|line| Line::is_counted(line));
+        let shares = self.shares(|line| line.is_counted());
         let dearest = shares.first().map_or(0, |share| share.bytes);
         let rows = shares.iter().map(|share| {
             let compared = self.compared.as_ref().map(|_| share.compared_bytes.unwrap_or(0));

@@ -73,7 +73,7 @@ fn written_back(key: &Key, fits: impl Fn(&Datum, Taint) -> bool) -> Option<(&Use
         let read = write.call.values.iter().map(|value| (value, None)).chain(fields).find_map(|(value, field)| {
             let taint = value.taint.filter(|&taint| fits(value, taint))?;
             // A document that is saved under its own id goes back where it came from.
-            let by_own_id = write.trace.accesses.iter().filter(|read| {
+            let by_own_id = write.trace.accesses.iter().take_while(|_| write.reply.is_some()).filter(|read| {
                 write.reply == Some(read.call.order)
                     && write.key.has_text()
                     && read.key.identity() == write.key.identity()

@@ -84,9 +84,8 @@ fn leaks<'a>(context: &Context<'a>, key: &'a Key) -> bool {
 fn twins<'a>(context: &Context<'a>, key: &'a Key) -> impl Iterator<Item = &'a Key> + use<'a> {
     let is_one_of_several = key.writers().next().is_some()
         && key.writers().all(|own| !own.is_certain && own.key.holes().any(|hole| hole.is_held));
-    context.keys().filter(move |other| {
-        is_one_of_several && key.writers().all(|own| other.writers().any(|it| it.shares_argument(own)))
-    })
+    let candidates = context.keys().take_while(move |_| is_one_of_several);
+    candidates.filter(move |other| key.writers().all(|own| other.writers().any(|it| it.shares_argument(own))))
 }
 
 fn report<'a>(context: &Context<'a>, keys: &[&'a Key], message: String) -> Option<Finding> {

@@ -23,7 +23,7 @@ pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
         };
         let (first, second) =
             timed.iter().find_map(|first| Some((first, timed.iter().find(|second| differs(first, second))?)))?;
-        let help = match context.store(key).model.server.has_field_ttl() {
+        let help = match context.store(key).model.release.has_field_ttl() {
             true => "give the short-lived fields a TTL of their own with HEXPIRE, or move them to another key",
             false => "move the short-lived fields to a key of their own",
         };

@@ -14,10 +14,12 @@ const FIELDS_OF_RECORD: usize = 3;
 
 pub(in crate::rules) fn check(context: &Context) -> Vec<Finding> {
     let findings = context.traced().filter_map(|key| {
+        let timed: Vec<_> = key.writers().filter(|it| it.is_sure_to_expire()).collect();
         let pairs = key
             .writers()
+            .take_while(|_| !timed.is_empty())
             .filter(|write| may_create_bare(context, write))
-            .filter_map(|write| Some((write, creator_with_ttl(key, write)?)));
+            .filter_map(|write| Some((write, creator_with_ttl(key, &timed, write)?)));
         let (write, creator) =
             pairs.min_by_key(|(write, _)| (is_unlikely(key, write), write.trace.cut_for(write).is_some()))?;
         let message =
@@ -57,21 +59,21 @@ fn may_create_bare(context: &Context, write: &Use) -> bool {
 }
 
 /// Another write that is sure to give the key a TTL. An EXPIRE by itself may only end a life that had none.
-fn creator_with_ttl<'k>(key: &'k Key, write: &Use) -> Option<&'k Use> {
+fn creator_with_ttl<'k>(key: &Key, timed: &[&'k Use], write: &Use) -> Option<&'k Use> {
     // Where the same call is followed by an EXPIRE for some callers, the TTL is theirs to choose.
-    let is_callers_choice =
-        key.writers().any(|it| it.call.site == write.call.site && it.anchor == write.anchor && it.is_sure_to_expire());
+    let is_callers_choice = timed.iter().any(|it| it.call.site == write.call.site && it.anchor == write.anchor);
     // So it is where one function has a branch for each, and does not pick it by what the server says.
     let is_switched = !write.call.guards.is_empty() && !write.trace.before(write).any(|it| it.effect.reads());
     let is_other_branch = |it: &Use| is_switched && it.call.function == write.call.function;
     let fits = |it: &&Use| {
-        it.is_sure_to_expire()
-            && !is_other_branch(it)
+        !is_other_branch(it)
             && !only_closes_record(key, it)
             && it.call.command.data_type == write.call.command.data_type
             && !it.call.rivals(&write.call)
     };
-    key.writers()
+    timed
+        .iter()
+        .copied()
         .find(fits)
         .filter(|_| !is_callers_choice && (write.is_certain || key.writers().all(|it| !it.is_certain)))
 }
