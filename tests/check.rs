@@ -145,3 +145,28 @@ fn a_migration_script_in_the_project_excuses_nothing() {
     common::write(&folder.path().join("expire.py"), script.as_bytes());
     assert_eq!(common::report(folder.path(), &["check"])["findings"][0]["rule"], "missing-ttl");
 }
+
+#[test]
+fn any_version_can_be_named_and_has_its_own_commands() {
+    let calls = ["db.hexpire(k, 9, 'a')", "db.hsetex(k, 'a', 1, ex=9)", "db.hgetdel(k, 'a')", "db.set('b', 1, ifeq=0)"];
+    let source =
+        format!("import redis\ndb = redis.Redis()\ndef f(uid):\n    k = f'u:{{uid}}'\n    {}\n", calls.join("\n    "));
+    let folder = project(&[("a.py", &source)]);
+    for (server, lines) in [
+        ("redis-7.4", &[6, 7, 8][..]),
+        ("redis-8.0", &[8]),
+        ("redis-8.4", &[]),
+        ("valkey-8.0", &[5, 6, 7, 8]),
+        ("valkey-8.1", &[5, 6, 7]),
+        ("valkey-9.0", &[7]),
+        ("valkey-9.1", &[]),
+    ] {
+        let found = report(folder.path(), &["check", "--select", "unsupported-command", "--server", server]);
+        let found: Vec<_> =
+            found["findings"].as_array().unwrap().iter().map(|it| it["line"].as_u64().unwrap()).collect();
+        assert_eq!(found, lines, "{server}");
+    }
+    assert!(
+        keylint(folder.path(), &["cost", "--server", "redis-8.2"]).stdout.contains("on redis-8.2, priced as redis-8.8")
+    );
+}

@@ -46,7 +46,7 @@ pub(crate) struct Measured {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fitted {
     pub usual: u64,
-    /// That of one further field.
+    /// That of one field among them.
     pub long: Option<u64>,
 }
 
@@ -95,6 +95,7 @@ impl Key {
         if let (Data::Hash(fields) | Data::Stream { fields, .. }, Some(long)) =
             (&mut data, fitted.and_then(|it| it.long))
         {
+            fields.iter_mut().filter(|field| field.count > 1).take(1).for_each(|field| field.count -= 1);
             fields.push(Field { name: Item::Text(1), value: Item::Text(long), count: 1, expires: false });
         }
         // A model has only the size that goes with a small payload.

@@ -164,7 +164,9 @@ impl Group {
         let lead = &segment[..memchr::memchr(ID, segment).unwrap_or(0)];
         let rest = shared.strip_prefix(lead).unwrap_or_default();
         let letters = &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
-        let is_word = letters.len() >= SHORTEST_STEM && self.sum.sampled >= FEWEST_FOR_STEM;
+        let is_word = letters.len() >= SHORTEST_STEM
+            && !letters.iter().all(u8::is_ascii_hexdigit)
+            && self.sum.sampled >= FEWEST_FOR_STEM;
         str::from_utf8(letters).ok().filter(|_| is_word).unwrap_or_default()
     }
 }

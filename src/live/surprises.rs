@@ -33,8 +33,11 @@ fn of_row<'s>(row: &'s Row) -> Vec<Surprise<'s>> {
     let surprise = |kind, count, what: &str| Surprise::new(kind, &key.pattern, tally, count, what);
     let mut found = Vec::new();
     if let Some(count) = tally.without_ttl.filter(|_| key.lifetime == Lifetime::Always) {
-        let giver =
-            if key.uses.iter().any(|it| it.creates()) { "the code always gives" } else { "the schema declares" };
+        let giver = if key.declaration.as_ref().is_some_and(|it| it.ttl.is_some()) {
+            "the schema declares"
+        } else {
+            "the code always gives"
+        };
         found.push(surprise("no-ttl", count, &format!("with no TTL, though {giver} one")));
     }
     if let Some(expected) = key.data_type {

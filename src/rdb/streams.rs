@@ -36,11 +36,10 @@ fn group(input: &mut Input<impl Read>, scale: &Scale, revision: u8) -> Result<f6
     let mut bytes = scale.stream_reader(input.skip_string()?, true);
     // The last id that it was given, and how many entries it has read.
     input.skip_numbers(if revision >= 2 { 3 } else { 2 })?;
-    let mut pending = scale.id_tree();
-    for _ in 0..input.count()? {
+    let (mut pending, count) = (scale.id_tree(), input.count()?);
+    for _ in 0..count {
         pending.add(u128::from_be_bytes(input.array()?));
         input.skip(TIME_BYTES).and_then(|()| input.number())?;
-        bytes += scale.pending_entry();
     }
     for _ in 0..input.count()? {
         bytes += scale.stream_reader(input.skip_string()?, false);
@@ -53,7 +52,7 @@ fn group(input: &mut Input<impl Read>, scale: &Scale, revision: u8) -> Result<f6
     if revision >= 5 {
         input.count().and_then(|count| input.skip(count.saturating_mul(ID_BYTES)))?;
     }
-    Ok(bytes + pending.bytes())
+    Ok(bytes + scale.pending_entries(count, pending.bytes()))
 }
 
 /// They stand between two settings and two counters.

@@ -111,7 +111,7 @@ impl<R: Read> Values<'_, R> {
             Form::String => self.input.skip_value().map(|(length, item)| (Weight::string(item), length))?,
             Form::List(pack, has_containers) => self.list(pack, has_containers)?,
             Form::Set => {
-                let (count, parts) = self.each(|input| Ok(scale.set_member(input.skip_string()?)))?;
+                let (count, parts) = self.each(|input| Ok(scale.text(input.skip_string()?)))?;
                 (scale.set(count, parts), count)
             }
             Form::Zset => {
@@ -206,15 +206,14 @@ impl<R: Read> Values<'_, R> {
         self.input.skip_numbers(has_cursor.into())?;
         for _ in 0..count {
             // Its index, and then whether it is a long text, an integer, a float or a short text.
-            let apart = match self.input.number().and_then(|_| self.input.number())? {
-                0 => Some(self.input.skip_string()?),
-                1 | 2 => self.input.skip(8).map(|()| None)?,
-                3 => self.input.skip_string().map(|_| None)?,
+            parts += match self.input.number().and_then(|_| self.input.number())? {
+                0 => self.scale.text(self.input.skip_string()?),
+                1 | 2 => self.input.skip(8).map(|()| 0.0)?,
+                3 => self.input.skip_string().map(|_| 0.0)?,
                 _ => return Err(self.input.damaged("an element of an array has no known form")),
             };
-            parts += self.scale.array_element(apart);
         }
-        Ok((self.scale.array(parts), count))
+        Ok((self.scale.array(count, parts), count))
     }
 }
 

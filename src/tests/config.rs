@@ -167,7 +167,7 @@ fn mistakes_in_settings() {
             ("sever = 'redis-7.4'", "sever", "did you mean `server`?"),
             ("[deploy]", "deploy", "did you mean `deployment`?"),
             ("server = 'redis7.2'", "'redis7.2'", "did you mean `redis-7.2`?"),
-            ("server = 'memcached'", "'memcached'", "expected one of `redis-6.2`"),
+            ("server = 'memcached'", "'memcached'", "write `redis-X.Y` or `valkey-X.Y`"),
             ("version = 2\nbrand-new = 1", "2", "upgrade keylint"),
             ("version = 0", "0", "no format version 0"),
             ("server = redis", "redis", "invalid TOML"),

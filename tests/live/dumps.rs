@@ -54,6 +54,8 @@ fn finish_rehashing(connection: &mut Connection) {
             end
         end";
     cmd("EVAL").arg(script).arg(0).exec(connection).unwrap();
+    // Recent servers count Lua's garbage in `used_memory`.
+    cmd("SCRIPT").arg("FLUSH").exec(connection).unwrap();
 }
 
 /// `--nocapture` shows the figures, which `docs/live.md` quotes.
@@ -67,7 +69,7 @@ fn every_type_is_counted_exactly_and_priced_as_it_added_to_used_memory() {
             let library = "#!lua name=shop\nredis.register_function('one', function() return 1 end)";
             cmd("FUNCTION").arg("LOAD").arg(library).exec(&mut server.connect()).unwrap();
         }
-        // The scripts themselves take memory, so they run once before it is measured.
+        // A connection and its first commands take memory too.
         let mut connection = server.connect();
         write_family(&mut connection, 0, "integer", 0);
         finish_rehashing(&mut connection);
@@ -110,7 +112,7 @@ fn shop_dump() -> (Server, PathBuf) {
     fill(
         &server,
         1,
-        "call('SADD', 'user:wrong', 'SECRET') call('SET', 'reset:alice', 'SECRET') call('SELECT', 3) call('SET', 'other', 'SECRET')",
+        "call('SADD', 'user:1', 'SECRET') call('SET', 'reset:alice', 'SECRET') call('SELECT', 3) call('SET', 'other', 'SECRET')",
     );
     let dump = saved(&server);
     (server, dump)
@@ -157,17 +159,11 @@ fn no_format_shows_a_value_and_a_shared_one_shows_no_id() {
             "{plain}"
         );
     }
+    let has_id = regex::Regex::new(r"SECRET|tok1|alice|(user|inbox|old):\d").unwrap();
     let [html, markdown, csv] = ["html", "markdown", "csv"].map(|format| text(&["--format", format]));
     for masked in [&text(&["--details", "--redact"]), &text(&["--format", "json", "--redact"]), &html, &markdown, &csv]
     {
-        let is_shown = ["SECRET", "tok1", ":70", ":72", "alice", "wrong\""].into_iter().find(|it| {
-            masked
-                .replace("left:7", "")
-                .replace("top:7", "")
-                .replace("width:7", "")
-                .replace("height:7", "")
-                .contains(it)
-        });
+        let is_shown = has_id.find(masked);
         assert!(masked.contains("session:{token}") && is_shown.is_none(), "{is_shown:?} in {masked}");
     }
     assert!(

@@ -33,7 +33,7 @@ fn cost_and_check_reach_the_measured_figures_without_the_server() {
         assert_eq!((&priced["count"], &priced["assumed"]), (&found["count"], &json!([])), "{pattern}");
         assert!(error(&priced["bytes"], found["bytes"].as_f64().unwrap()).abs() < 5.0, "{priced:#} {found:#}");
     }
-    assert_eq!(entry(&cost, "hold:{sku}")["count_basis"], "assumed");
+    assert_eq!(entry(&cost, "hold:{sku}")["count"], 0);
 
     let check = report(folder.path(), &[&["check"], &options[..]].concat());
     let finding = |rule: &str| check["findings"].as_array().unwrap().iter().find(|it| it["rule"] == rule).unwrap();

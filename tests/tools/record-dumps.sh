@@ -16,7 +16,6 @@ for pair in redis-6.2:redis-6.2.6 redis-7.0:redis-server redis-7.4:redis-7.4.7 r
     redis-cli -s "$folder/socket" >/dev/null <<'COMMANDS'
 HSET fading:2 a 1 b xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
 HEXPIRE fading:2 100000 FIELDS 1 a
-XNACK groups:1 workers FAIL IDS 1 1700000000000-1
 VADD near:1 VALUES 3 1 2 3 item
 FUNCTION LOAD "#!lua name=shop\nredis.register_function('one', function() return 1 end)"
 SELECT 2

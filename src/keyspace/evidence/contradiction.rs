@@ -37,13 +37,7 @@ pub(super) fn find(key: &Key, clean_up: &CleanUp, habits: Option<&Wrappers>, sou
 /// An EXPIRE in the same function that has the write's id, but names a key which nothing writes.
 fn misdirected_expire(write: &Use, sources: Sources) -> Option<Reason> {
     let has_own_id = |hole: &Hole| hole.varies() && write.key.holes().any(|own| own.id == hole.id);
-    let is_written = |identity: String| {
-        sources
-            .keyspace
-            .keys
-            .iter()
-            .any(|key| key.pattern.identity() == identity && key.uses.iter().any(|it| it.creates()))
-    };
+    let is_written = |identity: String| sources.keys_named(&identity).any(|key| key.uses.iter().any(|it| it.creates()));
     let mut beside = write.trace.accesses.iter().filter(|it| {
         it.effect == Effect::Expire && it.call.function == write.call.function && it.call.via == write.call.via
     });
@@ -71,21 +65,17 @@ pub(crate) fn prefixed_again(write: &Use) -> Option<&Access> {
             && it.key.identity().strip_suffix(&name).is_some_and(|start| !start.is_empty() && name.starts_with(start))
     };
     let is_right = write.key_ttl().is_some() || write.trace.after(write).any(|it| it.sets_first_ttl());
-    later().find(is_doubled).filter(|_| !is_right)
+    if is_right { None } else { later().find(is_doubled) }
 }
 
 /// The key that this one's name starts with expires, and leaves this one behind.
 fn expiring_owner(key: &Key, clean_up: &CleanUp, sources: Sources) -> Option<Reason> {
     let identity = key.pattern.identity();
     let is_owner = |other: &&Key| {
-        other.store == key.store
-            && other.is_family()
-            && other.lifetime.expires()
-            && other.pattern.has_text()
-            && identity
-                .strip_prefix(&other.pattern.identity())
-                .is_some_and(|rest| rest.starts_with(SEPARATORS) && !rest.contains('\0'))
+        other.store == key.store && other.is_family() && other.lifetime.expires() && other.pattern.has_text()
     };
+    let starts = identity.match_indices(SEPARATORS).filter(|(at, _)| !identity[*at..].contains('\0'));
+    let owners = starts.flat_map(|(at, _)| sources.keys_named(&identity[..at])).filter(is_owner);
     // A key that is removed by itself has a life of its own. One that goes with its owner has not.
     let shares_life = |other: &&Key| match (&clean_up.delete, &clean_up.drain) {
         (_, Some(_)) => false,
@@ -97,7 +87,7 @@ fn expiring_owner(key: &Key, clean_up: &CleanUp, sources: Sources) -> Option<Rea
             .any(|it| it.effect == Effect::Delete && it.key.identity() == other.pattern.identity()),
         (None, None) => true,
     };
-    let owner = sources.keyspace.keys.iter().filter(is_owner).find(shares_life)?;
+    let owner = owners.filter(shares_life).min_by_key(|owner| std::ptr::from_ref(*owner))?;
     let setter = owner.live().find(|it| it.sets_first_ttl())?;
     Some(Reason::new(setter.anchor, format!("`{}` expires, and leaves this key behind", owner.pattern)))
 }

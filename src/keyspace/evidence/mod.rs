@@ -9,6 +9,8 @@ mod purpose;
 mod runs;
 mod unused_ttl;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use self::clean_up::CleanUp;
 pub(crate) use self::contradiction::prefixed_again;
 pub(crate) use self::growth::Growth;
@@ -55,10 +57,17 @@ pub(crate) struct Reason {
 #[derive(Clone, Copy)]
 struct Sources<'a> {
     keyspace: &'a Keyspace,
+    by_identity: &'a FxHashMap<String, Vec<&'a Key>>,
     program: &'a Program,
     config: &'a Config,
     schema: &'a Schema,
     guesses: &'a Guesses,
+}
+
+impl<'a> Sources<'a> {
+    fn keys_named(self, identity: &str) -> impl Iterator<Item = &'a Key> + use<'a> {
+        self.by_identity.get(identity).into_iter().flatten().copied()
+    }
 }
 
 impl Reason {
@@ -70,7 +79,9 @@ impl Reason {
 impl Keyspace {
     /// It must be done again when counts change.
     pub fn weigh(&mut self, program: &Program, config: &Config, schema: &Schema, guesses: &Guesses) {
-        let sources = Sources { keyspace: self, program, config, schema, guesses };
+        let mut by_identity = FxHashMap::<_, Vec<_>>::default();
+        self.keys.iter().for_each(|key| by_identity.entry(key.pattern.identity()).or_default().push(key));
+        let sources = Sources { keyspace: self, by_identity: &by_identity, program, config, schema, guesses };
         let (stores, wrappers) = (purpose::Stores::of(sources), contradiction::Wrappers::of(self));
         let weigh = |key: &Key| {
             let (may_expire, clean_up) = (may_expire(key, self), CleanUp::of(key, sources));

@@ -175,7 +175,7 @@ struct ConfigFile {
     #[serde(rename = "version")]
     #[schemars(extend("const" = FORMAT_VERSION))]
     _version: Setting<Whole>,
-    /// The server whose memory layout and commands apply. Default: redis-7.4.
+    /// The server whose commands and memory layout apply: redis-X.Y or valkey-X.Y. Default: redis-7.4.
     server: Setting<Release>,
     /// Globs naming more files of [placeholders] and [keys]. Default: `**/*.keys.toml`.
     #[schemars(with = "Vec<String>")]

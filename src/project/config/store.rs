@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema, json_schema};
 use serde::Deserialize;
 
 use super::{RedisConf, globs};
-use crate::base::mistake::{Mistake, Problem};
+use crate::base::mistake::{Mistake, Problem, did_you_mean};
 use crate::base::source::{FileId, Span};
 use crate::project::schema::DEFAULT_STORE;
 use crate::project::values::syntax::{Entries, Kind, Located, Scalar, Section, Setting};
@@ -140,7 +140,11 @@ impl Kind for Release {
 
     fn read(scalar: &Scalar) -> Result<Self, Problem> {
         let Scalar::Text(name) = scalar else { return Err(scalar.is_not("a name such as \"redis-7.4\"")) };
-        Self::named(name).ok_or_else(|| Problem::new(format!("unknown server `{name}`")).help(Self::FORMS))
+        let (product, number) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+        let product = did_you_mean(product.trim_end_matches(['-', '_', ' ']), ["redis", "valkey"]);
+        let close = product.and_then(|product| Self::named(&format!("{product}-{number}")));
+        let help = close.map_or(Self::FORMS.to_owned(), |close| format!("did you mean `{close}`?"));
+        Self::named(name).ok_or_else(|| Problem::new(format!("unknown server `{name}`")).help(help))
     }
 
     fn schema() -> Schema {

@@ -10,9 +10,12 @@ use super::{Data, Encoding, Field, Item, Model, Server, Shape, hash, list, set, 
 const REMEMBERED_LENGTHS: u64 = 256;
 /// The tables of a database whose size the dump does not give are taken to have this many keys.
 const TYPICAL_KEYS: u64 = 1_000_000;
-/// Measured on Redis 8.8: an Array's headers, and the slot and spare room of an element.
-const ARRAY_HEADER: f64 = 160.0;
-const ARRAY_SLOT: f64 = 10.0;
+/// Measured on Redis 8.8: an Array's headers, and the slots and the header of each of its slices.
+const ARRAY_HEADER: f64 = 112.0;
+const SLICE_SLOTS: u64 = 4096;
+const SLICE_HEADER: f64 = 16.0;
+/// A list and its node, by which Redis 8.8 knows the groups that wait for an entry.
+const GROUP_REFERENCE: f64 = 48.0 + 24.0;
 const ID_BYTES: u32 = 16;
 
 pub(crate) struct Scale {
@@ -119,7 +122,8 @@ impl Scale {
         Weight { has_expiring_fields: expiring > 0, ..Weight::new(bytes, Encoding::Hashtable.name()) }
     }
 
-    pub fn set_member(&self, bytes: u64) -> f64 {
+    /// A member of a Set, or a long element of an Array.
+    pub fn text(&self, bytes: u64) -> f64 {
         sds_block(self.model.server, bytes)
     }
 
@@ -163,18 +167,19 @@ impl Scale {
         own + tree_node(server, name as f64, 1.0) + tree_node(server, 0.0, 1.0)
     }
 
-    /// An entry that a group has not acknowledged, apart from its place in the trees.
-    pub fn pending_entry(&self) -> f64 {
-        block(self.model.server, if self.model.server == Server::Redis88 { 64.0 } else { 24.0 })
+    /// The entries that a group has not acknowledged, given the tree of their ids.
+    pub fn pending_entries(&self, count: u64, tree: f64) -> f64 {
+        match self.model.server {
+            Server::Redis88 => count as f64 * (block(Server::Redis88, 64.0) + GROUP_REFERENCE) + 2.0 * tree,
+            server => count as f64 * block(server, 24.0) + tree,
+        }
     }
 
-    /// `apart` are the bytes of an element that does not fit its slot.
-    pub fn array_element(&self, apart: Option<u64>) -> f64 {
-        ARRAY_SLOT + apart.map_or(0.0, |bytes| sds_block(self.model.server, bytes))
-    }
-
-    pub fn array(&self, parts: f64) -> Weight {
-        Weight::new(ARRAY_HEADER + parts, "sliced-array")
+    /// It is taken to have no holes. `parts` are the elements that are too long for their slots.
+    pub fn array(&self, elements: u64, parts: f64) -> Weight {
+        let slice = |slots: u64| block(self.model.server, SLICE_HEADER + slots.next_power_of_two() as f64 * POINTER);
+        let slices = (elements / SLICE_SLOTS) as f64 * slice(SLICE_SLOTS) + slice(elements % SLICE_SLOTS);
+        Weight::new(ARRAY_HEADER + slices + parts, "sliced-array")
     }
 
     pub fn id_tree(&self) -> IdTree {

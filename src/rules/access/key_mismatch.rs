@@ -41,6 +41,7 @@ fn is_never_written<'a>(context: &Context<'a>, key: &'a Key) -> bool {
     key.declaration.is_none()
         && !key.is_released
         && key.pattern.fixed_bytes() >= MIN_TEXT_BYTES
+        && !may_be_written(key)
         && !context.keys().any(may_be_written)
 }
 

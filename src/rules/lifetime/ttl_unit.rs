@@ -66,12 +66,13 @@ fn meaning(ttl: &GivenTtl) -> Option<TtlForm> {
 
 /// One unknown value that is given as seconds here and as milliseconds earlier cannot be right both times.
 fn other_use(it: &Use, ttl: &GivenTtl) -> Option<(TtlForm, Option<crate::base::source::Span>)> {
-    let earlier = it.trace.accesses.iter().take_while(|other| other.call.order < it.call.order);
+    let is_unknown = ttl.number.is_none() && ttl.unit == Unit::Unknown;
+    let earlier = it.trace.accesses.iter().take_while(|other| is_unknown && other.call.order < it.call.order);
     let same_value =
         earlier.filter(|other| !it.trace.excludes(&it.call, &other.call)).filter_map(|other| other.call.ttl.given());
     let other =
         same_value.into_iter().find(|other| other.id == ttl.id && other.form != ttl.form && other.span != ttl.span)?;
-    (ttl.number.is_none() && ttl.unit == Unit::Unknown).then_some((other.form, Some(other.span)))
+    Some((other.form, Some(other.span)))
 }
 
 fn describe(form: TtlForm) -> &'static str {
