@@ -108,8 +108,17 @@ impl Library {
     }
 
     /// What a method that is no single command may do, in the order to try.
-    pub fn operations(self, name: &str) -> impl Iterator<Item = Operation> {
-        self.and_its_kin().flat_map(move |spec| spec::meanings(spec.operations, name))
+    pub fn operations(self, name: &str) -> impl Iterator<Item = Operation> + use<> {
+        type ByName = rustc_hash::FxHashMap<&'static str, Vec<Operation>>;
+        static OPERATIONS: [OnceLock<ByName>; LIBRARIES.len()] = [const { OnceLock::new() }; LIBRARIES.len()];
+        let by_name = OPERATIONS[self as usize].get_or_init(|| {
+            let mut by_name = ByName::default();
+            for &(names, operation) in self.and_its_kin().flat_map(|spec| spec.operations) {
+                names.split_ascii_whitespace().for_each(|name| by_name.entry(name).or_default().push(operation));
+            }
+            by_name
+        });
+        by_name.get(name).into_iter().flatten().copied()
     }
 
     pub fn attribute(self, name: &str) -> Option<ClientAttribute> {

@@ -147,8 +147,12 @@ impl Use {
         }
         let keeps_ttl = self.effect == Effect::Write || self.call.flags.contains(Flags::KEEPTTL);
         let earlier = self.trace.before(self).filter(|other| keeps_ttl && other.effect.creates());
-        let setters: Vec<_> =
-            self.trace.after(self).chain(earlier).filter(|other| is_sure(other)).map(|other| &*other.call).collect();
+        let mut sure =
+            self.trace.after(self).chain(earlier).filter(|other| is_sure(other)).map(|other| &*other.call).peekable();
+        if sure.peek().is_some_and(|first| first.guards.iter().all(|guard| self.call.guards.contains(guard))) {
+            return true;
+        }
+        let setters: Vec<_> = sure.collect();
         // `if INCR == 1 then EXPIRE` expires the key whenever this write created it.
         let is_on_creation = |call: &&Call| self.trace.decides(&self.call, call) && !self.may_miss(call);
         !setters.is_empty() && (setters.iter().any(is_on_creation) || self.trace.always_meets(&self.call, &setters))

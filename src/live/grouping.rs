@@ -18,6 +18,8 @@ const MOST_FIXED_WORDS: usize = 16;
 const COMMON_WORD_SHARE: u64 = 50;
 /// At this many forms, the rare ones are joined. That bounds the memory, however many keys there are.
 const MOST_FORMS: usize = 20_000;
+/// After so many rare words in one place, a word that is new there is rare too.
+const FORMS_OF_OPEN_PLACE: u64 = 1_000;
 /// Letters that so many ids start with, as in `cache` and then a session's id, are fixed text if they are a word.
 const FEWEST_FOR_STEM: u64 = 20;
 const SHORTEST_STEM: usize = 3;
@@ -35,6 +37,8 @@ pub(super) struct Strays {
 
 struct Group {
     sum: Sum,
+    /// How many forms have been joined in it.
+    forms: u64,
     /// For each segment, the text that it starts with in all the keys, and whether that is all of it.
     shared: Vec<(Vec<u8>, bool)>,
 }
@@ -47,12 +51,18 @@ impl Strays {
         forms::write(&record.name, &mut self.scratch);
         let segments = forms::segments(&record.name)
             .map(|text| (&text[..text.len().min(LONGEST_FIXED_SEGMENT)], text.len() <= LONGEST_FIXED_SEGMENT));
+        if !self.groups.contains_key(&self.scratch) {
+            self.open_last_word();
+        }
         if let Some(group) = self.groups.get_mut(&self.scratch) {
             group.share(segments);
             return group.sum.add(record);
         }
-        let mut group =
-            Group { sum: Sum::default(), shared: segments.map(|(text, whole)| (text.to_vec(), whole)).collect() };
+        let mut group = Group {
+            sum: Sum::default(),
+            forms: 1,
+            shared: segments.map(|(text, whole)| (text.to_vec(), whole)).collect(),
+        };
         group.sum.add(record);
         self.groups.insert(self.scratch.clone(), group);
         if self.groups.len() >= MOST_FORMS {
@@ -78,10 +88,20 @@ impl Strays {
         found.into_values().collect()
     }
 
+    /// Gives a new form the open one that has taken many others like it, which spares joining them later.
+    fn open_last_word(&mut self) {
+        let Some(last) = memchr::memrchr(b':', &self.scratch).map(|colon| colon + 1) else { return };
+        let open = [&self.scratch[..last], &forms::widened(&self.scratch[last..])].concat();
+        if self.groups.get(&open).is_some_and(|group| group.forms >= FORMS_OF_OPEN_PLACE) {
+            self.scratch = open;
+        }
+    }
+
     fn put(&mut self, form: Vec<u8>, group: Group) {
         let Some(known) = self.groups.get_mut(&form) else { return drop(self.groups.insert(form, group)) };
         known.share(group.shared.iter().map(|(text, is_whole)| (&text[..], *is_whole)));
         known.sum.merge(&group.sum);
+        known.forms += group.forms;
     }
 
     fn join_rare(&mut self) {

@@ -42,7 +42,7 @@ pub(super) struct Sum {
     types: Vec<(Name, Lengths)>,
     encodings: Vec<(Name, Lengths)>,
     biggest: Vec<(Reverse<u64>, Vec<u8>)>,
-    databases: BTreeSet<i64>,
+    databases: Vec<i64>,
     has_stored_size: bool,
 }
 
@@ -83,7 +83,10 @@ impl Sum {
         record.kind.iter().for_each(|kind| count_in(&mut self.types, kind, lengths));
         record.encoding.iter().for_each(|encoding| count_in(&mut self.encodings, encoding, lengths));
         record.bytes.iter().for_each(|bytes| self.rank(Reverse(bytes.round() as u64), &record.name));
-        self.databases.insert(record.database);
+        // The keys of one database come together.
+        if self.databases.last() != Some(&record.database) {
+            self.databases.push(record.database);
+        }
         self.has_stored_size |= record.is_stored_size;
     }
 
@@ -96,6 +99,8 @@ impl Sum {
         other.encodings.iter().for_each(|(encoding, lengths)| count_in(&mut self.encodings, encoding, *lengths));
         other.biggest.iter().for_each(|(bytes, name)| self.rank(*bytes, name));
         self.databases.extend(&other.databases);
+        self.databases.sort_unstable();
+        self.databases.dedup();
         self.has_stored_size |= other.has_stored_size;
     }
 
@@ -137,7 +142,7 @@ impl Sum {
             types: frequencies(&self.types),
             encodings: frequencies(&self.encodings),
             biggest: self.biggest.iter().map(|(bytes, name)| (name.clone(), bytes.0)).collect(),
-            databases: self.databases.clone(),
+            databases: self.databases.iter().copied().collect(),
             has_stored_size: self.has_stored_size,
         }
     }

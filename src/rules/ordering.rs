@@ -18,12 +18,15 @@ pub(super) fn go_together(a: &Call, b: &Call) -> bool {
 
 /// The earlier commands on the same key whose replies decide whether this one is sent.
 pub(super) fn deciders(it: &Use) -> impl Iterator<Item = &Access> {
-    it.trace.before(it).filter(|earlier| it.trace.decides(&earlier.call, &it.call))
+    it.trace
+        .before(it)
+        .take_while(|_| !it.call.guards.is_empty())
+        .filter(|earlier| it.trace.decides(&earlier.call, &it.call))
 }
 
 /// Whether a command is sent only after the key was found to be missing.
 pub(super) fn follows_miss(it: &Use) -> bool {
-    it.trace.before(it).filter(|earlier| earlier.is("EXISTS")).any(|check| {
+    deciders(it).filter(|earlier| earlier.is("EXISTS")).any(|check| {
         let mut branches = it.call.guards.iter().filter(|guard| guard.arm == 0).map(|&guard| it.trace.branch(guard));
         branches.any(|branch| branch.is_negated && branch.reply == Some(check.call.order))
     })

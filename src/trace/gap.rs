@@ -64,7 +64,7 @@ impl Cause {
             Cause::Commands => "too many commands come before this one in a single run",
             Cause::Callers => "this function's callers decide a key, but are too far from the command to be looked for",
             Cause::Holders => "this holds a client through too many other objects for its users to be looked for",
-            Cause::Subclasses => "this class has too many subclasses for their keys to be told apart",
+            Cause::Subclasses => "this class has too many subclasses to tell which one a call is made on",
             Cause::LongHelper => "the key comes from a function that is too long or too deep to follow",
             Cause::Sources => "part of the key is set in too many places to follow",
             Cause::Nesting => "part of the key comes through too long a chain of fields and callers",

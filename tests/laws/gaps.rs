@@ -121,6 +121,10 @@ class Base:
     };
     assert_eq!(with(3), [""; 0]);
     assert!(with(300).iter().any(|cause| cause.contains("too many subclasses")));
+    let subclasses: String = (0..300).map(|n| format!("class S{n}(Base):\n    kind = 's{n}x'\n")).collect();
+    let keys =
+        crate::common::report(crate::common::project(&[("a.py", &format!("{base}{subclasses}"))]).path(), &["keys"]);
+    assert_eq!(keys["keys"].as_array().unwrap().len(), 301);
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl<'p> Engine<'p> for Interpreter<'p> {
     }
 
     fn run_root(&mut self, function: ItemId) -> Value {
-        self.run_function(function, None)
+        self.run_for_every_class(function)
     }
 
     fn run_statements(&mut self, file: ItemId, statements: &[ItemId]) {

@@ -2,16 +2,41 @@
 
 use std::rc::Rc;
 
-use super::Interpreter;
+use super::{Engine, Interpreter};
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::{Argument, Closure, Object, Origin, Presence, Site, Symbol, Value, hash, input_at};
 use crate::infer::eval::{InContext, MakesCalls, TakesPaths};
 use crate::infer::state::Flow;
 use crate::ir::{Binding, Function, ItemId, ParameterKind, Protocol, written_name};
-use crate::trace::Cause;
+use crate::trace::{Branch, Cause, Guard};
 
 impl Interpreter<'_> {
+    /// A class with too many subclasses is taken alone. A method of it that sends commands is then also run for each of
+    /// them in turn, since each may have keys of its own.
+    pub fn run_for_every_class(&mut self, function: ItemId) -> Value {
+        let result = self.run_function(function, None);
+        let sends =
+            !self.run.recorder.trace.accesses.is_empty() && self.program.binding_of(function) != Binding::Static;
+        let Some(class) = self.program.owner(function).filter(|_| sends).and_then(|owner| self.extended(owner)) else {
+            return result;
+        };
+        if !self.is_taken_alone(class) {
+            return result;
+        }
+        let mut heirs = self.descendants(class, u16::MAX.into()).split_off(1);
+        heirs.retain(|&heir| self.find_member(heir, &self.program.item(function).name) == Some(function));
+        let branch =
+            self.open_branch(Branch { live_arms: (0..=u16::MAX).take(heirs.len()).collect(), ..Branch::default() });
+        for (arm, heir) in (0..=u16::MAX).zip(heirs) {
+            let depth = self.run.recorder.guards.len();
+            self.run.recorder.guards.push(Guard { branch, arm });
+            self.run_function(function, Some(heir));
+            self.run.recorder.guards.truncate(depth);
+        }
+        result
+    }
+
     /// Calls a function with symbols for its parameters, then the closures in it that nothing called.
     pub fn run_function(&mut self, item: ItemId, class: Option<ItemId>) -> Value {
         let Some(function) = self.program.function(item).cloned() else { return Value::Never };
@@ -26,7 +51,7 @@ impl Interpreter<'_> {
                 arguments.iter().filter(|argument| !matches!(argument.value, Value::Client(_))).cloned().collect();
             result = self.call_closure(&closure, passed, &site);
         }
-        if !self.run.observations.entered.contains(&item) {
+        if class.is_some() && self.is_recording() || !self.run.observations.entered.contains(&item) {
             result = self.call_closure(&Closure { code: Some(function), ..closure }, arguments, &site);
         }
         self.run_uncalled_closures(site.whole);

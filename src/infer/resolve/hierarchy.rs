@@ -155,15 +155,18 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    fn find_family(&mut self, class: ItemId) -> Rc<[ItemId]> {
-        let mut family = vec![class];
-        let mut next = 0;
-        while let Some(&member) = family.get(next).filter(|_| family.len() <= MAX_FAMILY) {
-            let found: Vec<_> = self.subclasses(member).into_iter().filter(|sub| !family.contains(sub)).collect();
-            family.extend(found);
-            family.dedup();
+    /// A class and then its subclasses, the nearest first. The search stops once it has more than `most`.
+    pub fn descendants(&mut self, class: ItemId, most: usize) -> Vec<ItemId> {
+        let (mut found, mut seen, mut next) = (vec![class], rustc_hash::FxHashSet::from_iter([class]), 0);
+        while let Some(&member) = found.get(next).filter(|_| found.len() <= most) {
+            found.extend(self.subclasses(member).into_iter().filter(|&sub| seen.insert(sub)));
             next += 1;
         }
+        found
+    }
+
+    fn find_family(&mut self, class: ItemId) -> Rc<[ItemId]> {
+        let mut family = self.descendants(class, MAX_FAMILY);
         let is_declared = !self.is_open(class);
         let is_enum = is_declared && family.get(1).is_some_and(|&variant| self.program.parent(variant) == class);
         if family.len() > MAX_FAMILY && !is_enum {

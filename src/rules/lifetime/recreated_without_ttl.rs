@@ -42,7 +42,10 @@ fn may_create_bare(context: &Context, write: &Use) -> bool {
     let (trace, flags) = (&write.trace, write.call.flags);
     let keeps_ttl = write.effect == Effect::Write || flags.intersects(Flags::NX | Flags::KEEPTTL);
     let has_ttl_nearby = write.call.ttl.given().is_some()
-        || trace.before(write).chain(trace.after(write)).any(|it| it.sets_first_ttl() || it.effect == Effect::Persist);
+        || trace
+            .after(write)
+            .chain(trace.before(write).rev())
+            .any(|it| it.sets_first_ttl() || it.effect == Effect::Persist);
     let is_checked_in_script = write.call.script.is_some()
         && trace.before(write).any(|it| it.effect == Effect::Read && it.call.script.is_some());
     // A move within one key finds nothing to move once that key is gone.
