@@ -169,6 +169,7 @@ fn no_fix_is_offered_that_another_caller_or_version_could_not_bear() {
         ("    db.hmset(*v)\n    f = lambda: db.hmset('conf', v)\n    [db.hmset('conf', v)]\n".to_owned(), ("", "")),
         ("    put(db)\n    put(db.pipeline())\ndef put(c):\n    c.hmset('conf', {'a': 1})\n".to_owned(), ("", "")),
         (hmset.clone(), ("requirements.txt", "flask\nredis==3.4.1\n")),
+        (hmset.clone(), ("setup.py", "setup(install_requires=['archiver', 'fakeredis', 'redis-lock'])\n")),
         (hmset.clone(), ("requirements/base.txt", "redis[hiredis] >= 2.10\n")),
         (hmset.clone(), ("pyproject.toml", "[project]\ndependencies = [\"redis<3.5\"]\n")),
         (hmset.clone(), ("poetry.lock", "[[package]]\nname = \"redis\"\nversion = \"3.3.11\"\n")),

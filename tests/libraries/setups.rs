@@ -61,6 +61,10 @@ fn celery_is_quiet_where_nothing_piles_up() {
             "celery-task-meta-{task_id} always 3600",
         ),
         ("import os\napp.conf.result_expires = int(os.getenv('KEEP', 60))", "celery-task-meta-{task_id} always 60"),
+        (
+            "app.config_from_object('s')\n--- s.py\nCELERY_RESULT_EXPIRES = 60\nresult_expires = CELERY_RESULT_EXPIRES",
+            "celery-task-meta-{task_id} always 60",
+        ),
         ("app.conf.update(result_expires=None, task_ignore_result=True)", "!task-meta"),
         ("app.conf.result_expires = None\n@app.task(ignore_result=True)\ndef f(): pass", "!task-meta"),
         ("app.conf.result_expires = None  # keylint: ignore[missing-ttl] audited", "!missing-ttl"),
