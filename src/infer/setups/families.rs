@@ -1,6 +1,7 @@
 //! Sends the commands by which a library makes one family of keys.
 
 use std::mem::take;
+use std::sync::Arc;
 
 use super::places::{self, Place};
 use super::settings::{Given, Reader, is_one_of, spelling, usual};
@@ -23,7 +24,7 @@ const LONG_SECONDS: i64 = 90 * 86_400;
 const OTHER_STAGE: u8 = 2;
 
 pub(super) enum Outcome {
-    Written(Trace, Option<LibraryFault>),
+    Written(Arc<Trace>, Option<LibraryFault>),
     /// Whether its store is Redis is not known.
     Unsure,
     Absent,
@@ -67,7 +68,7 @@ pub(super) fn write<'p>(reader: &mut Reader<'_, 'p>, family: &'static Family, pl
         take(&mut engine.recorder().trace)
     });
     let fault = fault(reader, family, ttl.map(|(_, given)| given), (cause.unwrap_or(place.span), place.span), &trace);
-    Outcome::Written(trace, fault)
+    Outcome::Written(Arc::new(trace), fault)
 }
 
 /// None if it is not known.

@@ -4,8 +4,6 @@ mod families;
 mod places;
 mod settings;
 
-use std::sync::Arc;
-
 use self::settings::Reader;
 use crate::infer::interp::Engine;
 use crate::libraries::{MODELS, Model};
@@ -33,7 +31,7 @@ fn add(reader: &mut Reader, found: &mut Libraries) {
         for place in places {
             match families::write(reader, family, &place) {
                 families::Outcome::Written(trace, fault) => {
-                    found.traces.push(Arc::new(trace));
+                    found.traces.push(trace);
                     found.faults.extend(fault);
                 }
                 families::Outcome::Unsure => is_sure = false,
