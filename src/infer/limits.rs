@@ -16,6 +16,13 @@ pub(super) const ENTRIES_PER_STEP: usize = 8;
 /// An analysis that takes no more feels instant, so an editor needs no provisional answer first.
 pub(super) const INSTANT_STEPS: u64 = 20_000;
 
+// Threads.
+
+/// Helpers are started once a round has this many roots. Fewer take less time than a helper's own lookups would.
+pub(super) const ROOTS_WORTH_THREADS: usize = 64;
+/// Each thread repeats lookups and keeps its own answers, so more would cost more time and memory than they save.
+pub(super) const MAX_THREADS: usize = 8;
+
 // Calls.
 
 /// Deeper calls are not followed. Recursion is caught sooner; this bounds the stack on long chains.

@@ -3,10 +3,10 @@
 //! A *carrier* is a name that holds or returns a client, or an instance whose methods reach one.
 //! Whatever mentions a carrier is run, and may turn out to define the next carrier.
 
+use super::nearness::Nearness;
 use super::reach::{Reach, Task};
 use crate::base::Name;
 use crate::base::source::FileId;
-use crate::clients::Library;
 use crate::infer::domain::{Callable, Value};
 use crate::infer::eval::{Depth, InContext};
 use crate::infer::guess;
@@ -19,46 +19,8 @@ use crate::index::{Program, Search, Usage};
 use crate::ir::{ItemId, ItemKind, Protocol};
 
 impl Reach {
-    /// How many more hops away the users of this value are, if it is a carrier.
-    pub fn distance(&self, engine: &mut dyn Engine, value: &Value) -> Option<u8> {
-        let language = engine.language();
-        let is_client = |value: &Value| match value {
-            Value::Client(_) | Value::Builder(_) | Value::Script(..) => Some(()),
-            Value::External(path) => Library::of_path(language, path)?.export(path.rsplit('.').next()?).map(drop),
-            _ => None,
-        };
-        let distances = value.alternatives().iter().filter_map(|value| match value {
-            Value::Object(object) | Value::Class(object) => {
-                let lineage = engine.lineage(object.class);
-                lineage
-                    .classes
-                    .iter()
-                    .any(|&class| self.is_carrier(engine, class))
-                    .then_some(u8::from(matches!(value, Value::Object(_))))
-            }
-            Value::Function(callable) => match &**callable {
-                Callable::Closure(closure) => closure.item.filter(|&item| self.is_carrier(engine, item)).map(|_| 0),
-                Callable::Method(receiver, ..) | Callable::Partial(receiver, ..) => is_client(receiver).map(|()| 0),
-            },
-            Value::Symbol(symbol)
-                if symbol.inputs != 0 && symbol.declared.is_none() && guess::names_client(&symbol.name) =>
-            {
-                Some(0)
-            }
-            Value::Symbol(symbol) if symbol.declared.is_some() && !engine.is_declared_collection(symbol) => {
-                match engine.resolve(Depth::Class, value) {
-                    Value::Symbol(_) => None,
-                    forced => self.distance(engine, &forced.filter(|it| it.as_symbol().is_none())),
-                }
-            }
-            other => other.find(1, &is_client).map(|()| 0),
-        });
-        distances.min()
-    }
-
-    /// A carrier that this round has found counts at once, which saves a round.
-    fn is_carrier(&self, engine: &dyn Engine, item: ItemId) -> bool {
-        engine.leads().is_carrier(item) || self.leads.carriers.contains(&item)
+    fn distance(&self, engine: &mut dyn Engine, value: &Value) -> Option<u8> {
+        Nearness::of(engine, value).distance(&self.leads)
     }
 
     pub fn examine_binding(&mut self, engine: &mut dyn Engine, scope: ItemId, name: &Name, hops: u8) {

@@ -6,18 +6,19 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use super::follow_policy::judge;
+use super::crew::with_crew;
 use super::reach::Task;
 use super::roots::Outcome;
 use super::rounds::Explorer;
+use super::runner::Runner;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::clients::Library;
 use crate::index::{Edit, PackageId, Program, Search};
 use crate::infer::domain::{Client, Value};
 use crate::infer::eval::InContext;
-use crate::infer::interp::{self, Engine, Facts, Known};
-use crate::infer::limits::INSTANT_STEPS;
+use crate::infer::interp::Engine;
+use crate::infer::limits::{INSTANT_STEPS, MAX_THREADS};
 use crate::infer::setups;
 use crate::infer::state::{LooseClients, Mode};
 use crate::ir::{ItemId, ItemKind};
@@ -50,28 +51,35 @@ pub(crate) fn infer(
     settings: Settings,
     earlier: Option<(Exploration, Edit)>,
 ) -> (Inference, Exploration) {
-    let search = Search::new(program);
-    let full_steps = earlier.as_ref().map(|(exploration, _)| exploration.steps);
-    let (mut explorer, mut loose) = earlier.map(|(exploration, edit)| exploration.resume(&edit)).unwrap_or_default();
-    if full_steps.is_none() {
-        explorer.reach.seed(&search, settings.wrappers, settings.is_eager);
-    }
-    let known = &mut Known::default();
-    let explore = if full_steps.is_none() { Explorer::settle } else { Explorer::explore };
-    let steps = explore(&mut explorer, &search, settings, &mut loose, known) + known.steps;
-    let facts = Facts {
-        search: &search,
-        wrappers: settings.wrappers,
-        policy: judge,
-        leads: &explorer.reach.leads,
-        loose_clients: &loose,
+    let search = &Search::new(program);
+    let runner = || Runner::new(search, settings.wrappers);
+    let (explorer, mut runner, steps) = match earlier {
+        Some((exploration, edit)) => {
+            let steps = exploration.steps;
+            let (mut explorer, loose) = exploration.resume(&edit);
+            let runner = with_crew(Runner { loose, ..runner() }, settings, 1, |crew| explorer.explore(crew));
+            (explorer, runner.expect("one thread cannot disagree with itself"), steps)
+        }
+        None => {
+            let settle = |threads| {
+                let mut explorer = Explorer::default();
+                explorer.reach.seed(search, settings.wrappers, settings.is_eager);
+                let runner = with_crew(runner(), settings, threads, |crew| explorer.settle(crew))?;
+                let steps = explorer.steps + runner.known.steps;
+                Some((explorer, runner, steps))
+            };
+            let together = settle(rayon::current_num_threads().min(MAX_THREADS));
+            together.or_else(|| settle(1)).expect("one thread cannot disagree with itself")
+        }
     };
-    let sightings = settings.watched.map(|line| watch(&mut interp::engine(facts, known), line)).unwrap_or_default();
-    let libraries = setups::find(&mut interp::engine(facts, known));
+    let leads = &explorer.reach.leads;
+    let sightings = settings.watched.map(|line| watch(&mut runner.engine(leads), line)).unwrap_or_default();
+    let libraries = setups::find(&mut runner.engine(leads));
     let inference = Inference { sightings, libraries, ..explorer.inference(program) };
     let library = |value: &Value| value.as_client().map(|client| client.library);
-    let loose_clients = loose.into_iter().filter_map(|(name, value)| Some((name, value.find(1, &library)?))).collect();
-    (inference, Exploration { explorer, loose_clients, steps: full_steps.unwrap_or(steps) })
+    let loose_clients =
+        runner.loose.iter().filter_map(|(name, value)| Some((name.clone(), value.find(1, &library)?))).collect();
+    (inference, Exploration { explorer, loose_clients, steps })
 }
 
 /// Runs the code on a line alone, to see what its methods are called on.
@@ -133,6 +141,8 @@ impl Explorer {
             Some((edit.item(root)?, outcome))
         });
         self.outcomes = outcomes.collect();
+        self.current.clear();
+        self.carried.clear();
         self.counted = moved(take(&mut self.counted), edit);
         self.failures.retain(|item| item.file != edit.file);
         self.reach.follow_edit(edit);

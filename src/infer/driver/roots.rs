@@ -1,11 +1,12 @@
 //! Runs one root. What comes of it depends only on the program and on the leads that its interpreter was given.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::reach::Reach;
+use super::nearness::Nearness;
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::Value;
@@ -17,6 +18,13 @@ use crate::infer::state::{GivenClient, Loss, Observations, Opening};
 use crate::ir::{Item, ItemId, ItemKind};
 use crate::redis::pattern::Pattern;
 use crate::trace::{Cause, Gap, Trace};
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Root {
+    pub item: ItemId,
+    /// For a file, the top-level statements to run.
+    pub statements: BTreeSet<u32>,
+}
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -37,29 +45,34 @@ pub(super) struct Outcome {
     pub is_long: bool,
 }
 
-/// Where a root has put clients, and things that hold one. Each has its distance in hops from a client.
-#[derive(Default)]
+/// Where a root has put what may be a client, or may hold one.
+#[derive(Clone, Default)]
 pub(super) struct Carried {
-    pub result: Option<u8>,
+    pub result: Nearness,
+    pub is_decorator: bool,
     /// The client that it took many steps to make, and did nothing else with.
     pub given: Option<GivenClient>,
     /// The class or file, and the name in it.
-    pub stores: Vec<(ItemId, Name, u8)>,
-    /// Clients in attributes of things of unknown type.
-    pub loose: Vec<(Name, Value)>,
+    pub stores: Vec<(ItemId, Name, Nearness)>,
+    /// The attributes of things of unknown type, each with its position among the root's loose stores.
+    pub loose: Vec<(usize, Name, Nearness)>,
     /// The paths outside the project that it has shown to be clients.
     pub outside: Vec<Name>,
 }
 
 /// The engine must be in a run of its own for this root.
-pub(super) fn run(engine: &mut dyn Engine, reach: &Reach, root: ItemId) -> (Outcome, Carried) {
-    let program = engine.program();
-    let result = if root.is_file() { run_body(engine, reach, root) } else { engine.run_root(root) };
+pub(super) fn evaluate(engine: &mut dyn Engine, root: &Root) -> Value {
+    if root.item.is_file() { run_body(engine, root) } else { engine.run_root(root.item) }
+}
+
+/// Evaluates a root, and turns what it did into plain data.
+pub(super) fn run(engine: &mut dyn Engine, root: &Root) -> (Outcome, Carried) {
+    let (program, result, root) = (engine.program(), evaluate(engine, root), root.item);
     redis::finish_builders(engine);
     if engine.run().is_abandoned() {
         engine.cut_trace(program.item(root).span, Cause::Steps, Vec::new());
     }
-    let carried = carried(engine, reach, &result);
+    let carried = carried(engine, &result);
     let losses = take(&mut engine.recorder().losses).into_iter();
     let gaps = losses.map(|Loss { span, cause, keys }| Gap { span, cause, keys: patterns(engine, &keys) });
     let gaps = gaps.filter(|gap| !gap.cause.needs_key() || !gap.keys.is_empty()).collect();
@@ -111,8 +124,8 @@ pub(super) fn run(engine: &mut dyn Engine, reach: &Reach, root: ItemId) -> (Outc
 }
 
 /// Runs the top-level statements that matter, and every assignment to a name that is assigned more than once.
-fn run_body(engine: &mut dyn Engine, reach: &Reach, file: ItemId) -> Value {
-    let chosen = reach.statements.get(&file.file).cloned().unwrap_or_default();
+fn run_body(engine: &mut dyn Engine, root: &Root) -> Value {
+    let (file, chosen) = (root.item, &root.statements);
     let mut assigned: FxHashMap<&str, usize> = FxHashMap::default();
     engine.program().children(file).for_each(|(_, item)| *assigned.entry(&item.name).or_default() += 1);
     let is_wanted = |(id, item): &(ItemId, &Item)| {
@@ -123,12 +136,13 @@ fn run_body(engine: &mut dyn Engine, reach: &Reach, file: ItemId) -> Value {
     Value::None
 }
 
-fn carried(engine: &mut dyn Engine, reach: &Reach, result: &Value) -> Carried {
-    let stores = take(&mut engine.observations().notes.stores).into_iter();
-    let stores =
-        stores.filter_map(|(owner, name, value)| Some((owner, name, reach.distance(engine, &value)?))).collect();
-    let mut loose = take(&mut engine.observations().loose_stores);
-    loose.retain(|(_, value)| reach.distance(engine, value) == Some(0));
+fn carried(engine: &mut dyn Engine, result: &Value) -> Carried {
+    let Observations { notes, loose_stores, .. } = engine.observations();
+    let (stores, loose) = (take(&mut notes.stores), take(loose_stores));
+    let mut nearness = |value: Value| Some(Nearness::of(engine, &value)).filter(Nearness::is_possible);
+    let stores = stores.into_iter().filter_map(|(owner, name, value)| Some((owner, name, nearness(value)?))).collect();
+    let loose =
+        loose.into_iter().enumerate().filter_map(|(at, (name, value))| Some((at, name, nearness(value)?))).collect();
     // A decorator may reach Redis itself, or hand a client to what it wraps.
     let is_decorator = matches!(result, Value::Function(_))
         && (engine.observations().has_passed_client || !engine.recorder().trace.accesses.is_empty());
@@ -137,7 +151,8 @@ fn carried(engine: &mut dyn Engine, reach: &Reach, result: &Value) -> Carried {
         && engine.observations().cut_offs.is_empty();
     Carried {
         given: GivenClient::of(result).filter(|_| is_costly),
-        result: reach.distance(engine, result).or(is_decorator.then_some(0)),
+        result: Nearness::of(engine, result),
+        is_decorator,
         stores,
         loose,
         outside: take(&mut engine.observations().outside_clients),

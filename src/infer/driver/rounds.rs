@@ -4,22 +4,21 @@
 //! about a lead that has changed since, so the last word on a root is what the final leads would give.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 use std::mem::take;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exploration::Settings;
-use super::follow_policy::judge;
+use super::crew::Crew;
 use super::reach::{Reach, Task, UNREACHED};
-use super::roots::{self, Carried, Outcome};
-use crate::index::{Program, Search};
+use super::roots::{Carried, Outcome, Root};
+use super::runner::{Adoption, Attempt, Revision, Runner};
+use crate::index::Program;
 use crate::infer::eval::InContext;
 use crate::infer::guess;
-use crate::infer::interp::{self, Engine, Facts, Known};
+use crate::infer::interp::Engine;
 use crate::infer::limits::{LAST_HOPS, MAX_HOPS, RARE_FILES};
-use crate::infer::state::{Changes, LeadReader, Leads, LooseClients, Mode, Needs, Opening};
+use crate::infer::state::{self, Changes, Leads, Needs, Opening};
 use crate::ir::ItemId;
 use crate::trace::Access;
 
@@ -32,7 +31,13 @@ pub(super) struct Explorer {
     /// The items at which a task panicked.
     pub failures: FxHashSet<ItemId>,
     /// The tasks that would come out the same on the present leads, with what they asked about.
-    current: FxHashMap<Task, Needs>,
+    pub current: FxHashMap<Task, Needs>,
+    /// Where the last run of each root put clients.
+    pub carried: FxHashMap<ItemId, Carried>,
+    /// The loose clients that this round has found.
+    adoptions: Vec<Adoption>,
+    /// Those of the roots, without their lookups.
+    pub steps: u64,
     /// The roots of which it is not yet known whether they count.
     undecided: Vec<ItemId>,
     /// Whether stale tasks are to be done again, which a provisional answer does without.
@@ -40,65 +45,92 @@ pub(super) struct Explorer {
 }
 
 impl Explorer {
-    /// Does the pending tasks and all that they lead to. Returns the number of steps that it took.
-    pub fn explore(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
-        let mut steps = 0;
-        while !self.reach.pending.is_empty() && !(settings.is_cancelled)() {
-            steps += self.round(search, settings, loose, known);
+    /// Does the pending tasks and all that they lead to.
+    pub fn explore(&mut self, crew: &mut Crew) {
+        while !self.reach.pending.is_empty() && !crew.should_stop() {
+            self.round(crew);
         }
-        steps
     }
 
     /// Explores until every task is as the final leads would have it.
-    pub fn settle(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
-        let mut steps = 0;
+    pub fn settle(&mut self, crew: &mut Crew) {
         self.is_settling = true;
         loop {
-            steps += self.explore(search, settings, loose, known);
+            self.explore(crew);
+            if crew.should_stop() {
+                break;
+            }
             // Whether a root counts depends on its callees' outcomes, which may have changed without it.
             let is_in_doubt =
                 |(root, outcome): &(&ItemId, &Outcome)| !outcome.routes.is_empty() && !self.counted.contains(root);
             self.undecided = self.outcomes.iter().filter(is_in_doubt).map(|(&root, _)| root).collect();
-            search.program().sort_by_name(&mut self.undecided);
-            steps += self.round(search, settings, loose, known);
+            crew.runner.search.program().sort_by_name(&mut self.undecided);
+            self.round(crew);
             self.reach.pending.extend(self.reach.hops.keys().filter(|task| !self.current.contains_key(task)).cloned());
-            if self.reach.pending.is_empty() || (settings.is_cancelled)() {
-                self.is_settling = false;
-                return steps;
+            if self.reach.pending.is_empty() {
+                break;
             }
         }
+        self.is_settling = false;
     }
 
-    fn round(&mut self, search: &Search, settings: Settings, loose: &mut LooseClients, known: &mut Known) -> u64 {
-        let (leads, loose_clients) = (self.reach.leads.clone(), loose.clone());
-        let facts =
-            Facts { search, wrappers: settings.wrappers, policy: judge, leads: &leads, loose_clients: &loose_clients };
-        let mut interpreter = interp::engine(facts, known);
-        let engine = &mut interpreter;
-
-        let mut steps = 0;
-        let mut tasks = self.next_tasks(search.program());
-        while !tasks.is_empty() {
-            for (task, hops) in tasks.into_iter().take_while(|_| !(settings.is_cancelled)()) {
-                steps += self.attempt(engine, task.item(), |this, engine| this.perform(engine, &task, hops, loose));
-                self.current.insert(task, engine.take_needs());
+    fn round(&mut self, crew: &mut Crew) {
+        let (program, leads) = (crew.runner.search.program(), Arc::new(self.reach.leads.clone()));
+        let mut tasks = self.next_tasks(program);
+        while !tasks.is_empty() && !crew.should_stop() {
+            let roots = self.run_roots(crew, &leads, &tasks);
+            for (task, hops) in tasks.into_iter().take_while(|_| !crew.should_stop()).collect::<Vec<_>>() {
+                let needs = self.attempt(&mut crew.runner, &leads, task.item(), |this, engine| match &task {
+                    Task::Function(item) => {
+                        roots.get(item).into_iter().for_each(|root| this.absorb(engine, root, hops))
+                    }
+                    name => this.examine(engine, name, hops),
+                });
+                let known = self.current.entry(task).or_default();
+                *known = state::joined(known, &needs);
             }
             // Names are followed at once, but a function waits for the leads that made it worth running.
-            tasks = self.reach.take_pending(search.program(), |task| !matches!(task, Task::Function(_)));
+            tasks = self.reach.take_pending(program, |task| !matches!(task, Task::Function(_)));
         }
         for root in take(&mut self.undecided) {
-            self.attempt(engine, root, |this, engine| this.decide(engine, root));
+            self.attempt(&mut crew.runner, &leads, root, |this, engine| this.decide(engine, root));
         }
-        engine.take_needs();
-        drop(interpreter);
 
-        let mut changes = LeadReader::new(&leads, &loose_clients, &known.queries.log).changes(&self.reach.leads, loose);
-
-        if !changes.is_empty() && !known.revise(&mut changes) {
+        let changes = state::changes(&leads, &self.reach.leads);
+        let changes = crew.revise(Revision { leads: leads.clone(), adoptions: take(&mut self.adoptions), changes });
+        if changes.is_none() {
             self.current.clear();
         }
-        self.outdate(&leads, &changes);
-        steps
+        self.outdate(&leads, &changes.unwrap_or_default());
+    }
+
+    /// Brings the outcomes of these tasks' roots up to date. Returns the roots, but for those that panicked.
+    fn run_roots(&mut self, crew: &mut Crew, leads: &Arc<Leads>, tasks: &[(Task, u8)]) -> FxHashMap<ItemId, Root> {
+        let (mut roots, mut stale) = (FxHashMap::default(), Vec::new());
+        for (task, _) in tasks {
+            let &Task::Function(item) = task else { continue };
+            let statements = self.reach.statements.get(&item.file).filter(|_| item.is_file());
+            let root = Root { item, statements: statements.cloned().unwrap_or_default() };
+            // A file may have gained statements.
+            if item.is_file() || !self.current.contains_key(task) || self.failures.contains(&item) {
+                stale.push(root.clone());
+            }
+            roots.insert(item, root);
+        }
+        let items: Vec<_> = stale.iter().map(|root| root.item).collect();
+        for (item, run) in items.into_iter().zip(crew.run(leads, stale)) {
+            let Some(Attempt { result, steps, needs }) = run else { continue };
+            self.steps += steps;
+            self.current.insert(Task::Function(item), needs);
+            if let Some((outcome, carried)) = result {
+                self.outcomes.insert(item, outcome);
+                self.carried.insert(item, carried);
+            } else {
+                self.failures.insert(item);
+                roots.remove(&item);
+            }
+        }
+        roots
     }
 
     /// A root that has run before waits until nothing new is left, and a long one until the short ones have settled.
@@ -126,69 +158,69 @@ impl Explorer {
         self.reach.pending.extend(misled.map(|(&root, _)| Task::Function(root)));
     }
 
-    /// Does some work in a run of its own, so that a panic in it spoils nothing else. Returns its steps.
-    fn attempt<'p>(
+    /// Returns what the work asked about.
+    fn attempt(
         &mut self,
-        engine: &mut dyn Engine<'p>,
+        runner: &mut Runner,
+        leads: &Leads,
         item: ItemId,
-        work: impl FnOnce(&mut Self, &mut dyn Engine<'p>),
-    ) -> u64 {
-        let run = || engine.separately(item, item, Mode::Record, |engine| work(self, engine)).1.steps;
-        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
-            engine.recover();
+        work: impl FnOnce(&mut Self, &mut dyn Engine),
+    ) -> Needs {
+        let Attempt { result, needs, .. } = runner.attempt(leads, item, |engine| work(self, engine));
+        if result.is_none() {
             self.failures.insert(item);
-            0
+        }
+        needs
+    }
+
+    fn examine(&mut self, engine: &mut dyn Engine, task: &Task, hops: u8) {
+        engine.aside(task.item(), |engine| match *task {
+            _ if hops == UNREACHED => {}
+            Task::Binding(scope, ref name) => self.reach.examine_binding(engine, scope, name, hops),
+            _ => self.reach.examine_class(engine, task.item(), hops),
         })
     }
 
-    fn perform(&mut self, engine: &mut dyn Engine, task: &Task, hops: u8, loose: &mut LooseClients) {
-        match *task {
-            Task::Binding(..) | Task::Class(_) if hops == UNREACHED => {}
-            Task::Binding(scope, ref name) => {
-                engine.aside(scope, |engine| self.reach.examine_binding(engine, scope, name, hops))
-            }
-            Task::Class(class) => engine.aside(class, |engine| self.reach.examine_class(engine, class, hops)),
-            Task::Function(root) => {
-                let (outcome, carried) = roots::run(engine, &self.reach, root);
-                if self.counted.contains(&root) || !outcome.routes.is_empty() || outcome.opening.is_some() {
-                    self.undecided.push(root);
-                }
-                self.outcomes.insert(root, outcome);
-                if hops != UNREACHED {
-                    self.follow_clients(engine, root, carried, hops, loose);
-                }
-            }
+    /// Draws leads from the latest run of a root.
+    fn absorb(&mut self, engine: &mut dyn Engine, root: &Root, hops: u8) {
+        let outcome = &self.outcomes[&root.item];
+        if self.counted.contains(&root.item) || !outcome.routes.is_empty() || outcome.opening.is_some() {
+            self.undecided.push(root.item);
+        }
+        if hops != UNREACHED {
+            self.follow_clients(engine, root, hops);
         }
     }
 
-    fn follow_clients(
-        &mut self,
-        engine: &mut dyn Engine,
-        root: ItemId,
-        carried: Carried,
-        hops: u8,
-        loose: &mut LooseClients,
-    ) {
+    fn follow_clients(&mut self, engine: &mut dyn Engine, source: &Root, hops: u8) {
+        let (root, leads) = (source.item, &self.reach.leads);
+        let Carried { result, is_decorator, given, stores, mut loose, outside } = self.carried[&root].clone();
+        let result = result.distance(leads).or(is_decorator.then_some(0));
+        let stores: Vec<_> =
+            stores.into_iter().filter_map(|(owner, name, it)| Some((owner, name, it.distance(leads)?))).collect();
+        loose.retain(|(_, _, it)| it.distance(leads) == Some(0));
+
         let search = engine.search();
-        for (owner, name, distance) in carried.stores {
+        for (owner, name, distance) in stores {
             if distance == 0 {
                 self.reach.leads.client_fields.insert((search.package_of(owner.file), name.clone()));
             }
             self.reach.expose(engine, owner, &name, hops + distance);
         }
-        carried.outside.iter().for_each(|path| self.reach.expose_outside(search, path));
-        for (name, client) in carried.loose {
+        outside.iter().for_each(|path| self.reach.expose_outside(search, path));
+        for (position, name, _) in loose {
             let is_telling = guess::mentions_redis(&name) || !search.is_widespread(root.file, &name, RARE_FILES);
-            if is_telling && let Entry::Vacant(slot) = loose.entry((search.package_of(root.file), name.clone())) {
-                slot.insert(client.present());
+            let key = (search.package_of(root.file), name.clone());
+            if is_telling && self.reach.leads.loose.insert(key.clone()) {
+                self.adoptions.push(Adoption { key, root: source.clone(), position });
                 self.reach.expose_loose(search, root.file, &name, hops);
             }
         }
-        if let Some(distance) = carried.result {
+        if let Some(distance) = result {
             if hops + distance <= MAX_HOPS {
                 self.reach.leads.functions.insert(root);
                 self.reach.leads.givers.insert(root);
-                if let Some(client) = carried.given {
+                if let Some(client) = given {
                     self.reach.leads.given.entry(root).or_insert(client);
                 }
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Interpreter;
-use super::queries::{Asked, Queries};
+use super::queries::{Asked, Queries, Question};
 use crate::base::Name;
 use crate::base::source::FileId;
 use crate::index::WordHash;
@@ -28,17 +28,21 @@ pub(crate) struct Known {
     pub heap: Heap,
     /// The steps of all lookups so far.
     pub steps: u64,
+    has_started_again: bool,
 }
 
 impl Known {
+    /// Whether what it holds may depend on which roots it has been used for.
+    pub fn depends_on_order(&self) -> bool {
+        self.has_started_again || self.queries.has_large_cycle
+    }
+
     /// Forgets what rests on leads that have changed, and adds it to the changes. False if it had to forget everything.
     pub fn revise(&mut self, changes: &mut Changes) -> bool {
-        // A run that is repeated on other leads can put off another call at the same moment.
-        self.queries.forget(|query| matches!(query, Query::Deferred(..)));
         // Who has used the tables of classes is not noted, since bases hardly ever depend on leads.
         let has_same_bases = !self.queries.revise(changes).iter().any(|query| matches!(query, Query::Lineage(_)));
         if !has_same_bases {
-            *self = Known { steps: self.steps, ..Known::default() };
+            *self = Known { steps: self.steps, has_started_again: true, ..Known::default() };
         }
         has_same_bases
     }
@@ -89,6 +93,13 @@ pub(crate) enum Query {
     Origin(u64),
     /// What a call that was put off gives: when that was, and what the call was given.
     Deferred(u64, u64),
+}
+
+impl Question for Query {
+    /// A run that is repeated on other leads can put off another call at the same moment.
+    fn is_transient(&self) -> bool {
+        matches!(self, Query::Deferred(..))
+    }
 }
 
 #[derive(Clone)]

@@ -22,7 +22,18 @@ pub(crate) struct Queries<Q, A> {
     pub doubts: u64,
     pub log: NeedLog,
     /// What each answer rests on. An answer stands after those that it needs.
-    grounds: Vec<(Q, Needs)>,
+    grounds: Vec<(Q, Need, Needs)>,
+    /// How often answers have been revised.
+    revisions: u32,
+    /// Whether some answers are kept that another first asker would have found otherwise.
+    pub has_large_cycle: bool,
+}
+
+pub(crate) trait Question: Clone + Eq + Hash + 'static {
+    /// Whether it may mean something else after a revision.
+    fn is_transient(&self) -> bool {
+        false
+    }
 }
 
 struct Complete<Q, A> {
@@ -61,16 +72,18 @@ impl<Q, A> Default for Queries<Q, A> {
             doubts: 0,
             log: NeedLog::default(),
             grounds: Vec::new(),
+            revisions: 0,
+            has_large_cycle: false,
         }
     }
 }
 
-impl<Q: Clone + Eq + Hash + 'static, A: Clone> Queries<Q, A> {
+impl<Q: Question, A: Clone> Queries<Q, A> {
     pub fn ask(&mut self, query: &Q) -> Asked<A> {
         if let Some(known) = self.complete.get(query).filter(|known| self.holds_here(query, known)) {
             let (answer, height) = (known.answer.clone(), known.height);
             self.wait_for(u64::MAX, height);
-            self.log.note(Need::of(query));
+            self.log.note(self.need_of(query));
             return Asked::Known(answer);
         }
         let circle = self.open.iter().find(|open| open.query == *query).map(|open| (Asked::Circular, open.number));
@@ -113,10 +126,14 @@ impl<Q: Clone + Eq + Hash + 'static, A: Clone> Queries<Q, A> {
         let mut cycle: FxHashSet<_> = self.provisional_order.drain(provisional_before..).collect();
         let answers: Vec<_> = cycle.iter().filter_map(|member| self.provisional.remove_entry(member)).collect();
         // The needs of the provisional answers have stayed in the log, and so are their head's.
-        self.grounds.push((query.clone(), self.log.take_since(needs_before)));
-        self.log.note(Need::of(&query));
+        let need = self.need_of(&query);
+        self.grounds.push((query.clone(), need, self.log.take_since(needs_before)));
+        self.log.note(need);
         if cycle.len() > MAX_CYCLE {
-            self.grounds.extend(cycle.drain().map(|member| (member, Needs::from([Need::of(&query)]))));
+            self.has_large_cycle = true;
+            for member in cycle.drain() {
+                self.grounds.push((member.clone(), self.need_of(&member), Needs::from([need])));
+            }
             self.complete.extend(
                 answers.into_iter().map(|(member, (answer, _))| (member, Complete { answer, cycle: None, height: 1 })),
             );
@@ -127,19 +144,16 @@ impl<Q: Clone + Eq + Hash + 'static, A: Clone> Queries<Q, A> {
 
     /// Forgets the answers that rest on what has changed, and adds them to it. Returns their queries.
     pub fn revise(&mut self, changes: &mut Changes) -> Vec<Q> {
-        let is_outdated = |(query, needs): &mut (Q, Needs)| {
+        self.revisions += 1;
+        self.complete.retain(|query, _| !query.is_transient());
+        let is_outdated = |(_, own, needs): &mut (Q, Need, Needs)| {
             let is_outdated = needs.iter().any(|need| changes.contains(need));
-            changes.extend(is_outdated.then(|| Need::of(query)));
+            changes.extend(is_outdated.then_some(*own));
             is_outdated
         };
-        let outdated: Vec<_> = self.grounds.extract_if(.., is_outdated).map(|(query, _)| query).collect();
+        let outdated: Vec<_> = self.grounds.extract_if(.., is_outdated).map(|(query, ..)| query).collect();
         outdated.iter().for_each(|query| drop(self.complete.remove(query)));
         outdated
-    }
-
-    /// Forgets answers, though not that others rest on them.
-    pub fn forget(&mut self, is_unwanted: impl Fn(&Q) -> bool) {
-        self.complete.retain(|query, _| !is_unwanted(query));
     }
 
     /// Forgets the queries that a panic has left unanswered.
@@ -147,6 +161,10 @@ impl<Q: Clone + Eq + Hash + 'static, A: Clone> Queries<Q, A> {
         self.open.clear();
         self.provisional.clear();
         self.provisional_order.clear();
+    }
+
+    fn need_of(&self, query: &Q) -> Need {
+        if query.is_transient() { Need::of(&(query.clone(), self.revisions)) } else { Need::of(query) }
     }
 
     fn holds_here(&self, query: &Q, known: &Complete<Q, A>) -> bool {
@@ -170,6 +188,8 @@ mod tests {
     use crate::infer::domain::hash;
 
     const NODES: usize = 8;
+
+    impl Question for usize {}
 
     /// An answer that shows exactly where its cycles were ended.
     fn answer(queries: &mut Queries<usize, u64>, needs: &[Vec<usize>], node: usize) -> u64 {

@@ -99,46 +99,6 @@ impl<'a> LeadReader<'a> {
         self.get(Topic::Loose, self.loose, (package, name.clone()))
     }
 
-    /// The questions that later leads answer otherwise.
-    pub fn changes(self, now: &Leads, loose: &LooseClients) -> Changes {
-        fn added<K: Key>(topic: Topic, old: &FxHashSet<K>, new: &FxHashSet<K>) -> impl Iterator<Item = Need> {
-            new.iter().filter(|key| !old.contains(key)).map(move |key| topic.about(key))
-        }
-        fn altered<K: Key, V: PartialEq>(
-            topic: Topic,
-            old: &FxHashMap<K, V>,
-            new: &FxHashMap<K, V>,
-        ) -> impl Iterator<Item = Need> {
-            new.iter().filter(|&(key, value)| old.get(key) != Some(value)).map(move |(key, _)| topic.about(key))
-        }
-        let Leads {
-            functions,
-            standalone,
-            open,
-            heavy,
-            givers,
-            given,
-            carriers,
-            names,
-            client_fields,
-            outside_clients,
-            methods,
-        } = self.leads;
-        added(Topic::Functions, functions, &now.functions)
-            .chain(added(Topic::Standalone, standalone, &now.standalone))
-            .chain(altered(Topic::Open, open, &now.open))
-            .chain(added(Topic::Heavy, heavy, &now.heavy))
-            .chain(added(Topic::Givers, givers, &now.givers))
-            .chain(altered(Topic::Given, given, &now.given))
-            .chain(added(Topic::Carriers, carriers, &now.carriers))
-            .chain(added(Topic::Names, names, &now.names))
-            .chain(added(Topic::ClientFields, client_fields, &now.client_fields))
-            .chain(added(Topic::OutsideClients, outside_clients, &now.outside_clients))
-            .chain(altered(Topic::Methods, methods, &now.methods))
-            .chain(loose.keys().filter(|key| !self.loose.contains_key(key)).map(|key| Topic::Loose.about(key)))
-            .collect()
-    }
-
     fn has<K: Key>(self, topic: Topic, set: &FxHashSet<K>, key: K) -> bool {
         self.log.note(topic.about(&key));
         set.contains(&key)
@@ -148,6 +108,47 @@ impl<'a> LeadReader<'a> {
         self.log.note(topic.about(&key));
         map.get(&key)
     }
+}
+
+/// The questions that later leads answer otherwise.
+pub(crate) fn changes(before: &Leads, now: &Leads) -> Changes {
+    fn added<K: Key>(topic: Topic, old: &FxHashSet<K>, new: &FxHashSet<K>) -> impl Iterator<Item = Need> {
+        new.iter().filter(|key| !old.contains(key)).map(move |key| topic.about(key))
+    }
+    fn altered<K: Key, V: PartialEq>(
+        topic: Topic,
+        old: &FxHashMap<K, V>,
+        new: &FxHashMap<K, V>,
+    ) -> impl Iterator<Item = Need> {
+        new.iter().filter(|&(key, value)| old.get(key) != Some(value)).map(move |(key, _)| topic.about(key))
+    }
+    let Leads {
+        functions,
+        standalone,
+        open,
+        heavy,
+        givers,
+        given,
+        carriers,
+        names,
+        client_fields,
+        outside_clients,
+        loose,
+        methods,
+    } = before;
+    added(Topic::Functions, functions, &now.functions)
+        .chain(added(Topic::Standalone, standalone, &now.standalone))
+        .chain(altered(Topic::Open, open, &now.open))
+        .chain(added(Topic::Heavy, heavy, &now.heavy))
+        .chain(added(Topic::Givers, givers, &now.givers))
+        .chain(altered(Topic::Given, given, &now.given))
+        .chain(added(Topic::Carriers, carriers, &now.carriers))
+        .chain(added(Topic::Names, names, &now.names))
+        .chain(added(Topic::ClientFields, client_fields, &now.client_fields))
+        .chain(added(Topic::OutsideClients, outside_clients, &now.outside_clients))
+        .chain(altered(Topic::Methods, methods, &now.methods))
+        .chain(added(Topic::Loose, loose, &now.loose))
+        .collect()
 }
 
 trait Key: Hash + Eq + Clone + 'static {}

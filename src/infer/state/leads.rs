@@ -34,6 +34,8 @@ pub(crate) struct Leads {
     pub client_fields: FxHashSet<(PackageId, Name)>,
     /// The modules and objects of other packages that are clients, by their paths.
     pub outside_clients: FxHashSet<Name>,
+    /// The keys of the [`LooseClients`].
+    pub loose: FxHashSet<(PackageId, Name)>,
     /// The methods that reach Redis, by name.
     pub methods: FxHashMap<(PackageId, Name), Vec<ItemId>>,
 }

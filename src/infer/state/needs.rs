@@ -38,9 +38,16 @@ impl NeedLog {
     }
 
     pub fn take_since(&self, mark: usize) -> Needs {
-        let mut needs = self.0.borrow_mut().split_off(mark);
-        needs.sort_unstable();
-        needs.dedup();
-        needs.into()
+        distinct(self.0.borrow_mut().split_off(mark))
     }
+}
+
+pub(crate) fn joined(first: &[Need], second: &[Need]) -> Needs {
+    distinct([first, second].concat())
+}
+
+fn distinct(mut needs: Vec<Need>) -> Needs {
+    needs.sort_unstable();
+    needs.dedup();
+    needs.into()
 }
