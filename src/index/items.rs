@@ -70,16 +70,6 @@ impl Program {
         members().find(|(_, item)| item.name == name).or_else(statement).map(|(member, _)| member)
     }
 
-    /// An order of items by what they are, on which the order of files and of definitions has no effect where they differ.
-    pub fn name_order(&self, item: ItemId) -> impl Ord + '_ {
-        let names: Vec<_> = self.enclosing(item).map(|outer| &self.item(outer).name).collect();
-        (names, self.traits_of(item).nodes, self.project.path(item.file), item.index)
-    }
-
-    pub fn sort_by_name(&self, items: &mut [ItemId]) {
-        items.sort_by_cached_key(|&item| self.name_order(item));
-    }
-
     pub fn code(&self, item: ItemId) -> &Code {
         self.module_of(item).code(item.index)
     }

@@ -7,6 +7,7 @@ mod filter;
 mod intent;
 mod items;
 mod layout;
+mod order;
 mod program;
 mod references;
 mod search;

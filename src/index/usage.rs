@@ -9,6 +9,7 @@ use super::{Program, WordHash};
 use crate::base::Name;
 use crate::base::source::{FileId, Span};
 use crate::ir::{Expr, ExprKind, ItemId, ItemKind, Node, Passing, Piece, Target, written_name};
+use crate::lang;
 
 #[derive(Clone, Copy, Hash)]
 pub(crate) enum Usage<'a> {
@@ -37,7 +38,7 @@ impl Program {
             return Vec::new();
         }
         let find = || {
-            self.items_at(file, self.occurrences(file, word))
+            self.items_at(file, self.likely_uses(file, word, usage))
                 .into_iter()
                 .filter(|&item| self.uses(item, word, usage))
                 .collect()
@@ -46,7 +47,19 @@ impl Program {
         known.entry((word.into(), FxBuildHasher.hash_one(usage))).or_insert_with(find).clone()
     }
 
-    /// The same within one item.
+    /// The occurrences of a word, but for those whose text shows that they are not used in this way.
+    fn likely_uses(&self, file: FileId, word: &str, usage: Usage) -> Vec<usize> {
+        let Some(frontend) = self.language(file).map(lang::frontend) else { return Vec::new() };
+        let (text, mut offsets) = (self.project.file(file).text_or_empty(), self.occurrences(file, word));
+        offsets.retain(|&at| match usage {
+            Usage::Call => frontend.may_be_called(&text[at + word.len()..]),
+            Usage::Store | Usage::OwnStore { .. } => frontend.may_be_stored(&text[at + word.len()..]),
+            _ => true,
+        });
+        offsets
+    }
+
+    /// The items within one that use a word in this way.
     pub fn usages_in(&self, item: ItemId, word: &str, usage: Usage) -> Vec<ItemId> {
         let mut users = self.users_in(item.file, word, usage);
         users.retain(|&user| self.item(item).span.contains(self.item(user).span));

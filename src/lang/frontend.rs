@@ -55,6 +55,11 @@ pub(crate) trait Sites {
     /// Whether a function, given its text, may have decorators. If not, it need not be parsed to be called.
     fn may_be_decorated(&self, function: &str) -> bool;
 
+    /// Whether a name that this text follows may be called there. If it is nowhere, its item need not be parsed.
+    fn may_be_called(&self, after: &str) -> bool;
+    /// The same for being assigned.
+    fn may_be_stored(&self, after: &str) -> bool;
+
     /// The comments that run to the end of their line, in order.
     fn line_comments(&self, text: &str) -> Vec<Range<usize>>;
 

@@ -81,6 +81,14 @@ impl Sites for Standalone {
         false
     }
 
+    fn may_be_called(&self, _: &str) -> bool {
+        true
+    }
+
+    fn may_be_stored(&self, _: &str) -> bool {
+        true
+    }
+
     fn line_comments(&self, text: &str) -> Vec<Range<usize>> {
         (self.line_comments)(text)
     }

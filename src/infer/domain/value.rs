@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::call::Callable;
 use super::client::{Builder, Client};
 use super::object::Object;
@@ -83,7 +85,7 @@ impl Value {
         let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
         let Some(first) = values.next() else { return Value::Never };
         let Some(second) = values.next() else { return first };
-        let (mut seen, mut distinct) = (Vec::with_capacity(4), Vec::with_capacity(4));
+        let (mut seen, mut distinct) = (SmallVec::<[_; 32]>::new(), SmallVec::<[_; 8]>::new());
         for value in [first, second].into_iter().chain(values) {
             for alternative in value.alternatives() {
                 let identity = alternative.identity();
@@ -96,7 +98,11 @@ impl Value {
                 return widen(&distinct, Some(Cause::Alternatives));
             }
         }
-        if distinct.len() > 1 { Value::Choice(distinct.into()) } else { distinct.pop().unwrap_or_default() }
+        if distinct.len() > 1 {
+            Value::Choice(distinct.iter_mut().map(std::mem::take).collect())
+        } else {
+            distinct.pop().unwrap_or_default()
+        }
     }
 
     /// Many ids or numbers are one unknown value, not so many cases. Words, which may be prefixes, and instances stay apart.
@@ -128,7 +134,8 @@ impl Value {
             (Value::Choice(a), Value::Choice(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Object(a), Value::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Function(a), Value::Function(b)) if Rc::ptr_eq(a, b) => true,
-
+            (Value::Client(a), Value::Client(b)) if Rc::ptr_eq(a, b) => true,
+            (Value::List(a), Value::List(b)) | (Value::Map(a), Value::Map(b)) => a.created == b.created,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self.identity() == other.identity(),
         }
     }

@@ -1,17 +1,24 @@
 //! What the name of a function says that it does.
 
-use super::words::{contains_any, is_one_of, starts_with_any};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::words::{is_one_of, starts_with_any};
+use crate::base::table::NameTable;
 use crate::ir::Protocol;
 
 /// Whether a function or attribute of this name may take part in making a key.
 pub(crate) fn may_make_key(name: &str) -> bool {
-    contains_any(name, "key Key KEY prefix format namespace")
+    ["key", "Key", "KEY", "prefix", "format", "namespace"].iter().any(|word| name.contains(word))
 }
 
 /// Whether a function or class of this name may give a key, a TTL or a stored value.
 pub(crate) fn may_make_data(name: &str) -> bool {
-    const WORDS: &str = "key prefix namespace ttl expir serial dump loads json pack to_dict as_dict script lua redis";
-    contains_any(&name.to_ascii_lowercase(), WORDS)
+    const WORDS: &str =
+        "(?i-u)key|prefix|namespace|ttl|expir|serial|dump|loads|json|pack|to_dict|as_dict|script|lua|redis";
+    static ANY: LazyLock<Regex> = LazyLock::new(|| Regex::new(WORDS).expect("the expression is valid"));
+    ANY.is_match(name)
 }
 
 pub(crate) fn gives_key(method: &str) -> bool {
@@ -43,7 +50,8 @@ pub(crate) fn is_common_method(method: &str) -> bool {
     const METHODS: &str = "add append clear close count create delete execute extend fetch filter find flush get insert \
         items join keys len list load lock new next open pop push put read remove run save send set start stop update \
         values wait write acquire release publish cancel reset connect commit";
-    is_one_of(method, METHODS) || Protocol::is_reserved(method)
+    static COMMON: NameTable<()> = NameTable::new(&[(METHODS, ())]);
+    COMMON.has(method) || Protocol::is_reserved(method)
 }
 
 /// Whether a function that a class has from outside makes an instance of it.

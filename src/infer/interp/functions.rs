@@ -210,9 +210,8 @@ impl Interpreter<'_> {
         self.push_frame(closure.home, closure.language);
         (self.frame_mut().locals.0, self.frame_mut().outer) = (locals, closure.outer);
         let values = self.match_arguments(function, &arguments);
-        let is_lead = self.is_recording() && closure.item.is_some_and(|item| self.leads().has_function(item));
         for (parameter, value) in function.parameters.iter().zip(values) {
-            let value = if is_lead { self.as_passed_ttl(value, parameter) } else { value };
+            let value = self.as_passed_ttl(value, parameter, closure.item);
             let value = match &parameter.annotation {
                 Some(declared) if matches!(parameter.kind, ParameterKind::Plain | ParameterKind::KeywordOnly) => {
                     let value = self.converted(&value, declared, closure.home, site).unwrap_or(value);

@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use crate::infer::domain::{Argument, Entry, Presence, Symbol, Value, external_symbol};
-use crate::infer::eval::{Depth, InContext, MakesValues};
+use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::guess;
 use crate::infer::state::Role;
 use crate::ir;
@@ -69,10 +69,13 @@ impl Interpreter<'_> {
     }
 
     /// A caller that passes a wrapper's optional TTL means one, just as it does when it passes one to a client.
-    pub fn as_passed_ttl(&mut self, value: Value, parameter: &ir::Parameter) -> Value {
+    pub fn as_passed_ttl(&mut self, value: Value, parameter: &ir::Parameter, wrapper: Option<ir::ItemId>) -> Value {
         let is_optional =
             parameter.default.as_ref().is_some_and(|it| matches!(it.kind, ExprKind::None | ExprKind::Int(0)));
-        if !is_optional || !guess::is_ttl(written_name(&parameter.name)) || self.frame().role != Role::Callee {
+        let is_passed = self.is_recording() && self.frame().role == Role::Callee;
+        // The leads are asked last, since a root runs again whenever they would answer otherwise.
+        let is_wrapper = || wrapper.is_some_and(|item| self.leads().has_function(item));
+        if !(is_optional && is_passed && guess::is_ttl(written_name(&parameter.name)) && is_wrapper()) {
             return value;
         }
         let meant = value.alternatives().iter().map(|given| {

@@ -1,5 +1,9 @@
 //! Turns values into key patterns.
 
+use std::iter::repeat_n;
+
+use rustc_hash::FxHashMap;
+
 use crate::base::Name;
 use crate::base::source::Span;
 use crate::infer::domain::filling_for;
@@ -53,14 +57,13 @@ impl Rendering {
         self
     }
 
-    fn then(&self, next: &Rendering) -> Rendering {
-        let mut both = self.clone();
-        next.pattern.parts().iter().for_each(|part| both.pattern.push(part));
-        both.template.0.extend_from_slice(&next.template.0);
-        both.sources.extend(&next.sources);
-        both.own_sources.extend(&next.own_sources);
-        both.cut = both.cut.or(next.cut);
-        both
+    fn then(mut self, next: &Rendering) -> Rendering {
+        next.pattern.parts().iter().for_each(|part| self.pattern.push(part));
+        self.template.0.extend_from_slice(&next.template.0);
+        self.sources.extend(&next.sources);
+        self.own_sources.extend(&next.own_sources);
+        self.cut = self.cut.or(next.cut);
+        self
     }
 }
 
@@ -100,18 +103,8 @@ fn unfold(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: 
     };
     let was_traced = !resolved.is(value);
     let resolved = eval.text_form(&resolved.present());
-    let mut renderings: Vec<Rendering> = Vec::new();
-    for alternative in resolved.alternatives() {
-        for rendering in render_one(eval, alternative, style, name, depth) {
-            match renderings.iter_mut().find(|known| known.pattern.identity() == rendering.pattern.identity()) {
-                // A value is a joined list only if that is all that it can be.
-                Some(known) if known.pattern.holes().any(|hole| hole.nature == Nature::Joined) => *known = rendering,
-                Some(_) => {}
-                None => renderings.push(rendering),
-            }
-        }
-    }
-
+    let found = resolved.alternatives().iter().flat_map(|value| render_one(eval, value, style, name, depth));
+    let mut renderings = distinct(found.collect());
     if depth > 0 && renderings.iter().any(|it| it.pattern.is_family() && it.pattern.texts().next().is_none()) {
         renderings.retain(|it| {
             !it.pattern.as_literal().is_some_and(|text| guess::is_sentinel(text) || guess::is_message(text))
@@ -125,6 +118,23 @@ fn unfold(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: 
         renderings.retain(|it| {
             it.pattern.as_literal().is_none_or(|text| text.contains(':') || (is_prefix && !guess::is_queue(name)))
         });
+    }
+    renderings
+}
+
+fn distinct(found: Vec<Rendering>) -> Vec<Rendering> {
+    if found.len() <= 1 {
+        return found;
+    }
+    let (mut renderings, mut positions) = (Vec::<Rendering>::new(), FxHashMap::default());
+    for rendering in found {
+        let position = *positions.entry(rendering.pattern.identity()).or_insert(renderings.len());
+        match renderings.get_mut(position) {
+            // A value is a joined list only if that is all that it can be.
+            Some(known) if known.pattern.holes().any(|hole| hole.nature == Nature::Joined) => *known = rendering,
+            Some(_) => {}
+            None => renderings.push(rendering),
+        }
     }
     renderings
 }
@@ -191,7 +201,8 @@ fn render_parts(eval: &mut dyn Eval, parts: &[TextPart], depth: usize) -> Vec<Re
                 }
             }
         };
-        renderings = renderings.iter().flat_map(|start| next.iter().map(|end| start.then(end))).collect();
+        let continued = |start| repeat_n(start, next.len()).zip(&next).map(|(start, end)| Rendering::then(start, end));
+        renderings = renderings.into_iter().flat_map(continued).collect();
     }
     renderings
 }

@@ -40,20 +40,27 @@ impl Interpreter<'_> {
             if this.run.mode == Mode::Survey && !classes.iter().any(|&class| this.is_open(class)) {
                 return this.as_declared_field(symbol, classes, name);
             }
-            let stored = this.stored_in(classes, name);
-            let is_telling = |value: &Value| match value {
-                Value::Symbol(inner) => {
-                    inner.declared.is_some()
-                        || matches!(inner.origin, Origin::Field(..) | Origin::Global(..) | Origin::Foreign(_))
-                }
-                other => !is_placeholder(other),
-            };
-            if !stored.alternatives().iter().any(is_telling) {
-                return None;
-            }
-            let deeper = if fields > 1 { this.through_fields(&stored, fields - 1) } else { stored };
-            Some(adopt(&deeper, symbol))
+            let key = (origin_key(symbol), fields);
+            let held = this.run.fields.get(&key).cloned().unwrap_or_else(|| this.held_in(classes, name, fields));
+            this.run.fields.insert(key, held.clone());
+            Some(adopt(&held?, symbol))
         })
+    }
+
+    /// What a field holds in any instance, as far as so many fields in a row show. None if that says nothing.
+    fn held_in(&mut self, classes: &[ItemId], name: &Name, fields: usize) -> Option<Value> {
+        let stored = self.stored_in(classes, name);
+        let is_telling = |value: &Value| match value {
+            Value::Symbol(inner) => {
+                inner.declared.is_some()
+                    || matches!(inner.origin, Origin::Field(..) | Origin::Global(..) | Origin::Foreign(_))
+            }
+            other => !is_placeholder(other),
+        };
+        if !stored.alternatives().iter().any(is_telling) {
+            return None;
+        }
+        Some(if fields > 1 { self.through_fields(&stored, fields - 1) } else { stored })
     }
 
     fn as_declared_class(&mut self, value: &Value) -> Value {

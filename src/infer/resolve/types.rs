@@ -56,7 +56,7 @@ impl Interpreter<'_> {
             Value::Symbol(symbol) => self.typed(declared, home, symbol),
             other => other.clone(),
         });
-        Value::any_of(refined.collect::<Vec<_>>())
+        Value::any_of(refined)
     }
 
     fn is_declared_carrier(&self, symbol: &Symbol) -> bool {

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::observations::Observations;
 use super::recorder::Recorder;
 use super::stack::Stack;
 use crate::index::PackageId;
-use crate::infer::domain::Fields;
+use crate::infer::domain::{Fields, Value};
 use crate::infer::limits::{LOOKUP_STEPS, MAX_LOOKUP_STEPS, MAX_ROOT_STEPS, MAX_RUN_STEPS, ROOT_STEPS};
 
 /// The low bits of a time count the ticks of its run, and the others tell which run that is.
@@ -33,6 +35,8 @@ pub(crate) struct Run {
     pub steps: u64,
     /// The fields of its function's receiver, which no other run may change.
     pub receiver: Option<Rc<Fields>>,
+    /// What the fields that it has looked into hold, by their origin and by how many more in a row were looked into.
+    pub fields: FxHashMap<(u64, usize), Option<Value>>,
     pub stack: Stack,
     pub recorder: Recorder,
     pub observations: Observations,

@@ -20,6 +20,15 @@ impl Sites for Python {
         function.starts_with('@')
     }
 
+    /// It may have type arguments or stand in brackets, and a comment may come between.
+    fn may_be_called(&self, after: &str) -> bool {
+        after.trim_start().starts_with(['(', '[', ')', '#', '\\'])
+    }
+
+    fn may_be_stored(&self, after: &str) -> bool {
+        !after.starts_with(['(', '[', '.'])
+    }
+
     fn line_comments(&self, text: &str) -> Vec<Range<usize>> {
         let comments_in = |gap: Range<usize>| {
             text[gap.clone()].split_inclusive(['\n', '\r']).scan(gap.start, |start, line| {

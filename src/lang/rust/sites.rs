@@ -52,6 +52,14 @@ impl Sites for Rust {
         false
     }
 
+    fn may_be_called(&self, _: &str) -> bool {
+        true
+    }
+
+    fn may_be_stored(&self, _: &str) -> bool {
+        true
+    }
+
     fn line_comments(&self, text: &str) -> Vec<Range<usize>> {
         self.prose(text).into_iter().filter(|comment| text[comment.start..].starts_with("//")).collect()
     }
