@@ -80,23 +80,6 @@ fn following_names_finds_what_running_everything_finds() {
 }
 
 #[test]
-fn the_number_of_threads_changes_nothing() {
-    let run = |threads: &str| {
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_keylint"));
-        command
-            .args(["check", "--format", "json"])
-            .current_dir(repository("fixtures/cases"))
-            .env("RAYON_NUM_THREADS", threads)
-            .output()
-            .unwrap()
-            .stdout
-    };
-    let alone = run("1");
-    assert!(alone.len() > 1000);
-    assert_eq!(alone, run("7"));
-}
-
-#[test]
 fn a_fan_out_is_priced_as_a_real_server_measured_it() {
     // `used_memory` of Redis 7.4.7 after running the loader, and after loading one Hash for each member.
     let (measured_now, measured_after) = (52_321_896.0, 19_441_672.0);

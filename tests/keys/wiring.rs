@@ -150,3 +150,20 @@ reader = Reader(Shelf())
 ";
     check(&[("a.py", source)], &["book:{uid} string unknown GET"]);
 }
+
+#[test]
+fn a_construction_and_a_store_are_found_however_they_are_laid_out() {
+    let class = "import redis
+class Shelf:
+    def __init__(self, prefix):
+        (self.prefix), self.r = prefix, redis.Redis()
+    def put(self, uid):
+        self.r.set(f'{self.prefix}:{uid}', 1)
+";
+    for made in
+        ["Shelf ('cart')", "(Shelf)('cart')", "Shelf[int]('cart')", "Shelf \\\n('cart')", "(Shelf # why\n('cart'))"]
+    {
+        let wiring = format!("from shelf import Shelf\ndef make():\n    return {made}\n");
+        check(&[("shelf.py", class), ("wiring.py", &wiring)], &["cart:{uid} string never SET"]);
+    }
+}

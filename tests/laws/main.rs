@@ -5,6 +5,7 @@ mod common;
 mod gaps;
 mod rewrites;
 mod spellings;
+mod threads;
 mod why;
 
 use std::path::{Path, PathBuf};

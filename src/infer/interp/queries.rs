@@ -266,6 +266,17 @@ mod tests {
     }
 
     #[test]
+    fn only_a_cycle_that_keeps_its_first_answers_is_noted() {
+        let is_noted = |spokes: usize| {
+            let needs: Vec<Vec<_>> = [(1..=spokes).collect()].into_iter().chain(vec![vec![0]; spokes]).collect();
+            let mut queries = Queries::default();
+            answer(&mut queries, &needs, 0);
+            queries.has_large_cycle
+        };
+        assert_eq!([MAX_CYCLE, MAX_CYCLE + 1].map(is_noted), [false, true]);
+    }
+
+    #[test]
     fn a_query_that_a_panic_left_open_is_asked_afresh() {
         let mut queries = Queries::<usize, u64>::default();
         assert!(matches!([queries.ask(&0), queries.ask(&0)], [Asked::Opened, Asked::Circular]));
