@@ -79,7 +79,10 @@ impl Explorer {
         let mut tasks = self.next_tasks(program);
         while !tasks.is_empty() && !crew.should_stop() {
             let roots = self.run_roots(crew, &leads, &tasks);
-            for (task, hops) in tasks.into_iter().take_while(|_| !crew.should_stop()).collect::<Vec<_>>() {
+            for (task, hops) in tasks {
+                if crew.should_stop() {
+                    break;
+                }
                 let needs = self.attempt(&mut crew.runner, &leads, task.item(), |this, engine| match &task {
                     Task::Function(item) => {
                         roots.get(item).into_iter().for_each(|root| this.absorb(engine, root, hops))
