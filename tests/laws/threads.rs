@@ -16,11 +16,11 @@ fn on_any_threads(folder: &Path, command: &str) -> Value {
     let run = |threads: &str| {
         let mut keylint = Command::new(env!("CARGO_BIN_EXE_keylint"));
         let ran = keylint.args([command, "--format", "json"]).current_dir(folder).env("RAYON_NUM_THREADS", threads);
-        serde_json::from_slice::<Value>(&ran.output().unwrap().stdout).unwrap()
+        String::from_utf8(ran.output().unwrap().stdout).unwrap()
     };
     let alone = run("1");
     ["2", "7"].into_iter().for_each(|threads| assert_eq!(run(threads), alone, "on {threads} threads"));
-    alone
+    serde_json::from_str(&alone).unwrap()
 }
 
 fn keys_of(files: &[(&str, &str)]) -> Vec<String> {
