@@ -60,6 +60,7 @@ fn join_open_patterns(groups: &mut Groups, guesses: &Guesses) {
             let mut patterns =
                 family.uses.iter().map(|it| &it.key).chain(family.declaration.iter().map(|it| &it.pattern));
             (place.0 != *identity
+                && fits_whole(group, identity, &place.0)
                 && is_written
                 && own.agrees(designs[place])
                 && patterns.any(|pattern| opens_values(&outline, pattern, guesses)))
@@ -80,6 +81,11 @@ fn join_open_patterns(groups: &mut Groups, guesses: &Guesses) {
     }
 }
 
+/// A group that is a family already must fit another as a whole, and not just by one of its members.
+fn fits_whole(group: &Group, identity: &str, family: &str) -> bool {
+    group.spellings.is_empty() || fillings(family, identity).is_some()
+}
+
 /// Whether the places that are opened hold values. A namespace, or a whole key behind a prefix, names a family.
 pub(super) fn opens_values(outline: &Outline, family: &Pattern, guesses: &Guesses) -> bool {
     let ends_in_key = matches!(family.parts().last(), Some(Part::Hole(hole))
@@ -94,6 +100,7 @@ fn join_siblings(groups: &mut Groups, guesses: &Guesses) {
     let mut siblings: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (place, group) in groups.iter().filter(|(_, group)| group.declaration.is_none()) {
         let outlines = templates(&group.uses).map(Outline::of_words).filter(|it| it.opened().next().is_some());
+        let outlines = outlines.filter(|it| fits_whole(group, &place.0, &it.identity()));
         let widest = outlines.min_by_key(|it| (it.identity().len(), it.identity()));
         if let Some(outline) = widest {
             siblings.entry((outline.identity(), place.1)).or_default().push((place.clone(), outline));
@@ -155,7 +162,8 @@ impl Key {
             _ => None,
         });
         let mut values: Vec<_> = runs.collect();
-        for found in self.spellings.iter().filter_map(|spelling| fillings(&self.pattern, spelling)) {
+        let identity = self.pattern.identity();
+        for found in self.spellings.iter().filter_map(|spelling| fillings(&identity, &spelling.identity())) {
             for ((_, known), value) in values.iter_mut().zip(found).filter(|(_, value)| !value.contains('\0')) {
                 known.insert(value);
             }

@@ -107,9 +107,8 @@ fn common_hole(held: &[(&Pattern, &Option<Name>)]) -> Hole {
     })
 }
 
-/// What a spelling has in each run of its family's placeholders.
-pub(super) fn fillings(family: &Pattern, spelling: &Pattern) -> Option<Vec<String>> {
-    let (family, spelling) = (family.identity(), spelling.identity());
+/// What a spelling has in each run of its family's placeholders. Both are given by their identities.
+pub(super) fn fillings(family: &str, spelling: &str) -> Option<Vec<String>> {
     let (first, later) = family.split_once('\0')?;
     let (between, last) = later.rsplit_once('\0').map_or((None, later), |(between, last)| (Some(between), last));
     let mut rest = spelling.strip_prefix(first)?.strip_suffix(last)?;

@@ -120,3 +120,16 @@ fn a_family_is_reported_at_its_builder_and_can_be_suppressed_at_a_caller() {
     assert_eq!(lines(""), [4]);
     assert!(lines("  # keylint: ignore[missing-ttl] kept").is_empty());
 }
+
+#[test]
+fn a_family_does_not_join_another_that_only_one_of_its_members_fits() {
+    let source = format!(
+        "{CLIENT}def hold(hall, wing, row):\n    r.set(f'{{hall}}:{{wing}}:{{row}}', 1, ex=60)
+def a(row): hold('north', 'west', row)\ndef b(row): hold('south', 'west', row)
+def c(wing, row): hold('south', wing, row)\ndef d(hall, row): hold(hall, 'west', row)"
+    );
+    check(
+        &[("a.py", &source)],
+        &["south:{wing}:{row} string always 60s SET", "{hall}:west:{row} string always 60s SET"],
+    );
+}
