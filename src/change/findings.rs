@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::edits::{Edits, Tree};
 use super::identity::{self, Identity, Pairing, without_names};
 use super::{Base, KeyChanges};
 use crate::analysis::Analysis;
@@ -71,7 +72,8 @@ impl<'a> Findings<'a> {
     }
 
     /// A finding is not mended if it went with a bound, gave way to another, or is in a file that no longer parses.
-    pub fn are_fixed(&self, skipped: &[PathBuf], present: &[Analysis], losses: &[(usize, Loss)]) -> Vec<bool> {
+    pub fn are_fixed(&self, skipped: &[PathBuf], edits: &Edits, losses: &[(usize, Loss)]) -> Vec<bool> {
+        let (present, has_new_settings) = (edits.analyses(Tree::New), edits.touch_settings());
         let is_fixed = |old: &Sighting| {
             let is_unseen = skipped.iter().any(|place| old.file.starts_with(place))
                 || old.identity.key.as_ref().is_some_and(|key| self.keys.unseen.contains(key));
@@ -87,9 +89,30 @@ impl<'a> Findings<'a> {
                     && new.identity.key == old.identity.key
                     && ABSENT_BOUND_RULES.contains(&new.finding.rule)
             });
-            self.base.is_target(&old.file) && !is_unseen && !has_lost_bound && !is_replaced
+            self.base.is_target(&old.file)
+                && !(is_unseen || has_lost_bound || is_replaced)
+                && (has_new_settings || self.is_near_edit(old, edits))
         };
         (0..self.old.len()).map(|position| self.gone.contains(&position) && is_fixed(&self.old[position])).collect()
+    }
+
+    /// Whether the change has to do with a finding of the revision. If not, keylint has only lost sight of it.
+    fn is_near_edit(&self, old: &Sighting, edits: &Edits) -> bool {
+        let (program, finding) = (&old.analysis.program, old.finding);
+        let function = |span| program.function_at(span).map_or(span, |function| program.item(function).span);
+        let mut spans = finding.labels().map(|(span, _)| span).chain([finding.span]).map(function);
+        let has_edited_use = |tree| {
+            edits.analyses(tree).iter().any(|analysis| {
+                let keys = analysis.keyspace.keys.iter().filter(|key| old.is_about(&key.pattern));
+                keys.flat_map(|key| analysis.keyspace.around(key))
+                    .any(|it| edits.touch_use(tree, analysis.project(), it))
+            })
+        };
+        let changed = self.keys.changed.iter().chain(self.keys.bumped()).map(|(_, new)| new);
+        finding.key.is_none()
+            || spans.any(|span| edits.touch(Tree::Old, &program.project, span))
+            || changed.chain(&self.keys.added).chain(&self.keys.removed).any(|key| old.is_about(&key.pattern))
+            || [Tree::Old, Tree::New].into_iter().any(has_edited_use)
     }
 
     /// The new warnings and errors.

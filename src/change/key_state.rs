@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Analysis;
 use crate::base::wording::{listed, number};
 use crate::change::identity::without_names;
-use crate::keyspace::estimate::{Basis, Estimate};
+use crate::keyspace::estimate::{Basis, Estimate, VALUE_SIZE};
 use crate::keyspace::unit_price::UnitPrice;
 use crate::keyspace::{Key, Lifetime};
 use crate::plan::Capacity;
@@ -74,6 +74,19 @@ impl KeyState {
         self.loses_ttl(old) && self.lifetime == Lifetime::Never && can_grow
     }
 
+    /// Whether both have one type, in one store, and the same TTL or none that is known.
+    pub(super) fn is_kept_like(&self, other: &Self) -> bool {
+        let facts = |it: &Self| (it.data_type, it.lifetime.expires().then_some((it.lifetime, it.ttl_millis)));
+        facts(self) == facts(other)
+            && (&self.project, &self.store, self.model.release) == (&other.project, &other.store, other.model.release)
+    }
+
+    /// Whether the lifetime or the size of the value is known for only one of two keys with the same count.
+    pub(super) fn has_other_unknowns(&self, other: &Self) -> bool {
+        let unknowns = |it: &Self| (it.lifetime == Lifetime::Unknown, it.estimate.assumed.contains(&VALUE_SIZE));
+        unknowns(self) != unknowns(other) && self.estimate.shape.count == other.estimate.shape.count
+    }
+
     pub(super) fn priced_as(&self, other: &Self) -> Self {
         Self { estimate: other.estimate.clone(), ..self.clone() }
     }
@@ -111,6 +124,12 @@ impl KeyState {
     pub fn description(&self) -> String {
         let writer = self.library.map(|title| format!(", by {title}")).unwrap_or_default();
         format!("{}, {}{writer}", self.type_name(), self.lifetime_text)
+    }
+
+    /// Its [`Self::differences`], after its old pattern if it has joined or left a family.
+    pub fn changes(&self, old: &Self) -> Vec<String> {
+        let former = (old.pattern.identity() != self.pattern.identity()).then(|| format!("was `{}`", old.pattern));
+        former.into_iter().chain(self.differences(old)).collect()
     }
 
     /// What has changed since `old`, in phrases.

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::edits::Tree;
 use super::identity::{Pairing, without_names};
 use super::key_state::{KeyState, priced};
 use super::versions::{self, Bump};
+use super::writes::Writes;
 use crate::redis::pattern::Pattern;
 
 /// How alike two patterns must be for one to pass as the other's new name when their writes differ too.
@@ -22,6 +24,8 @@ pub(crate) struct KeyChanges {
     /// Over all keys but those that lose their TTL. It includes the key tables of the database, which grow in steps.
     pub delta_bytes: i128,
     pub delta_money: Option<f64>,
+    /// The patterns that have joined a family or left one, before and after.
+    regrouped: Vec<(Pattern, Pattern)>,
     /// What each key that has a count in both trees adds, the unchanged ones with their share of those tables.
     increases: Vec<(KeyState, i128)>,
     /// The patterns, without placeholder names, that cannot be compared because a file was skipped.
@@ -38,39 +42,58 @@ pub(crate) struct Total {
 
 impl KeyChanges {
     /// `skipped` is what could not be analysed in the working tree.
-    pub(super) fn between(old: &[KeyState], new: &[KeyState], skipped: &[PathBuf]) -> Self {
+    pub(super) fn between(old: &[KeyState], new: &[KeyState], writes: &Writes, skipped: &[PathBuf]) -> Self {
         let pairing = Pairing::new(old, new)
             .by(|it| (it.pattern.identity(), &it.project, &it.store))
             .by(|it| (it.pattern.identity(), &it.project))
             .by(|it| (it.pattern.identity(), &it.home_file))
+            // Where a family splits, the part that has changed is the one to compare with it.
+            .by_test(|old, new| !old.is_kept_like(new) && writes.are_shared(old, new))
+            .by_test(|old, new| writes.are_shared(old, new))
             .by(|it| (versions::unversioned(it), &it.project, &it.store));
         // A file can be skipped in part, and then the keys in the rest of it are still compared.
         let is_unseen = |old: &KeyState, new: Option<&KeyState>| {
             old.mentions_in(skipped) > new.map_or(0, |new| new.mentions_in(skipped))
         };
-        let (mut unseen, removed): (Vec<_>, Vec<_>) =
+        let (mut unseen, gone): (Vec<_>, Vec<_>) =
             pairing.gone().map(|(_, old)| old.clone()).partition(|old| is_unseen(old, None));
+        let (respelt, mut removed): (Vec<_>, Vec<_>) =
+            gone.into_iter().partition(|old| writes.persist_all_round(Tree::Old, old));
+        let is_compared =
+            |(old, new): &(Option<&KeyState>, &KeyState)| old.is_some() || !writes.persist_all_round(Tree::New, new);
+        let pairs: Vec<_> = pairing.pairs().filter(is_compared).collect();
+        let is_respelt = |old, new: &KeyState| !new.differences(old).is_empty() && writes.are_respelt(old, new);
         // A key that is not compared keeps its old estimate, so that it does not change the size of the shared tables.
-        let counted = pairing.pairs().map(|(old, new)| match old {
-            Some(old) if is_unseen(old, Some(new)) || new.loses_ttl(old) => new.priced_as(old),
+        let counted = pairs.iter().map(|&(old, new)| match old {
+            Some(old) if is_unseen(old, Some(new)) || new.loses_ttl(old) || is_respelt(old, new) => new.priced_as(old),
             Some(old) => new.stretched_from(old),
             None => new.clone(),
         });
-        let counted = priced(counted.chain(unseen.iter().cloned()).collect());
-        let (mut added, mut changed, mut bumped) = (Vec::new(), Vec::new(), Vec::new());
+        let counted = priced(counted.chain(unseen.iter().cloned()).chain(respelt).collect());
+        let (mut added, mut changed, mut bumped, mut regrouped) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut increases =
             Vec::from_iter(removed.iter().filter_map(|old| Some((old.clone(), -i128::from(old.counted_bytes?)))));
-        for ((old, new), counted) in pairing.pairs().zip(&counted) {
+        // A key that has joined a family, or left one, is in the total. It gets no row, since it is written as before.
+        removed.retain(|old| !writes.persist(Tree::Old, old));
+        for (&(old, new), counted) in pairs.iter().zip(&counted) {
             // To declare the count of a key that was there before adds nothing.
             let bytes = counted.counted_bytes.zip(old.map_or(Some(0), |old| old.counted_bytes));
             increases.extend(bytes.map(|(new, old)| (counted.clone(), i128::from(new) - i128::from(old))));
-            let after = |old: &KeyState| if new.loses_ttl(old) { new.clone() } else { counted.clone() };
-            match old {
-                None => added.push(counted.clone()),
-                Some(old) if is_unseen(old, Some(new)) => unseen.push(old.clone()),
-                Some(old) if old.pattern.identity() != new.pattern.identity() => bumped.push((old.clone(), after(old))),
-                Some(old) if !new.differences(old).is_empty() => changed.push((old.clone(), after(old))),
-                Some(_) => {}
+            let Some(old) = old else {
+                added.extend((!writes.persist(Tree::New, new)).then(|| counted.clone()));
+                continue;
+            };
+            let after = || if new.loses_ttl(old) { new.clone() } else { counted.clone() };
+            let has_new_pattern = old.pattern.identity() != new.pattern.identity();
+            if is_unseen(old, Some(new)) {
+                unseen.push(old.clone());
+            } else if has_new_pattern && !writes.are_shared(old, new) {
+                bumped.push((old.clone(), after()));
+            } else {
+                regrouped.extend(has_new_pattern.then(|| (old.pattern.clone(), new.pattern.clone())));
+                if !new.changes(old).is_empty() && !writes.are_respelt(old, new) {
+                    changed.push((old.clone(), after()));
+                }
             }
         }
         let bytes = |keys: &[KeyState]| keys.iter().map(KeyState::bytes).sum::<i128>();
@@ -82,6 +105,7 @@ impl KeyChanges {
             unseen: unseen.iter().map(|key| without_names(&key.pattern.to_string())).collect(),
             changed,
             bumps: versions::group(bumped),
+            regrouped,
             increases,
             delta_bytes: bytes(&counted) - bytes(old),
             delta_money: match (money(old), money(&counted)) {
@@ -118,8 +142,10 @@ impl KeyChanges {
     /// What a key of the revision is called now.
     pub(super) fn successor<'p>(&'p self, pattern: &'p Pattern) -> &'p Pattern {
         let renamed = self.renames.iter().map(|&(old, new)| (&self.removed[old], &self.added[new]));
-        let mut pairs = self.bumped().map(|(old, new)| (old, new)).chain(renamed);
-        pairs.find(|(old, _)| old.pattern.identity() == pattern.identity()).map_or(pattern, |(_, new)| &new.pattern)
+        let keys = self.bumped().map(|(old, new)| (old, new)).chain(renamed);
+        let regrouped = self.regrouped.iter().map(|(old, new)| (old, new));
+        let mut pairs = keys.map(|(old, new)| (&old.pattern, &new.pattern)).chain(regrouped);
+        pairs.find(|(old, _)| old.identity() == pattern.identity()).map_or(pattern, |(_, new)| new)
     }
 }
 

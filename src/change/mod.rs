@@ -3,6 +3,7 @@
 mod base;
 pub(crate) mod baseline;
 mod bounds;
+mod edits;
 mod findings;
 mod git;
 mod hazards;
@@ -12,14 +13,17 @@ mod keys;
 mod renames;
 mod snapshot;
 mod versions;
+mod writes;
 
 use std::path::Path;
 
 pub(crate) use self::base::Base;
+use self::edits::Edits;
 use self::findings::Findings;
 pub(crate) use self::hazards::{Hazard, VERSION_BUMP};
 pub(crate) use self::key_state::KeyState;
 pub(crate) use self::keys::KeyChanges;
+use self::writes::Writes;
 use crate::analysis::{self, Analysis};
 use crate::project::config::Increase;
 use crate::project::{CONFIG_NAME, Project};
@@ -43,8 +47,9 @@ impl Change {
     pub fn between(base: Base, present: &[Analysis], selection: &Selection, limit: Option<Increase>) -> Self {
         let (renamed, mirrored) = (|it: &Path| base.renamed(it), |it: &Path| base.mirror(it));
         let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| mirrored(&it.location)).collect();
-        let old_keys = key_state::states(&base.analyses, &renamed);
-        let keys = KeyChanges::between(&old_keys, &key_state::states(present, &mirrored), &skipped);
+        let (old, new) = (key_state::states(&base.analyses, &renamed), key_state::states(present, &mirrored));
+        let edits = Edits::between(&base, present);
+        let keys = KeyChanges::between(&old, &new, &Writes::between(&edits, &old, &new), &skipped);
         let losses = bounds::losses(&base, present, &keys);
         let findings = Findings::between(&base, present, &keys);
         let own_findings = present.iter().enumerate().map(|(position, analysis)| {
@@ -62,7 +67,7 @@ impl Change {
         Self {
             own_findings: own_findings.collect(),
             is_old: findings.are_old(),
-            is_fixed: findings.are_fixed(&skipped, present, &losses),
+            is_fixed: findings.are_fixed(&skipped, &edits, &losses),
             hazards: hazards::find(&keys),
             keys,
             base,

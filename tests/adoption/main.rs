@@ -13,3 +13,4 @@ mod prices;
 mod recipes;
 mod release;
 mod scratch;
+mod spelling;

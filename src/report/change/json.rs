@@ -13,7 +13,7 @@ pub(crate) fn render(analyses: &[Analysis], change: &Change, view: &View) -> Str
     let changed = change.keys.changed.iter().map(|(old, new)| {
         let mut entry = key(new);
         entry["before"] = key(old);
-        entry["changes"] = json!(new.differences(old));
+        entry["changes"] = json!(new.changes(old));
         entry["loses_ttl"] = json!(new.loses_ttl(old));
         entry["unbounded"] = json!(new.becomes_unbounded(old));
         entry

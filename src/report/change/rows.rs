@@ -57,9 +57,10 @@ impl Memory {
 pub(super) fn rows(keys: &KeyChanges) -> Vec<Row> {
     let added = keys.added.iter().map(|key| row("adds", key, key.description(), memory(None, Some(key))));
     let removed = keys.removed.iter().map(|key| row("removes", key, key.description(), memory(Some(key), None)));
-    let pairs = keys.changed.iter().chain(keys.bumped()).filter(|(old, new)| !new.differences(old).is_empty());
-    let changed = pairs.map(|(old, new)| {
-        let row = row("changes", new, new.differences(old).join(", "), memory(Some(old), Some(new)));
+    let changed = keys.changed.iter().map(|(old, new)| (old, new, new.changes(old)));
+    let pairs = changed.chain(keys.bumped().map(|(old, new)| (old, new, new.differences(old))));
+    let changed = pairs.filter(|(.., phrases)| !phrases.is_empty()).map(|(old, new, phrases)| {
+        let row = row("changes", new, phrases.join(", "), memory(Some(old), Some(new)));
         if new.loses_ttl(old) { without_ttl(row, old, new) } else { row }
     });
     let mut rows: Vec<_> = added.chain(changed).chain(removed).collect();
