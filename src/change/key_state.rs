@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Analysis;
 use crate::base::wording::{listed, number};
 use crate::change::identity::without_names;
-use crate::keyspace::estimate::{Basis, Estimate, VALUE_SIZE};
+use crate::keyspace::estimate::{Basis, Estimate};
 use crate::keyspace::unit_price::UnitPrice;
 use crate::keyspace::{Key, Lifetime};
 use crate::plan::Capacity;
@@ -16,6 +16,7 @@ use crate::project::CONFIG_NAME;
 use crate::redis::commands::DataType;
 use crate::redis::cost::{Model, Price, Shape};
 use crate::redis::pattern::Pattern;
+use crate::trace::Kind;
 
 #[derive(Clone)]
 pub(crate) struct KeyState {
@@ -51,6 +52,8 @@ pub(crate) struct KeyState {
     lifetime_text: String,
     /// By their names without placeholder names.
     fields: BTreeMap<String, String>,
+    /// Whether its lifetime is unknown, and then the kind and the size of each value.
+    unknowns: Vec<bool>,
 }
 
 impl KeyState {
@@ -81,10 +84,9 @@ impl KeyState {
             && (&self.project, &self.store, self.model.release) == (&other.project, &other.store, other.model.release)
     }
 
-    /// Whether the lifetime or the size of the value is known for only one of two keys with the same count.
+    /// Whether the lifetime or a value is known for only one of two keys with the same count.
     pub(super) fn has_other_unknowns(&self, other: &Self) -> bool {
-        let unknowns = |it: &Self| (it.lifetime == Lifetime::Unknown, it.estimate.assumed.contains(&VALUE_SIZE));
-        unknowns(self) != unknowns(other) && self.estimate.shape.count == other.estimate.shape.count
+        self.unknowns != other.unknowns && self.estimate.shape.count == other.estimate.shape.count
     }
 
     pub(super) fn priced_as(&self, other: &Self) -> Self {
@@ -216,6 +218,8 @@ fn state(analysis: &Analysis, key: &Key, origin: (usize, usize), comparable: &dy
         *mentions.entry(span.file).or_insert(0) += 1;
     }
     let estimate = key.estimate(&analysis.schema);
+    let values = key.value.iter().chain(key.fields.iter().map(|field| &field.value));
+    let unknowns = values.flat_map(|it| [it.kind == Kind::Unknown, it.bytes.is_none()]);
     KeyState {
         mentions: mentions
             .into_iter()
@@ -243,5 +247,6 @@ fn state(analysis: &Analysis, key: &Key, origin: (usize, usize), comparable: &dy
         model: store.model,
         lifetime_text: key.lifetime_text(),
         fields: fields.map(|name| (without_names(&name), name)).collect(),
+        unknowns: [key.lifetime == Lifetime::Unknown].into_iter().chain(unknowns).collect(),
     }
 }
