@@ -91,8 +91,15 @@ impl Library {
 
     /// The library that a dotted path such as `redis.asyncio.Redis` belongs to.
     pub fn of_path(language: Language, path: &str) -> Option<Library> {
+        static BY_MODULE: LazyLock<rustc_hash::FxHashMap<(Language, &str), Library>> = LazyLock::new(|| {
+            let modules = |&(library, spec): &(Library, &'static ClientSpec)| {
+                spec.modules.iter().filter_map(move |&module| Some(((spec.language?, module), library)))
+            };
+            // The first library with a module wins.
+            LIBRARIES.iter().rev().flat_map(modules).collect()
+        });
         let mut steps = path.split('.').take(Dialect::of(language).path_steps);
-        steps.find_map(|step| Self::all_in(language).find(|library| library.spec().modules.contains(&step)))
+        steps.find_map(|step| BY_MODULE.get(&(language, step)).copied())
     }
 
     /// What the last name of a path into this library is.

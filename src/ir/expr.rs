@@ -187,10 +187,11 @@ pub(crate) struct Loop {
     pub accumulators: Vec<Name>,
 }
 
+/// Its parts are shared, since every value that is declared to be of it holds a copy.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Type {
-    pub path: Vec<Name>,
-    pub arguments: Vec<Type>,
+    pub path: Arc<[Name]>,
+    pub arguments: Arc<[Type]>,
 }
 
 impl Type {
@@ -199,7 +200,11 @@ impl Type {
     pub const LIST: &str = "list";
 
     pub fn named(name: &str, arguments: Vec<Type>) -> Self {
-        Self { path: vec![name.into()], arguments }
+        Self::new(vec![name.into()], arguments)
+    }
+
+    pub fn new(path: Vec<Name>, arguments: Vec<Type>) -> Self {
+        Self { path: path.into(), arguments: if arguments.is_empty() { Arc::default() } else { arguments.into() } }
     }
 
     pub fn name(&self) -> &str {
@@ -208,7 +213,8 @@ impl Type {
 }
 
 impl Call {
-    pub fn new(callee: Expr, arguments: Vec<Argument>, name_span: Span) -> Box<Self> {
+    pub fn new(callee: Expr, mut arguments: Vec<Argument>, name_span: Span) -> Box<Self> {
+        arguments.shrink_to_fit();
         Box::new(Self { callee, arguments, name_span, is_awaited: false })
     }
 }
@@ -224,7 +230,15 @@ impl Piece {
 }
 
 impl ExprKind {
-    pub fn at(self, span: Span) -> Expr {
+    /// The IR is most of an analysis's memory, so its lists keep no room to grow.
+    pub fn at(mut self, span: Span) -> Expr {
+        match &mut self {
+            ExprKind::Template(pieces) => pieces.shrink_to_fit(),
+            ExprKind::Block(parts) | ExprKind::Opaque(parts) => parts.shrink_to_fit(),
+            ExprKind::List(items) => items.shrink_to_fit(),
+            ExprKind::Map(entries) => entries.shrink_to_fit(),
+            _ => {}
+        }
         Expr { kind: self, span }
     }
 }

@@ -118,7 +118,7 @@ fn build(settings: &str, traces: &[&[&str]]) -> Keyspace {
     let (config, schema) = Config::parse(project.set_text("keylint.toml".as_ref(), settings), settings, &[]).unwrap();
     let trace = |(lines, start): (&&[&str], u32)| {
         let accesses = lines.iter().zip(0..).map(|(line, order)| access(line, order, start + order)).collect();
-        let branches = vec![Branch { live_arms: vec![0, 1], ..Branch::default() }];
+        let branches = vec![Branch { live_arms: smallvec::smallvec![0, 1], ..Branch::default() }];
         Arc::new(Trace { accesses, branches, ..Trace::default() })
     };
     let traces = traces.iter().zip((0..).step_by(100)).map(trace).collect();

@@ -9,6 +9,8 @@ mod template;
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 pub(crate) use self::gap::{Cause, Gap};
 pub(crate) use self::guesses::Guesses;
 pub(crate) use self::template::{Filling, Template};
@@ -87,7 +89,7 @@ pub(crate) struct Trace {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Branch {
     /// The arms that do not end in an error.
-    pub live_arms: Vec<u16>,
+    pub live_arms: SmallVec<[u16; 8]>,
     /// For a loop, how often it runs if that is known.
     pub repeats: Option<Option<u64>>,
     /// The call whose reply decides it.

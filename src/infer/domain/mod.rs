@@ -8,6 +8,7 @@ mod object;
 mod sequence;
 mod symbol;
 mod text;
+mod union;
 mod value;
 
 pub(super) use self::call::{

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::union::Identities;
 use super::value::Value;
 use crate::infer::limits::MAX_ENTRIES;
 
@@ -71,8 +72,9 @@ pub(crate) fn align(lists: Vec<Vec<Entry>>) -> Vec<Entry> {
     let placed = (0..shared)
         .map(|at| Entry::item(Value::any_of(lists.iter().map(|list| list[at].value.clone())), Presence::Once));
     let mut entries: Vec<_> = placed.collect();
+    let mut seen = Identities::default();
     for entry in lists.iter().flat_map(|list| &list[shared..]).take(MAX_ENTRIES) {
-        if !entries[shared..].iter().any(|earlier| earlier.value.is(&entry.value)) {
+        if seen.insert(entry.value.identity()) {
             entries.push(Entry { presence: entry.presence.and(Presence::Maybe), ..entry.clone() });
         }
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHasher;
 
 use super::call::DeferredCall;
-use super::value::Value;
+use super::value::{Dependence, Value};
 use crate::base::Name;
 use crate::infer::guess;
 use crate::ir::{ItemId, Type};
@@ -103,10 +103,11 @@ impl Symbol {
         let (mut is_fresh, mut shared) = (None, None);
         for operand in operands {
             symbol.id = hash((symbol.id, operand.identity()));
-            symbol.inputs |= operand.inputs();
+            let Dependence { inputs, taint, nature } = operand.dependence();
+            symbol.inputs |= inputs;
             symbol.source = symbol.source.or_else(|| operand.as_symbol()?.source);
-            symbol.taint = symbol.taint.or_else(|| operand.taint());
-            if let Some(nature) = operand.nature() {
+            symbol.taint = symbol.taint.or(taint);
+            if let Some(nature) = nature {
                 is_fresh = is_fresh.or(matches!(nature, Nature::Random | Nature::Clock).then_some(nature));
                 shared = Some(if shared.is_none_or(|shared| shared == nature) { nature } else { Nature::Varying });
             }

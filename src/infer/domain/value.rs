@@ -3,14 +3,13 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use super::call::Callable;
 use super::client::{Builder, Client};
 use super::object::Object;
 use super::sequence::{Presence, Sequence};
 use super::symbol::{Inputs, Symbol, hash};
 use super::text::{TextPart, literals, may_be_key};
+use super::union::Union;
 use crate::base::source::Span;
 use crate::base::{Language, Name};
 use crate::infer::limits::{MAX_ALTERNATIVES, MAX_PASSED_VALUES, SEARCH_DEPTH, SEARCH_WIDTH};
@@ -55,6 +54,15 @@ pub(crate) enum Value {
     Choice(Rc<[Value]>),
 }
 
+/// What the unknown parts of a value rest on, found in one pass over it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dependence {
+    pub inputs: Inputs,
+    pub taint: Option<Taint>,
+    /// That of the first part which is no setting, if there is one.
+    pub nature: Option<Nature>,
+}
+
 impl Value {
     pub fn int(number: i64) -> Value {
         Value::Int(number, Unit::Unknown)
@@ -85,24 +93,14 @@ impl Value {
         let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
         let Some(first) = values.next() else { return Value::Never };
         let Some(second) = values.next() else { return first };
-        let (mut seen, mut distinct) = (SmallVec::<[_; 32]>::new(), SmallVec::<[_; 8]>::new());
-        for value in [first, second].into_iter().chain(values) {
-            for alternative in value.alternatives() {
-                let identity = alternative.identity();
-                if !seen.contains(&identity) {
-                    seen.push(identity);
-                    distinct.push(alternative.clone());
-                }
-            }
-            if distinct.len() > MAX_ALTERNATIVES {
-                return widen(&distinct, Some(Cause::Alternatives));
+        let mut union = Union::of(first);
+        for value in [second].into_iter().chain(values) {
+            union.add(value);
+            if union.len() > MAX_ALTERNATIVES {
+                return widen(union.finish().alternatives(), Some(Cause::Alternatives));
             }
         }
-        if distinct.len() > 1 {
-            Value::Choice(distinct.iter_mut().map(std::mem::take).collect())
-        } else {
-            distinct.pop().unwrap_or_default()
-        }
+        union.finish()
     }
 
     /// Many ids or numbers are one unknown value, not so many cases. Words, which may be prefixes, and instances stay apart.
@@ -131,7 +129,9 @@ impl Value {
         match (self, other) {
             (Value::Symbol(a), Value::Symbol(b)) => a.id == b.id,
             (Value::Text(a), Value::Text(b)) if Rc::ptr_eq(a, b) => true,
-            (Value::Choice(a), Value::Choice(b)) if Rc::ptr_eq(a, b) => true,
+            (Value::Choice(a), Value::Choice(b)) => {
+                Rc::ptr_eq(a, b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.is(b))
+            }
             (Value::Object(a), Value::Object(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Function(a), Value::Function(b)) if Rc::ptr_eq(a, b) => true,
             (Value::Client(a), Value::Client(b)) if Rc::ptr_eq(a, b) => true,
@@ -271,16 +271,7 @@ impl Value {
 
     /// The parameters of the root that it depends on.
     pub fn inputs(&self) -> Inputs {
-        let inputs = Cell::new(0);
-        self.find(SEARCH_DEPTH, &|value| {
-            match value {
-                Value::Symbol(symbol) => inputs.update(|known| known | symbol.inputs),
-                Value::Object(object) => inputs.update(|known| known | object.inputs),
-                _ => {}
-            }
-            None::<()>
-        });
-        inputs.get()
+        self.dependence().inputs
     }
 
     /// Whether it is, or is a text or list made with, a whole parameter of the root.
@@ -298,13 +289,25 @@ impl Value {
 
     /// None for a value that is fixed.
     pub fn nature(&self) -> Option<Nature> {
-        let of = |value: &Value| match value {
-            Value::Symbol(symbol) => Some(symbol.nature),
-            Value::Object(_) => Some(Nature::Varying),
-            _ => None,
-        };
-        let varying = self.find(SEARCH_DEPTH, &|value| of(value).filter(|&nature| nature != Nature::Config));
-        varying.or_else(|| self.find(SEARCH_DEPTH, &of))
+        self.dependence().nature
+    }
+
+    pub fn dependence(&self) -> Dependence {
+        let found = Cell::new(Dependence::default());
+        self.find(SEARCH_DEPTH, &|value| {
+            let (inputs, taint, nature) = match value {
+                Value::Symbol(symbol) => (symbol.inputs, symbol.taint, symbol.nature),
+                Value::Object(object) => (object.inputs, object.taint, Nature::Varying),
+                _ => return None::<()>,
+            };
+            found.update(|known| Dependence {
+                inputs: known.inputs | inputs,
+                taint: known.taint.or(taint),
+                nature: known.nature.filter(|&it| it != Nature::Config).or(Some(nature)),
+            });
+            None
+        });
+        found.get()
     }
 
     /// The first answer for this value or for something in it.

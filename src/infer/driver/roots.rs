@@ -79,10 +79,13 @@ pub(super) fn run(engine: &mut dyn Engine, root: &Root) -> (Outcome, Carried) {
     let released = take(&mut engine.recorder().released);
     let released = patterns(engine, &released);
 
-    let outermost = |functions: Vec<ItemId>| {
+    let outermost = |mut functions: Vec<ItemId>| {
+        functions.sort_unstable();
+        functions.dedup();
         let mut functions: Vec<_> = functions.into_iter().map(|function| program.outermost(function)).collect();
         functions.sort();
         functions.dedup();
+        functions.shrink_to_fit();
         functions
     };
     let Observations { entered, effective, routes, passed_over, cut_offs, apart, open, is_plainly_open, .. } =

@@ -24,7 +24,7 @@ pub(crate) trait TakesPaths<'p>: InContext<'p> {
     /// Does work that may not happen, and that assigns no local.
     fn maybe<T>(&mut self, cause: Option<Taint>, work: impl FnOnce(&mut Self) -> T) -> T {
         self.within(
-            Branch { live_arms: vec![0, 1], reply: cause.map(|taint| taint.call), ..Branch::default() },
+            Branch { live_arms: smallvec::smallvec![0, 1], reply: cause.map(|taint| taint.call), ..Branch::default() },
             Presence::Maybe,
             work,
         )
@@ -36,9 +36,11 @@ pub(crate) trait TakesPaths<'p>: InContext<'p> {
             Presence::Once => work(self),
             Presence::Maybe => self.maybe(None, work),
             // Rules take a loop to run at least once, so it has no other arm.
-            Presence::Many(turns) => {
-                self.within(Branch { live_arms: vec![0], repeats: Some(turns), ..Branch::default() }, presence, work)
-            }
+            Presence::Many(turns) => self.within(
+                Branch { live_arms: smallvec::smallvec![0], repeats: Some(turns), ..Branch::default() },
+                presence,
+                work,
+            ),
         }
     }
 

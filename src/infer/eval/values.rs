@@ -62,9 +62,11 @@ pub(crate) trait MakesValues<'p>: InContext<'p> {
 
     /// The part of a value that is neither none nor a failure; unknown if there is no such part.
     fn unwrapped(&mut self, value: &Value) -> Value {
+        if !value.alternatives().iter().any(Value::is_absent) {
+            return value.clone();
+        }
         match value.present() {
-            Value::Never if !matches!(value, Value::Never) => self.unknown(),
-            present if present.is(value) => present,
+            Value::Never => self.unknown(),
             // `Option` and `Result` are one here, so the none that is dropped may have been of an inner one.
             present => Value::any_of(present.alternatives().iter().map(Value::maybe_absent)),
         }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::words::{is_one_of, starts_with_any};
+use super::words::{any_word, starts_with_any};
 use crate::base::table::NameTable;
 use crate::ir::Protocol;
 
@@ -15,9 +15,8 @@ pub(crate) fn may_make_key(name: &str) -> bool {
 
 /// Whether a function or class of this name may give a key, a TTL or a stored value.
 pub(crate) fn may_make_data(name: &str) -> bool {
-    const WORDS: &str =
-        "(?i-u)key|prefix|namespace|ttl|expir|serial|dump|loads|json|pack|to_dict|as_dict|script|lua|redis";
-    static ANY: LazyLock<Regex> = LazyLock::new(|| Regex::new(WORDS).expect("the expression is valid"));
+    const WORDS: &str = "key|prefix|namespace|ttl|expir|serial|dump|loads|json|pack|to_dict|as_dict|script|lua|redis";
+    static ANY: LazyLock<Regex> = LazyLock::new(|| any_word(WORDS));
     ANY.is_match(name)
 }
 
@@ -65,8 +64,9 @@ pub(crate) fn takes_lock(function: &str) -> bool {
 
 /// Whether a function only reports the text that it is given, and so cannot change the key that the text names.
 pub(crate) fn only_reports(function: &str) -> bool {
-    is_one_of(function, "debug info warn warning error exception critical log print publish subscribe")
-        || function.ends_with("Error")
+    static REPORTING: NameTable<()> =
+        NameTable::new(&[("debug info warn warning error exception critical log print publish subscribe", ())]);
+    REPORTING.has(function) || function.ends_with("Error")
 }
 
 /// Whether a method of a file's path or handle leads to its text, as `resolve`, `open` and `read_text` do.

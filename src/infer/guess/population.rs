@@ -41,7 +41,7 @@ pub(crate) fn population_named(name: &str) -> Population {
 
 /// Whether the parts of a value of this name are chosen by whoever sends it.
 pub(crate) fn is_input(name: &str) -> bool {
-    is_one_of(name, "request req msg")
+    matches!(name, "request" | "req" | "msg")
 }
 
 /// Whether an attribute of a settings object is the id of a record, as `job_id` is in `job_config`.

@@ -1,7 +1,11 @@
 //! Whether a name points to a Redis client.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::functions::result_name;
-use super::words::{contains_any, is_one_of};
+use super::words::{any_word, contains_any, is_one_of};
 
 pub(crate) fn names_client(name: &str) -> bool {
     const NAMES: &str = "redis redis_client redis_conn redis_connection redis_db redis_cli valkey valkey_client";
@@ -44,8 +48,9 @@ pub(crate) fn is_store(class: &str) -> bool {
 
 /// Whether a declared type may be a client, a time, an id or a type variable, and so must be looked up at once.
 pub(crate) fn is_telling_type(name: &str) -> bool {
-    name.len() <= 2
-        || contains_any(&name.to_ascii_lowercase(), "redis valkey pipe conn client db script time uuid literal none")
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| any_word("redis|valkey|pipe|conn|client|db|script|time|uuid|literal|none"));
+    name.len() <= 2 || WORDS.is_match(name)
 }
 
 /// Whether a generic type stands for its first argument, as every library's own kind of result does.
@@ -77,7 +82,7 @@ pub(crate) fn is_plain_command(method: &str) -> bool {
 
 /// Whether the code in a file only shows how to use the rest, whose real callers pass other values.
 pub(crate) fn is_example(path: &str) -> bool {
-    path.split('/').any(|folder| folder == "examples")
+    path.contains("examples") && path.split('/').any(|folder| folder == "examples")
 }
 
 #[cfg(test)]

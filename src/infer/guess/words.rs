@@ -1,5 +1,7 @@
 //! How a name is compared with a list of words, which are separated by spaces.
 
+use regex::Regex;
+
 use crate::base::words::split_last_part;
 
 pub(super) fn is_one_of(name: &str, list: &str) -> bool {
@@ -12,6 +14,11 @@ pub(super) fn contains_any(name: &str, list: &str) -> bool {
 
 pub(super) fn starts_with_any(name: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|word| name.starts_with(word))
+}
+
+/// Finds any of some words, which are separated by `|`, in any case. It is for the tests that every call meets.
+pub(super) fn any_word(words: &str) -> Regex {
+    Regex::new(&format!("(?i-u){words}")).expect("the words are plain")
 }
 
 /// Whether the last part of a name is on the list, in any case.

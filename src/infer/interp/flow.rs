@@ -77,7 +77,11 @@ impl Interpreter<'_> {
         if survivors.len() == 1 {
             self.run.recorder.guards.append(&mut survivors[0]);
         } else {
-            let branch = self.open_branch(Branch { live_arms: vec![0, 1], implied_by: unbroken, ..Branch::default() });
+            let branch = self.open_branch(Branch {
+                live_arms: smallvec::smallvec![0, 1],
+                implied_by: unbroken,
+                ..Branch::default()
+            });
             self.run.recorder.guards.push(Guard { branch, arm: 0 });
         }
     }

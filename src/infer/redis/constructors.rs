@@ -112,7 +112,7 @@ pub(crate) fn call_library(eval: &mut dyn Eval, path: &Name, arguments: &[Argume
 }
 
 pub(crate) fn names_cluster(path: &str) -> bool {
-    path.to_lowercase().contains(&clients::CLUSTER.to_lowercase())
+    path.as_bytes().windows(clients::CLUSTER.len()).any(|it| it.eq_ignore_ascii_case(clients::CLUSTER.as_bytes()))
 }
 
 /// An instance of a class from another package that is named as a client.

@@ -142,6 +142,7 @@ impl Interpreter<'_> {
     pub fn service_for(&mut self, function: &str, arguments: &[Argument]) -> Option<Value> {
         let wanted = &arguments
             .first()
+            .filter(|it| matches!(it.value, Value::Class(_) | Value::External(_)))
             .filter(|_| self.semantics().classes == Classes::Open && guess::looks_up_service(function))?
             .value;
         let service = Symbol::derived("service", [wanted]);

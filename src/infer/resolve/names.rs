@@ -1,5 +1,6 @@
 //! Looks up names: locals, and the members of functions, classes and files.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use crate::base::Name;
@@ -57,7 +58,8 @@ impl Interpreter<'_> {
         let mut value: Option<Value> = None;
         let mut compound_end = 0;
         let is_in_order = self.program.semantics_of(scope).modules == Modules::Objects;
-        let mentions = self.program.occurrences(scope.file, name);
+        let program = self.program;
+        let mentions = LazyCell::new(|| program.occurrences(scope.file, name));
         let is_named_in = |span: Span| {
             mentions
                 .get(mentions.partition_point(|&at| at < span.start as usize))
@@ -213,7 +215,7 @@ impl Interpreter<'_> {
             code: None,
             home: item,
             language,
-            captured: Rc::new([]),
+            captured: Rc::default(),
             outer: None,
             receiver,
             was_called: Rc::default(),

@@ -72,7 +72,7 @@ impl Interpreter<'_> {
                 let fits = items
                     .snapshot()
                     .into_iter()
-                    .zip(&declared.arguments)
+                    .zip(declared.arguments.iter())
                     .map(|(it, own)| self.fit(&it.value, own, home));
                 fits.min().unwrap_or(Fit::Exact).max(Fit::Shaped)
             }

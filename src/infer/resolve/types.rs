@@ -1,5 +1,6 @@
 //! What a declared type says about a value.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::base::Name;
@@ -42,15 +43,14 @@ impl Interpreter<'_> {
         if !value.alternatives().iter().any(|value| matches!(value, Value::Symbol(_))) || says_nothing() {
             return value;
         }
+        let (mut can_wait, shared) = (None, OnceCell::new());
+        let mut can_wait = |this: &Self| *can_wait.get_or_insert_with(|| this.can_wait(declared, home));
         let refined = value.alternatives().iter().map(|alternative| match alternative {
             // A class that reaches Redis says more than the protocol or `object` that it is passed or returned as.
-            Value::Symbol(symbol) if self.is_declared_carrier(symbol) && self.can_wait(declared, home) => {
-                alternative.clone()
-            }
-            Value::Symbol(symbol)
-                if self.program.semantics_of(home).is_lowered_lazily && self.can_wait(declared, home) =>
-            {
-                Symbol { declared: Some(Rc::new((declared.clone(), home))), ..Symbol::clone(symbol) }.into()
+            Value::Symbol(symbol) if self.is_declared_carrier(symbol) && can_wait(self) => alternative.clone(),
+            Value::Symbol(symbol) if self.program.semantics_of(home).is_lowered_lazily && can_wait(self) => {
+                let declared = shared.get_or_init(|| Rc::new((declared.clone(), home)));
+                Symbol { declared: Some(declared.clone()), ..Symbol::clone(symbol) }.into()
             }
             Value::Symbol(symbol) if symbol.is_traceable() => self.typed_lazily(declared, home, symbol),
             Value::Symbol(symbol) => self.typed(declared, home, symbol),
@@ -69,7 +69,7 @@ impl Interpreter<'_> {
 
     /// Whether a type is a class that need not be loaded until something is asked of the value.
     fn can_wait(&self, declared: &Type, home: ItemId) -> bool {
-        match (self.types_of(home).shape_of(declared), declared.arguments.as_slice()) {
+        match (self.types_of(home).shape_of(declared), &*declared.arguments) {
             (Shape::Named, []) => !self.reaches_redis(declared.name()) && !guess::is_telling_type(declared.name()),
             (Shape::Optional | Shape::Union, members) => {
                 let mut classes = members
@@ -257,7 +257,7 @@ impl Interpreter<'_> {
 
     /// What iterating over a declared collection gives.
     pub fn element_of(&mut self, declared: &Type, home: ItemId, item: Symbol) -> Value {
-        match (self.types_of(home).shape_of(declared), declared.arguments.as_slice()) {
+        match (self.types_of(home).shape_of(declared), &*declared.arguments) {
             (Shape::Map, [key, value]) if self.program.semantics_of(home).maps == Maps::OfPairs => {
                 let field = Symbol { nature: Nature::RecordField, ..item.part("key", "field") };
                 let pair = [self.typed(key, home, &field), self.typed(value, home, &item)];

@@ -18,26 +18,26 @@ fn union(rest: &mut &str, depth: usize) -> Type {
 }
 
 fn single(rest: &mut &str, depth: usize) -> Type {
-    let mut parsed = Type::default();
+    let (mut path, mut arguments) = (Vec::new(), Vec::new());
     loop {
         skip_padding(rest);
         let word = first_word(rest);
         *rest = &rest[word.len()..];
-        parsed.path.push(word.into());
+        path.push(word.into());
         if word.is_empty() || !eat(rest, '.') {
             break;
         }
     }
     if depth < MAX_DEPTH && eat(rest, '[') {
         loop {
-            parsed.arguments.push(union(rest, depth + 1));
+            arguments.push(union(rest, depth + 1));
             if !eat(rest, ',') || rest.trim_start().starts_with(']') {
                 break;
             }
         }
         eat(rest, ']');
     }
-    parsed
+    Type::new(path, arguments)
 }
 
 fn skip_padding(rest: &mut &str) {

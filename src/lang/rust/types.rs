@@ -42,7 +42,7 @@ impl Lowering {
                 _ => None,
             }));
         }
-        Type { path: names, arguments }
+        Type::new(names, arguments)
     }
 
     fn bounds(&self, bounds: &Punctuated<TypeParamBound, syn::Token![+]>) -> Type {
