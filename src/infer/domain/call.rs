@@ -91,6 +91,8 @@ pub(crate) struct DeferredCall {
     pub home: ItemId,
     /// When it was put off.
     pub created: u64,
+    /// Whether only one root can come to need it.
+    pub is_private: bool,
     /// What it gave, if the run that put it off has made it after all. `Never` while it is being made.
     pub result: RefCell<Option<Value>>,
 }

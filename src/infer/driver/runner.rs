@@ -66,7 +66,12 @@ impl<'p> Runner<'p> {
     }
 
     pub fn run(&mut self, leads: &Leads, root: &Root) -> RootRun {
-        self.attempt(leads, root.item, |engine| roots::run(engine, root))
+        let run = self.attempt(leads, root.item, |engine| {
+            engine.run_mut().is_private = true;
+            roots::run(engine, root)
+        });
+        self.known.forget_root();
+        run
     }
 
     /// Catches up with a round. Returns its changes, and the lookups that they outdate. None if that is every lookup.

@@ -11,7 +11,7 @@ use crate::ir::{Construct, Expr, ExprKind, ItemId, ItemKind, Protocol};
 
 impl Interpreter<'_> {
     pub fn new_instance(&mut self, class: ItemId, id: u64) -> Rc<Object> {
-        let (created, fields) = (Some(self.run.tick()), self.known.heap.new_fields());
+        let (created, fields) = (Some(self.run.tick()), self.new_fields());
         Rc::new(Object { id, class, among: Some(Rc::new([class])), created, fields, inputs: 0, taint: None })
     }
 

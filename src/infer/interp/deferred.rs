@@ -73,7 +73,8 @@ impl Interpreter<'_> {
 
     pub fn deferred_call(&mut self, callee: DeferredCallee, arguments: &[Argument], site: &Site) -> Rc<DeferredCall> {
         let (arguments, site, home) = (arguments.to_vec(), site.clone(), self.frame().home);
-        Rc::new(DeferredCall { callee, arguments, site, home, created: self.tick(), result: RefCell::default() })
+        let (created, is_private) = (self.tick(), self.run.is_private);
+        Rc::new(DeferredCall { callee, arguments, site, home, created, is_private, result: RefCell::default() })
     }
 
     /// What a symbol's call returns, if it has one that was deferred.
@@ -125,7 +126,8 @@ impl Interpreter<'_> {
                 .arguments
                 .iter()
                 .fold(hash(call.site.whole), |sum, argument| hash((sum, argument.value.identity())));
-            self.value_of(Query::Deferred(call.created, given), call.home, Mode::Survey, |this| Some(this.make(call)))
+            let query = Query::Deferred { created: call.created, given, is_private: call.is_private };
+            self.value_of(query, call.home, Mode::Survey, |this| Some(this.make(call)))
         })?;
         let result = if symbol.is_named { named(&symbol.name, &result) } else { result };
         Some(match symbol.declared.as_deref() {

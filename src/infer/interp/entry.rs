@@ -90,7 +90,7 @@ impl Interpreter<'_> {
                 if inheriting.is_empty() { self.family(declaring) } else { inheriting }
             }
         };
-        let fields = self.known.heap.new_fields();
+        let fields = self.new_fields();
         self.run.receiver = Some(fields.clone());
         let object = Rc::new(Object {
             id,

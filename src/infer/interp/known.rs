@@ -9,7 +9,7 @@ use super::queries::{Asked, Queries, Question};
 use crate::base::Name;
 use crate::base::source::FileId;
 use crate::index::WordHash;
-use crate::infer::domain::{Symbol, Value, hash};
+use crate::infer::domain::{Fields, Symbol, Value, hash};
 use crate::infer::eval::InContext;
 use crate::infer::state::{Changes, Heap, Memo, Mode, Notes};
 use crate::ir::ItemId;
@@ -25,7 +25,9 @@ pub(crate) struct Known {
     /// The only class that stores a field of each name, if there is just one.
     pub field_owners: FxHashMap<(FileId, Name), Option<ItemId>>,
     pub memo: Memo,
-    pub heap: Heap,
+    heap: Heap,
+    /// The instances of the present root.
+    private_heap: Heap,
     /// The steps of all lookups so far.
     pub steps: u64,
     has_started_again: bool,
@@ -35,6 +37,12 @@ impl Known {
     /// Whether what it holds may depend on which roots it has been used for.
     pub fn depends_on_order(&self) -> bool {
         self.has_started_again || self.queries.has_large_cycle
+    }
+
+    /// Frees what only the root that has just run could use.
+    pub fn forget_root(&mut self) {
+        self.queries.forget_private();
+        self.private_heap = Heap::default();
     }
 
     /// Forgets what rests on leads that have changed, and adds it to the changes. False if it had to forget everything.
@@ -92,13 +100,21 @@ pub(crate) enum Query {
     /// What the symbols of one origin stand for.
     Origin(u64),
     /// What a call that was put off gives: when that was, and what the call was given.
-    Deferred(u64, u64),
+    Deferred {
+        created: u64,
+        given: u64,
+        is_private: bool,
+    },
 }
 
 impl Question for Query {
     /// A run that is repeated on other leads can put off another call at the same moment.
     fn is_transient(&self) -> bool {
-        matches!(self, Query::Deferred(..))
+        matches!(self, Query::Deferred { .. })
+    }
+
+    fn is_private(&self) -> bool {
+        matches!(self, Query::Deferred { is_private: true, .. })
     }
 }
 
@@ -121,7 +137,11 @@ impl Interpreter<'_> {
             Asked::Circular => Answer::Circular,
             Asked::TooDeep => Answer::TooDeep,
             Asked::Opened => {
-                let (answer, run) = self.separately(query, home, mode, find);
+                let is_private = query.is_private();
+                let (answer, run) = self.separately(query, home, mode, |this| {
+                    this.run.is_private = is_private;
+                    find(this)
+                });
                 self.known.steps += run.steps;
                 self.known.queries.close(answer.clone());
                 answer
@@ -143,6 +163,10 @@ impl Interpreter<'_> {
             Answer::TooDeep => Some(Symbol { cut: Some(Cause::Nesting), ..Symbol::new(id, "value") }.into()),
             _ => None,
         }
+    }
+
+    pub fn new_fields(&mut self) -> Rc<Fields> {
+        if self.run.is_private { &mut self.known.private_heap } else { &mut self.known.heap }.new_fields()
     }
 
     /// What `find` gives, and whether that rests only on complete answers, so that it can be kept.

@@ -13,6 +13,7 @@ use crate::infer::state::{Changes, Need, NeedLog, Needs};
 
 pub(crate) struct Queries<Q, A> {
     complete: FxHashMap<Q, Complete<Q, A>>,
+    private: FxHashMap<Q, Complete<Q, A>>,
     /// Each with the number of the earliest open query that it waited for.
     provisional: FxHashMap<Q, (A, u64)>,
     provisional_order: Vec<Q>,
@@ -32,6 +33,11 @@ pub(crate) struct Queries<Q, A> {
 pub(crate) trait Question: Clone + Eq + Hash + 'static {
     /// Whether it may mean something else after a revision.
     fn is_transient(&self) -> bool {
+        false
+    }
+
+    /// Whether only the present piece of work can ask it. What it needs then counts as that work's own needs.
+    fn is_private(&self) -> bool {
         false
     }
 }
@@ -65,6 +71,7 @@ impl<Q, A> Default for Queries<Q, A> {
     fn default() -> Self {
         Self {
             complete: FxHashMap::default(),
+            private: FxHashMap::default(),
             provisional: FxHashMap::default(),
             provisional_order: Vec::new(),
             open: Vec::new(),
@@ -80,10 +87,13 @@ impl<Q, A> Default for Queries<Q, A> {
 
 impl<Q: Question, A: Clone> Queries<Q, A> {
     pub fn ask(&mut self, query: &Q) -> Asked<A> {
-        if let Some(known) = self.complete.get(query).filter(|known| self.holds_here(query, known)) {
+        let answers = if query.is_private() { &self.private } else { &self.complete };
+        if let Some(known) = answers.get(query).filter(|known| self.holds_here(query, known)) {
             let (answer, height) = (known.answer.clone(), known.height);
             self.wait_for(u64::MAX, height);
-            self.log.note(self.need_of(query));
+            if !query.is_private() {
+                self.log.note(self.need_of(query));
+            }
             return Asked::Known(answer);
         }
         let circle = self.open.iter().find(|open| open.query == *query).map(|open| (Asked::Circular, open.number));
@@ -127,18 +137,20 @@ impl<Q: Question, A: Clone> Queries<Q, A> {
         let answers: Vec<_> = cycle.iter().filter_map(|member| self.provisional.remove_entry(member)).collect();
         // The needs of the provisional answers have stayed in the log, and so are their head's.
         let need = self.need_of(&query);
-        self.grounds.push((query.clone(), need, self.log.take_since(needs_before)));
-        self.log.note(need);
+        if !query.is_private() {
+            self.grounds.push((query.clone(), need, self.log.take_since(needs_before)));
+            self.log.note(need);
+        }
         if cycle.len() > MAX_CYCLE {
             self.has_large_cycle = true;
-            for member in cycle.drain() {
+            for member in cycle.drain().filter(|member| !member.is_private()) {
                 self.grounds.push((member.clone(), self.need_of(&member), Needs::from([need])));
             }
-            self.complete.extend(
-                answers.into_iter().map(|(member, (answer, _))| (member, Complete { answer, cycle: None, height: 1 })),
-            );
+            for (member, (answer, _)) in answers {
+                self.keep(member, Complete { answer, cycle: None, height: 1 });
+            }
         }
-        self.complete.insert(query, Complete { answer, cycle: (!cycle.is_empty()).then(|| Rc::new(cycle)), height });
+        self.keep(query, Complete { answer, cycle: (!cycle.is_empty()).then(|| Rc::new(cycle)), height });
         self.wait_for(u64::MAX, height);
     }
 
@@ -156,11 +168,19 @@ impl<Q: Question, A: Clone> Queries<Q, A> {
         outdated
     }
 
+    pub fn forget_private(&mut self) {
+        self.private.clear();
+    }
+
     /// Forgets the queries that a panic has left unanswered.
     pub fn abandon(&mut self) {
         self.open.clear();
         self.provisional.clear();
         self.provisional_order.clear();
+    }
+
+    fn keep(&mut self, query: Q, known: Complete<Q, A>) {
+        if query.is_private() { &mut self.private } else { &mut self.complete }.insert(query, known);
     }
 
     fn need_of(&self, query: &Q) -> Need {

@@ -30,6 +30,8 @@ pub(crate) struct Run {
     pub mode: Mode,
     /// Where its first function or statement is.
     pub package: PackageId,
+    /// Whether it is a root, or makes a call that a root put off. No other root sees its values.
+    pub is_private: bool,
     clock: u64,
     /// Its own steps. Those of the runs that it waits for are not counted, as their answers may be known already.
     pub steps: u64,
