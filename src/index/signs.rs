@@ -84,7 +84,8 @@ impl Program {
             let methods =
                 self.signs.methods.iter().map(|(name, _)| *name).chain(self.signs.ambiguous_methods.iter().copied());
             let mut names = Vec::new();
-            for item in self.items_at(file, methods.flat_map(|name| self.occurrences(file, name))) {
+            let offsets = methods.flat_map(|name| self.occurrences(file, name));
+            for item in self.items_at(file, offsets.filter(|&at| self.may_be_attribute(file, at))) {
                 self.code(item).walk(&mut |node| names.extend(self.telling_receiver(node).map(Expr::receiver_name)));
             }
             names.retain(|name: &Name| !matches!(name.as_str(), "" | "self"));

@@ -53,10 +53,18 @@ impl Program {
         let (text, mut offsets) = (self.project.file(file).text_or_empty(), self.occurrences(file, word));
         offsets.retain(|&at| match usage {
             Usage::Call => frontend.may_be_called(&text[at + word.len()..]),
-            Usage::Store | Usage::OwnStore { .. } => frontend.may_be_stored(&text[at + word.len()..]),
+            Usage::Store | Usage::OwnStore { .. } => {
+                frontend.may_be_stored(&text[at + word.len()..]) && self.may_be_attribute(file, at)
+            }
             _ => true,
         });
         offsets
+    }
+
+    /// Whether the word at an offset may be an attribute. It matters only where a no saves a parse.
+    pub(super) fn may_be_attribute(&self, file: FileId, offset: usize) -> bool {
+        self.language(file).is_some_and(|it| !lang::semantics(it).is_lowered_lazily)
+            || self.before_dot(file, offset).is_some()
     }
 
     /// The items within one that use a word in this way.

@@ -65,3 +65,24 @@ impl Identities {
         is_new
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::testing::seeded(256))]
+
+        #[test]
+        fn a_union_keeps_the_first_of_each_value_in_order(lists in prop::collection::vec(prop::collection::vec(0..99i64, 2..60), 1..5)) {
+            let mut choices = lists.iter().map(|list| Value::Choice(list.iter().copied().map(Value::int).collect()));
+            let mut union = Union::of(choices.next().unwrap());
+            choices.for_each(|choice| union.add(choice));
+            let (mut expected, mut seen) = (lists.concat(), std::collections::BTreeSet::new());
+            expected.retain(|&number| seen.insert(number));
+            prop_assert_eq!(union.finish().alternatives().iter().filter_map(Value::as_int).collect::<Vec<_>>(), expected);
+        }
+    }
+}

@@ -211,6 +211,13 @@ mod tests {
 
     impl Question for usize {}
 
+    /// A capital letter is private.
+    impl Question for char {
+        fn is_private(&self) -> bool {
+            self.is_uppercase()
+        }
+    }
+
     /// An answer that shows exactly where its cycles were ended.
     fn answer(queries: &mut Queries<usize, u64>, needs: &[Vec<usize>], node: usize) -> u64 {
         match queries.ask(&node) {
@@ -294,6 +301,20 @@ mod tests {
             queries.has_large_cycle
         };
         assert_eq!([MAX_CYCLE, MAX_CYCLE + 1].map(is_noted), [false, true]);
+    }
+
+    #[test]
+    fn a_private_answer_is_forgotten_and_leaves_its_needs_to_the_work() {
+        let (mut queries, input) = (Queries::<char, u64>::default(), Need::of(&"input"));
+        for query in ['a', 'B'] {
+            assert!(matches!(queries.ask(&query), Asked::Opened));
+            queries.log.note(input);
+            queries.close(1);
+            assert!(matches!(queries.ask(&query), Asked::Known(1)));
+            assert_eq!(queries.log.take_since(0).contains(&input), query == 'B');
+        }
+        queries.forget_private();
+        assert!(matches!([queries.ask(&'a'), queries.ask(&'B')], [Asked::Known(1), Asked::Opened]));
     }
 
     #[test]

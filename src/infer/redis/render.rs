@@ -58,12 +58,16 @@ impl Rendering {
     }
 
     fn then(mut self, next: &Rendering) -> Rendering {
+        self.push(next);
+        self
+    }
+
+    fn push(&mut self, next: &Rendering) {
         next.pattern.parts().iter().for_each(|part| self.pattern.push(part));
         self.template.0.extend_from_slice(&next.template.0);
         self.sources.extend(&next.sources);
         self.own_sources.extend(&next.own_sources);
         self.cut = self.cut.or(next.cut);
-        self
     }
 }
 
@@ -103,8 +107,10 @@ fn unfold(eval: &mut dyn Eval, value: &Value, style: Style, name: &Name, depth: 
     };
     let was_traced = !resolved.is(value);
     let resolved = eval.text_form(&resolved.present());
-    let found = resolved.alternatives().iter().flat_map(|value| render_one(eval, value, style, name, depth));
-    let mut renderings = distinct(found.collect());
+    let mut renderings = distinct(match resolved.alternatives() {
+        [only] => render_one(eval, only, style, name, depth),
+        several => several.iter().flat_map(|value| render_one(eval, value, style, name, depth)).collect(),
+    });
     if depth > 0 && renderings.iter().any(|it| it.pattern.is_family() && it.pattern.texts().next().is_none()) {
         renderings.retain(|it| {
             !it.pattern.as_literal().is_some_and(|text| guess::is_sentinel(text) || guess::is_message(text))
@@ -201,6 +207,10 @@ fn render_parts(eval: &mut dyn Eval, parts: &[TextPart], depth: usize) -> Vec<Re
                 }
             }
         };
+        if let [only] = next.as_slice() {
+            renderings.iter_mut().for_each(|start| start.push(only));
+            continue;
+        }
         let continued = |start| repeat_n(start, next.len()).zip(&next).map(|(start, end)| Rendering::then(start, end));
         renderings = renderings.into_iter().flat_map(continued).collect();
     }

@@ -16,7 +16,9 @@ use crate::trace::{Kind, Unit};
 
 impl Interpreter<'_> {
     pub fn resolve(&mut self, depth: Depth, value: &Value) -> Value {
+        let is_settled = |value: &Value| !matches!(value, Value::Symbol(_) | Value::Choice(_) | Value::Text(_));
         match depth {
+            _ if is_settled(value) => value.clone(),
             Depth::Call => self.map_symbols(value, |this, symbol| this.result_of(symbol)),
             Depth::Fields => self.through_fields(value, FIELDS_IN_A_ROW),
             Depth::Class => self.as_declared_class(value),
@@ -64,7 +66,7 @@ impl Interpreter<'_> {
     }
 
     fn as_declared_class(&mut self, value: &Value) -> Value {
-        let value = self.resolve(Depth::Fields, value);
+        let value = self.through_fields(value, FIELDS_IN_A_ROW);
         self.map_symbols(&value, |this, symbol| {
             let (declared, home) = &**symbol.declared.as_ref().filter(|_| this.is_declared_class(symbol))?;
             Some(this.typed(declared, *home, symbol).present())
