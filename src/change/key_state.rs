@@ -15,7 +15,7 @@ use crate::plan::Capacity;
 use crate::project::CONFIG_NAME;
 use crate::redis::commands::DataType;
 use crate::redis::cost::{Model, Price, Shape};
-use crate::redis::pattern::Pattern;
+use crate::redis::pattern::{Hole, Pattern};
 use crate::trace::Kind;
 
 #[derive(Clone)]
@@ -52,8 +52,9 @@ pub(crate) struct KeyState {
     lifetime_text: String,
     /// By their names without placeholder names.
     fields: BTreeMap<String, String>,
-    /// Whether its lifetime is unknown, and then the kind and the size of each value.
     unknowns: Vec<bool>,
+    /// The count and the size of each placeholder that the schema declares.
+    declared: Vec<(Option<u64>, Option<u64>)>,
 }
 
 impl KeyState {
@@ -84,9 +85,9 @@ impl KeyState {
             && (&self.project, &self.store, self.model.release) == (&other.project, &other.store, other.model.release)
     }
 
-    /// Whether the lifetime or a value is known for only one of two keys with the same count.
+    /// Whether the code shows something for only one of two keys, of which the schema says the same.
     pub(super) fn has_other_unknowns(&self, other: &Self) -> bool {
-        self.unknowns != other.unknowns && self.estimate.shape.count == other.estimate.shape.count
+        self.unknowns != other.unknowns && self.declared == other.declared
     }
 
     pub(super) fn priced_as(&self, other: &Self) -> Self {
@@ -218,8 +219,7 @@ fn state(analysis: &Analysis, key: &Key, origin: (usize, usize), comparable: &dy
         *mentions.entry(span.file).or_insert(0) += 1;
     }
     let estimate = key.estimate(&analysis.schema);
-    let values = key.value.iter().chain(key.fields.iter().map(|field| &field.value));
-    let unknowns = values.flat_map(|it| [it.kind == Kind::Unknown, it.bytes.is_none()]);
+    let declared = holes(key).filter(|hole| analysis.schema.placeholders.contains_key(hole.name.as_str()));
     KeyState {
         mentions: mentions
             .into_iter()
@@ -247,6 +247,19 @@ fn state(analysis: &Analysis, key: &Key, origin: (usize, usize), comparable: &dy
         model: store.model,
         lifetime_text: key.lifetime_text(),
         fields: fields.map(|name| (without_names(&name), name)).collect(),
-        unknowns: [key.lifetime == Lifetime::Unknown].into_iter().chain(unknowns).collect(),
+        unknowns: unknowns(key),
+        declared: declared.map(|hole| (hole.count, hole.bytes)).collect(),
     }
+}
+
+/// For each fact that a price rests on, whether it is unknown.
+fn unknowns(key: &Key) -> Vec<bool> {
+    let values = key.value.iter().chain(key.fields.iter().map(|field| &field.value));
+    let of_values = values.flat_map(|it| [it.kind == Kind::Unknown, it.bytes.is_none()]);
+    let of_holes = holes(key).flat_map(|it| [it.varies() && it.count.is_none(), it.bytes.is_none()]);
+    [key.lifetime == Lifetime::Unknown].into_iter().chain(of_values).chain(of_holes).collect()
+}
+
+fn holes(key: &Key) -> impl Iterator<Item = &Hole> {
+    key.pattern.holes().chain(key.fields.iter().flat_map(|field| field.name.holes()))
 }

@@ -107,3 +107,11 @@ fn a_finding_is_fixed_by_an_edit_elsewhere_that_gives_its_key_a_ttl() {
     let report = report(store, "def ttl():\n    return None\n", "def ttl():\n    return 60\n");
     assert_eq!(column(&report["fixed"], "rule"), ["missing-ttl"]);
 }
+
+#[test]
+fn a_placeholder_whose_length_goes_out_of_sight_changes_nothing() {
+    let store = "from app import new_id\n\n\ndef save():\n    job = new_id()\n    r.hset('jobs', f'job-{job}', 1)\n";
+    let report =
+        report(store, "import uuid\n\n\ndef new_id():\n    return str(uuid.uuid4())\n", "from vendor import new_id\n");
+    assert!(rows(&report).iter().all(Vec::is_empty), "{report:#}");
+}
