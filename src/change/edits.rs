@@ -26,12 +26,15 @@ impl Tree {
     }
 }
 
+/// They count from 0. An empty range is where the other tree has more.
+type EditedLines = Vec<Range<usize>>;
+
 pub(super) struct Edits<'a> {
     base: &'a Base,
     present: &'a [Analysis],
     files: FxHashMap<(Tree, PathBuf), &'a File>,
-    /// For each file that has been asked about, its edited lines, from 0. An empty range is where the other has more.
-    lines: RefCell<FxHashMap<(Tree, PathBuf), Vec<Range<usize>>>>,
+    /// For each file that has been asked about.
+    lines: RefCell<FxHashMap<(Tree, PathBuf), EditedLines>>,
 }
 
 impl<'a> Edits<'a> {
@@ -76,7 +79,7 @@ impl<'a> Edits<'a> {
         settings.any(|(&(tree, _), file)| !self.edited_lines(tree, file).is_empty())
     }
 
-    fn edited_lines(&self, tree: Tree, file: &File) -> Vec<Range<usize>> {
+    fn edited_lines(&self, tree: Tree, file: &File) -> EditedLines {
         let twin = self.files.get(&(tree.other(), self.comparable(tree, file)));
         let [own, other] = [Some(&file), twin].map(|it| it.and_then(|file| file.text().ok()));
         let [own, other]: [Vec<_>; 2] = [&own, &other].map(|it| it.iter().flat_map(|text| text.lines()).collect());
