@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Use;
+use crate::base::Name;
 use crate::project::schema::{Declaration, PlaceholderFormat, Schema};
 use crate::redis::commands::Effect;
-use crate::redis::pattern::{Nature, Pattern, Population};
+use crate::redis::pattern::{Hole, Nature, Pattern, Population};
 use crate::trace::Guesses;
 
 pub(super) fn pattern_of(
@@ -25,24 +26,11 @@ pub(super) fn pattern_of(
             .filter(|it| it.key.parts().len() == length)
             .filter_map(|it| Some((it.creates(), it.key.holes().nth(position)?)));
         let (writers, others): (Vec<_>, Vec<_>) = alike.partition(|(creates, _)| *creates);
+        let all = || writers.iter().chain(&others).map(|&(_, other)| other);
         if declaration.is_none() {
-            let mut votes = BTreeMap::new();
-            writers
-                .iter()
-                .chain(&others)
-                .filter(|(_, other)| other.name != "*")
-                .for_each(|(_, other)| *votes.entry(&other.name).or_insert(0) += 1);
-            let best = votes.into_iter().max_by_key(|(name, votes)| {
-                (
-                    schema.placeholders.contains_key(name.as_str()),
-                    name.len() > 2 && *name != "value",
-                    *votes,
-                    **name == hole.name,
-                )
-            });
-            hole.name = best.map_or(hole.name.clone(), |(name, _)| name.clone());
+            hole.name = best_name(all(), &hole.name, schema);
         }
-        hole.bytes = writers.iter().chain(&others).find_map(|(_, other)| other.bytes);
+        hole.bytes = all().find_map(|other| other.bytes);
         hole.count = writers
             .iter()
             .map(|(_, other)| other.count)
@@ -53,16 +41,32 @@ pub(super) fn pattern_of(
         {
             hole.nature = varying.nature;
         }
-        if (guesses.is_config)(&hole.name)
-            || (hole.nature == Nature::Varying
-                // One caller with an id from the settings does not make the others' ids few.
-                && (guesses.population_named)(&hole.name) != Population::Many
-                && writers.iter().chain(&others).any(|(_, other)| other.nature == Nature::Config))
-        {
+        // One caller that asks for the record named in the settings does not make the others' records few.
+        let is_of_record = |name: &str| {
+            (guesses.population_named)(name) == Population::Many
+                || (guesses.is_id)(name)
+                || (guesses.is_whole_key)(name)
+        };
+        let names_record =
+            is_of_record(&hole.name) || writers.iter().any(|(_, it)| it.varies() && is_of_record(&it.name));
+        let is_set_somewhere = all().any(|other| other.nature == Nature::Config);
+        if (guesses.is_config)(&hole.name) || hole.nature == Nature::Varying && is_set_somewhere && !names_record {
             hole.nature = Nature::Config;
+        } else if hole.varies() && declaration.is_none() {
+            // Nor does it name them.
+            hole.name = best_name(all().filter(|other| other.nature != Nature::Config), &hole.name, schema);
         }
     }
     with_declarations(pattern, schema)
+}
+
+fn best_name<'h>(holes: impl Iterator<Item = &'h Hole>, usual: &Name, schema: &Schema) -> Name {
+    let mut votes = BTreeMap::new();
+    holes.filter(|hole| hole.name != "*").for_each(|hole| *votes.entry(&hole.name).or_insert(0) += 1);
+    let best = votes.into_iter().max_by_key(|&(name, votes)| {
+        (schema.placeholders.contains_key(name.as_str()), name.len() > 2 && name != "value", votes, name == usual)
+    });
+    best.map_or(usual, |(name, _)| name).clone()
 }
 
 pub(super) fn with_declarations(mut pattern: Pattern, schema: &Schema) -> Pattern {

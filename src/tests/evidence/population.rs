@@ -24,3 +24,21 @@ fn origin_outranks_name() {
 fn the_placeholder_with_the_most_values_decides() {
     assert_eq!(class("def f(worker, order_id): r.set(f'k:{worker}:{order_id}', 1)", "k:{worker}:{order_id}"), "many");
 }
+
+#[test]
+fn one_record_that_the_settings_name_does_not_make_a_family_one_key() {
+    for name in ["key", "id"] {
+        let code = format!(
+            "import os\ndef save(db):\n    for {name} in db.rows(): r.set(f'k:{{{name}}}', 1)\n\
+             def home(): return r.get('k:' + os.environ['HOME'])"
+        );
+        assert_ne!(class(&code, &format!("k:{{{name}}}")), "known");
+    }
+}
+
+#[test]
+fn a_placeholder_that_one_use_takes_from_the_settings_is_a_setting() {
+    let code =
+        "import os\ndef save(db): r.set(f'k:{db.where()}', 1)\ndef load(): return r.get('k:' + os.environ['WHERE'])";
+    assert_eq!(class(code, "k:{where}"), "known");
+}
