@@ -1,9 +1,11 @@
 //! Which findings of the working tree are new, and which of the revision's have been mended.
 
-use std::path::{Path, PathBuf};
+use std::cell::LazyCell;
+use std::path::PathBuf;
 
-use super::edits::{Edits, Tree};
+use super::edits::Edits;
 use super::identity::{self, Identity, Pairing, without_names};
+use super::trees::{Tree, Trees};
 use super::{Base, KeyChanges};
 use crate::analysis::Analysis;
 use crate::base::Severity;
@@ -33,9 +35,8 @@ struct Sighting<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn between(base: &'a Base, present: &'a [Analysis], keys: &'a KeyChanges) -> Self {
-        let (mut old, new) =
-            (sightings(&base.analyses, &|it| base.renamed(it)), sightings(present, &|it| base.mirror(it)));
+    pub fn between(trees: Trees<'a>, keys: &'a KeyChanges) -> Self {
+        let [mut old, new] = Tree::BOTH.map(|tree| sightings(trees, tree));
         for key in old.iter_mut().filter_map(|it| it.identity.key.as_mut()) {
             if let Ok(pattern) = Pattern::parse(key) {
                 *key = without_names(&keys.successor(&pattern).to_string());
@@ -55,7 +56,7 @@ impl<'a> Findings<'a> {
             old.is_some_and(|old| old.finding.severity >= new.finding.severity)
         };
         let (is_old, gone) = (pairing.pairs().map(is_old).collect(), pairing.gone().map(|(at, _)| at).collect());
-        Self { base, keys, old, new, is_old, gone }
+        Self { base: trees.base, keys, old, new, is_old, gone }
     }
 
     pub fn are_old(&self) -> Vec<bool> {
@@ -73,7 +74,7 @@ impl<'a> Findings<'a> {
 
     /// A finding is not mended if it went with a bound, gave way to another, or is in a file that no longer parses.
     pub fn are_fixed(&self, skipped: &[PathBuf], edits: &Edits, losses: &[(usize, Loss)]) -> Vec<bool> {
-        let (present, has_new_settings) = (edits.analyses(Tree::New), edits.touch_settings());
+        let (present, has_new_settings) = (edits.trees.present, LazyCell::new(|| edits.touch_settings()));
         let is_fixed = |old: &Sighting| {
             let is_unseen = skipped.iter().any(|place| old.file.starts_with(place))
                 || old.identity.key.as_ref().is_some_and(|key| self.keys.unseen.contains(key));
@@ -91,7 +92,7 @@ impl<'a> Findings<'a> {
             });
             self.base.is_target(&old.file)
                 && !(is_unseen || has_lost_bound || is_replaced)
-                && (has_new_settings || self.is_near_edit(old, edits))
+                && (self.is_near_edit(old, edits) || *has_new_settings)
         };
         (0..self.old.len()).map(|position| self.gone.contains(&position) && is_fixed(&self.old[position])).collect()
     }
@@ -102,7 +103,7 @@ impl<'a> Findings<'a> {
         let function = |span| program.function_at(span).map_or(span, |function| program.item(function).span);
         let mut spans = finding.labels().map(|(span, _)| span).chain([finding.span]).map(function);
         let has_edited_use = |tree| {
-            edits.analyses(tree).iter().any(|analysis| {
+            edits.trees.analyses(tree).iter().any(|analysis| {
                 let keys = analysis.keyspace.keys.iter().filter(|key| old.is_about(&key.pattern));
                 keys.flat_map(|key| analysis.keyspace.around(key))
                     .any(|it| edits.touch_use(tree, analysis.project(), it))
@@ -112,7 +113,7 @@ impl<'a> Findings<'a> {
         finding.key.is_none()
             || spans.any(|span| edits.touch(Tree::Old, &program.project, span))
             || changed.chain(&self.keys.added).chain(&self.keys.removed).any(|key| old.is_about(&key.pattern))
-            || [Tree::Old, Tree::New].into_iter().any(has_edited_use)
+            || Tree::BOTH.into_iter().any(has_edited_use)
     }
 
     /// The new warnings and errors.
@@ -133,16 +134,17 @@ impl Sighting<'_> {
     }
 }
 
-fn sightings<'a>(analyses: &'a [Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Vec<Sighting<'a>> {
+fn sightings<'a>(trees: Trees<'a>, tree: Tree) -> Vec<Sighting<'a>> {
     let sighting = |analysis: &'a Analysis, finding: &'a Finding| Sighting {
         analysis,
         finding,
         identity: Identity::of(analysis.project(), finding),
-        file: comparable(analysis.project().file(finding.span.file).location()),
+        file: trees.comparable(tree, analysis.project().file(finding.span.file).location()),
         function: function_at(analysis, finding.span),
         code: identity::code_digest(analysis.project(), finding),
     };
-    analyses.iter().flat_map(|analysis| analysis.findings.iter().map(|finding| sighting(analysis, finding))).collect()
+    let analyses = trees.analyses(tree).iter();
+    analyses.flat_map(|analysis| analysis.findings.iter().map(|finding| sighting(analysis, finding))).collect()
 }
 
 fn function_at(analysis: &Analysis, span: Span) -> Option<&str> {

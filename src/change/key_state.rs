@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::trees::{Tree, Trees};
 use crate::analysis::Analysis;
+use crate::base::Name;
 use crate::base::wording::{listed, number};
 use crate::change::identity::without_names;
 use crate::keyspace::estimate::{Basis, Estimate};
@@ -23,6 +25,9 @@ pub(crate) struct KeyState {
     pub pattern: Pattern,
     pub data_type: Option<DataType>,
     pub library: Option<&'static str>,
+    pub store_name: String,
+    pub database: Option<Name>,
+    pub whereabouts: Option<String>,
     pub lifetime: Lifetime,
     pub ttl_millis: Option<u64>,
     pub estimate: Estimate,
@@ -44,7 +49,6 @@ pub(crate) struct KeyState {
     /// With the database, if that tells keys apart.
     pub(super) store: String,
     pub(super) money_per_byte: Option<f64>,
-    store_name: String,
     most_keys: Option<u64>,
     /// For each file, how many places in it build or use this key.
     mentions: Vec<(PathBuf, usize)>,
@@ -76,6 +80,15 @@ impl KeyState {
     pub fn becomes_unbounded(&self, old: &Self) -> bool {
         let can_grow = self.pattern.is_family() || self.data_type.is_some_and(DataType::is_collection);
         self.loses_ttl(old) && self.lifetime == Lifetime::Never && can_grow
+    }
+
+    /// Whether their patterns differ at most in the names of placeholders.
+    pub(super) fn is_spelt_like(&self, other: &Self) -> bool {
+        self.pattern.identity() == other.pattern.identity()
+    }
+
+    pub(super) fn nameless_pattern(&self) -> String {
+        without_names(&self.pattern.to_string())
     }
 
     /// Whether both have one type, in one store, and the same TTL or none that is known.
@@ -131,7 +144,7 @@ impl KeyState {
 
     /// Its [`Self::differences`], after its old pattern if it has joined or left a family.
     pub fn changes(&self, old: &Self) -> Vec<String> {
-        let former = (old.pattern.identity() != self.pattern.identity()).then(|| format!("was `{}`", old.pattern));
+        let former = (!self.is_spelt_like(old)).then(|| format!("was `{}`", old.pattern));
         former.into_iter().chain(self.differences(old)).collect()
     }
 
@@ -169,9 +182,9 @@ impl KeyState {
     }
 }
 
-/// `comparable` turns a location into one that is the same in both trees.
-pub(super) fn states(analyses: &[Analysis], comparable: &dyn Fn(&Path) -> PathBuf) -> Vec<KeyState> {
-    let states = analyses.iter().enumerate().flat_map(|(project, analysis)| {
+pub(super) fn states(trees: Trees, tree: Tree) -> Vec<KeyState> {
+    let comparable = &|location: &Path| trees.comparable(tree, location);
+    let states = trees.analyses(tree).iter().enumerate().flat_map(|(project, analysis)| {
         let keys = analysis.keyspace.keys.iter().enumerate().filter(|(_, key)| key.is_priced());
         keys.map(move |(position, key)| state(analysis, key, (project, position), comparable))
     });
@@ -228,6 +241,8 @@ fn state(analysis: &Analysis, key: &Key, origin: (usize, usize), comparable: &dy
         pattern: key.pattern.clone(),
         data_type: key.data_type,
         library: key.library(),
+        database: key.database.clone(),
+        whereabouts: key.whereabouts(&analysis.config),
         lifetime: key.lifetime,
         ttl_millis: key.ttl_millis,
         unit_price: key.unit_price(&store.model, &estimate),

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::edits::Tree;
-use super::identity::{Pairing, without_names};
+use super::identity::Pairing;
 use super::key_state::{KeyState, priced};
+use super::trees::Tree;
 use super::versions::{self, Bump};
 use super::writes::Writes;
 use crate::redis::pattern::Pattern;
@@ -12,6 +12,7 @@ use crate::redis::pattern::Pattern;
 /// How alike two patterns must be for one to pass as the other's new name when their writes differ too.
 const LEAST_SIMILARITY: f64 = 0.6;
 
+#[derive(Default)]
 pub(crate) struct KeyChanges {
     /// Without those of `bumps`.
     pub added: Vec<KeyState>,
@@ -40,81 +41,75 @@ pub(crate) struct Total {
     pub money: Option<f64>,
 }
 
+/// What a key of the working tree was in the revision.
+#[derive(Clone, Copy)]
+enum Past<'a> {
+    Absent,
+    /// Some of the code that used it has been skipped since.
+    Unseen(&'a KeyState),
+    /// It was written as it is now.
+    Respelt(&'a KeyState),
+    /// Its pattern had another version.
+    Versioned(&'a KeyState),
+    Same(&'a KeyState),
+}
+
 impl KeyChanges {
     /// `skipped` is what could not be analysed in the working tree.
     pub(super) fn between(old: &[KeyState], new: &[KeyState], writes: &Writes, skipped: &[PathBuf]) -> Self {
-        let pairing = Pairing::new(old, new)
-            .by(|it| (it.pattern.identity(), &it.project, &it.store))
-            .by(|it| (it.pattern.identity(), &it.project))
-            .by(|it| (it.pattern.identity(), &it.home_file))
-            // Where a family splits, the part that has changed is the one to compare with it.
-            .by_test(|old, new| !old.is_kept_like(new) && writes.are_shared(old, new))
-            .by_test(|old, new| writes.are_shared(old, new))
-            .by(|it| (versions::unversioned(it), &it.project, &it.store));
-        // A file can be skipped in part, and then the keys in the rest of it are still compared.
-        let is_unseen = |old: &KeyState, new: Option<&KeyState>| {
-            old.mentions_in(skipped) > new.map_or(0, |new| new.mentions_in(skipped))
-        };
-        let (mut unseen, gone): (Vec<_>, Vec<_>) =
-            pairing.gone().map(|(_, old)| old.clone()).partition(|old| is_unseen(old, None));
-        let (respelt, mut removed): (Vec<_>, Vec<_>) =
+        let pairing = pair(old, new, writes);
+        let (unseen, gone): (Vec<_>, Vec<_>) =
+            pairing.gone().map(|(_, old)| old.clone()).partition(|old| old.mentions_in(skipped) > 0);
+        let (respelt, removed): (Vec<_>, Vec<_>) =
             gone.into_iter().partition(|old| writes.persist_all_round(Tree::Old, old));
-        let is_compared =
-            |(old, new): &(Option<&KeyState>, &KeyState)| old.is_some() || !writes.persist_all_round(Tree::New, new);
-        let pairs: Vec<_> = pairing.pairs().filter(is_compared).collect();
-        let is_respelt = |old, new: &KeyState| !new.differences(old).is_empty() && writes.are_respelt(old, new);
-        // A key that is not compared keeps its old estimate, so that it does not change the size of the shared tables.
-        let counted = pairs.iter().map(|&(old, new)| match old {
-            Some(old) if is_unseen(old, Some(new)) || new.loses_ttl(old) || is_respelt(old, new) => new.priced_as(old),
-            Some(old) => new.stretched_from(old),
-            None => new.clone(),
-        });
+        let compared = pairing.pairs().filter(|(old, new)| old.is_some() || !writes.persist_all_round(Tree::New, new));
+        let pairs: Vec<_> = compared.map(|(old, new)| (Past::of(old, new, writes, skipped), new)).collect();
+        let counted = pairs.iter().map(|&(past, new)| past.counted(new));
         let counted = priced(counted.chain(unseen.iter().cloned()).chain(respelt).collect());
-        let (mut added, mut changed, mut bumped, mut regrouped) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut increases =
-            Vec::from_iter(removed.iter().filter_map(|old| Some((old.clone(), -i128::from(old.counted_bytes?)))));
-        // A key that has joined a family, or left one, is in the total. It gets no row, since it is written as before.
-        removed.retain(|old| !writes.persist(Tree::Old, old));
-        for (&(old, new), counted) in pairs.iter().zip(&counted) {
-            // To declare the count of a key that was there before adds nothing.
-            let bytes = counted.counted_bytes.zip(old.map_or(Some(0), |old| old.counted_bytes));
-            increases.extend(bytes.map(|(new, old)| (counted.clone(), i128::from(new) - i128::from(old))));
-            let Some(old) = old else {
-                added.extend((!writes.persist(Tree::New, new)).then(|| counted.clone()));
-                continue;
-            };
-            let after = || if new.loses_ttl(old) { new.clone() } else { counted.clone() };
-            let has_new_pattern = old.pattern.identity() != new.pattern.identity();
-            if is_unseen(old, Some(new)) {
-                unseen.push(old.clone());
-            } else if has_new_pattern && !writes.are_shared(old, new) {
-                bumped.push((old.clone(), after()));
-            } else {
-                regrouped.extend(has_new_pattern.then(|| (old.pattern.clone(), new.pattern.clone())));
-                if !new.changes(old).is_empty() && !writes.are_respelt(old, new) {
-                    changed.push((old.clone(), after()));
+
+        let mut changes = Self {
+            unseen: unseen.iter().map(KeyState::nameless_pattern).collect(),
+            delta_bytes: total_bytes(&counted) - total_bytes(old),
+            delta_money: money_between(old, &counted),
+            ..Self::default()
+        };
+        removed.into_iter().for_each(|old| changes.note_removed(old, writes));
+        let mut bumped = Vec::new();
+        for (&(past, new), counted) in pairs.iter().zip(&counted) {
+            changes.note_increase(past.key(), counted);
+            let with_after = |old: &KeyState| (old.clone(), if new.loses_ttl(old) { new } else { counted }.clone());
+            match past {
+                Past::Absent if writes.persist(Tree::New, new) => {}
+                Past::Absent => changes.added.push(counted.clone()),
+                Past::Unseen(old) => changes.unseen.push(old.nameless_pattern()),
+                Past::Versioned(old) => bumped.push(with_after(old)),
+                Past::Respelt(old) => changes.note_regrouping(old, new),
+                Past::Same(old) => {
+                    changes.note_regrouping(old, new);
+                    changes.changed.extend((!new.changes(old).is_empty()).then(|| with_after(old)));
                 }
             }
         }
-        let bytes = |keys: &[KeyState]| keys.iter().map(KeyState::bytes).sum::<i128>();
-        let money = |keys: &[KeyState]| keys.iter().filter_map(KeyState::money).reduce(|a, b| a + b);
-        Self {
-            renames: renames(&removed, &added),
-            added,
-            removed,
-            unseen: unseen.iter().map(|key| without_names(&key.pattern.to_string())).collect(),
-            changed,
-            bumps: versions::group(bumped),
-            regrouped,
-            increases,
-            delta_bytes: bytes(&counted) - bytes(old),
-            delta_money: match (money(old), money(&counted)) {
-                (Some(old), Some(new)) => Some(new - old),
-                (None, new) if old.is_empty() => new,
-                (old, None) if counted.is_empty() => old.map(|old| -old),
-                // Only one tree has a price, so there is no change in money to report.
-                _ => None,
-            },
+        Self { renames: renames(&changes.removed, &changes.added), bumps: versions::group(bumped), ..changes }
+    }
+
+    /// A key that has joined a family is in the total. It gets no row, since it is written as before.
+    fn note_removed(&mut self, old: KeyState, writes: &Writes) {
+        self.increases.extend(old.counted_bytes.map(|bytes| (old.clone(), -i128::from(bytes))));
+        if !writes.persist(Tree::Old, &old) {
+            self.removed.push(old);
+        }
+    }
+
+    /// To declare the count of a key that was there before adds nothing.
+    fn note_increase(&mut self, old: Option<&KeyState>, new: &KeyState) {
+        let bytes = new.counted_bytes.zip(old.map_or(Some(0), |old| old.counted_bytes));
+        self.increases.extend(bytes.map(|(after, before)| (new.clone(), i128::from(after) - i128::from(before))));
+    }
+
+    fn note_regrouping(&mut self, old: &KeyState, new: &KeyState) {
+        if !old.is_spelt_like(new) {
+            self.regrouped.push((old.pattern.clone(), new.pattern.clone()));
         }
     }
 
@@ -146,6 +141,61 @@ impl KeyChanges {
         let regrouped = self.regrouped.iter().map(|(old, new)| (old, new));
         let mut pairs = keys.map(|(old, new)| (&old.pattern, &new.pattern)).chain(regrouped);
         pairs.find(|(old, _)| old.identity() == pattern.identity()).map_or(pattern, |(_, new)| new)
+    }
+}
+
+impl<'a> Past<'a> {
+    fn of(old: Option<&'a KeyState>, new: &KeyState, writes: &Writes, skipped: &[PathBuf]) -> Self {
+        match old {
+            None => Self::Absent,
+            // A file can be skipped in part, and then the keys in the rest of it are still compared.
+            Some(old) if old.mentions_in(skipped) > new.mentions_in(skipped) => Self::Unseen(old),
+            Some(old) if !old.is_spelt_like(new) && !writes.are_shared(old, new) => Self::Versioned(old),
+            Some(old) if !new.changes(old).is_empty() && writes.are_respelt(old, new) => Self::Respelt(old),
+            Some(old) => Self::Same(old),
+        }
+    }
+
+    fn key(self) -> Option<&'a KeyState> {
+        match self {
+            Self::Absent => None,
+            Self::Unseen(old) | Self::Respelt(old) | Self::Versioned(old) | Self::Same(old) => Some(old),
+        }
+    }
+
+    /// A key that is not compared keeps its old estimate, so that it does not change the size of the shared tables.
+    fn counted(self, new: &KeyState) -> KeyState {
+        match self {
+            Self::Absent => new.clone(),
+            Self::Versioned(old) | Self::Same(old) if !new.loses_ttl(old) => new.stretched_from(old),
+            Self::Unseen(old) | Self::Respelt(old) | Self::Versioned(old) | Self::Same(old) => new.priced_as(old),
+        }
+    }
+}
+
+fn pair<'a>(old: &'a [KeyState], new: &'a [KeyState], writes: &Writes) -> Pairing<'a, KeyState> {
+    Pairing::new(old, new)
+        .by(|it| (it.pattern.identity(), &it.project, &it.store))
+        .by(|it| (it.pattern.identity(), &it.project))
+        .by(|it| (it.pattern.identity(), &it.home_file))
+        // Where a family splits, the part that has changed is the one to compare with it.
+        .by_test(|old, new| !old.is_kept_like(new) && writes.are_shared(old, new))
+        .by_test(|old, new| writes.are_shared(old, new))
+        .by(|it| (versions::unversioned(it), &it.project, &it.store))
+}
+
+fn total_bytes(keys: &[KeyState]) -> i128 {
+    keys.iter().map(KeyState::bytes).sum()
+}
+
+/// None if only one tree has a price.
+fn money_between(old: &[KeyState], new: &[KeyState]) -> Option<f64> {
+    let money = |keys: &[KeyState]| keys.iter().filter_map(KeyState::money).reduce(|a, b| a + b);
+    match (money(old), money(new)) {
+        (Some(before), Some(after)) => Some(after - before),
+        (None, after) if old.is_empty() => after,
+        (before, None) if new.is_empty() => before.map(|it| -it),
+        _ => None,
     }
 }
 

@@ -12,10 +12,9 @@ mod key_state;
 mod keys;
 mod renames;
 mod snapshot;
+mod trees;
 mod versions;
 mod writes;
-
-use std::path::Path;
 
 pub(crate) use self::base::Base;
 use self::edits::Edits;
@@ -23,6 +22,7 @@ use self::findings::Findings;
 pub(crate) use self::hazards::{Hazard, VERSION_BUMP};
 pub(crate) use self::key_state::KeyState;
 pub(crate) use self::keys::KeyChanges;
+use self::trees::{Tree, Trees};
 use self::writes::Writes;
 use crate::analysis::{self, Analysis};
 use crate::project::config::Increase;
@@ -45,19 +45,19 @@ pub(crate) struct Change {
 impl Change {
     /// `limit` takes the place of each project's `max-increase`, and holds for them all together.
     pub fn between(base: Base, present: &[Analysis], selection: &Selection, limit: Option<Increase>) -> Self {
-        let (renamed, mirrored) = (|it: &Path| base.renamed(it), |it: &Path| base.mirror(it));
-        let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| mirrored(&it.location)).collect();
-        let (old, new) = (key_state::states(&base.analyses, &renamed), key_state::states(present, &mirrored));
-        let edits = Edits::between(&base, present);
+        let trees = Trees { base: &base, present };
+        let skipped: Vec<_> = present.iter().flat_map(|it| &it.skipped).map(|it| base.mirror(&it.location)).collect();
+        let [old, new] = Tree::BOTH.map(|tree| key_state::states(trees, tree));
+        let edits = Edits::between(trees);
         let keys = KeyChanges::between(&old, &new, &Writes::between(&edits, &old, &new), &skipped);
-        let losses = bounds::losses(&base, present, &keys);
-        let findings = Findings::between(&base, present, &keys);
+        let losses = bounds::losses(trees, &keys);
+        let findings = Findings::between(trees, &keys);
         let own_findings = present.iter().enumerate().map(|(position, analysis)| {
             let own = losses.iter().filter(|(project, _)| *project == position).map(|(_, loss)| loss);
             let unreported: Vec<_> = own.filter(|loss| !findings.reports(analysis, loss)).collect();
             let addition = addition(&base, &keys, (position, analysis), limit);
             let mut found = analysis.subject().check_change(&unreported, addition.as_ref(), selection);
-            let is_shown = |span| base.is_target(&mirrored(analysis.project().file(span).location()));
+            let is_shown = |span| base.is_target(&base.mirror(analysis.project().file(span).location()));
             // The limit is on the whole project, as the total is.
             found.retain(|it| {
                 it.is_about_total() || is_shown(it.span.file) || it.labels().any(|(span, _)| is_shown(span.file))

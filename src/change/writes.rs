@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 use super::KeyState;
-use super::edits::{Edits, Tree};
+use super::edits::Edits;
+use super::trees::Tree;
 use crate::analysis::Analysis;
 use crate::base::source::Span;
 use crate::keyspace::{Key, Use};
@@ -24,6 +25,8 @@ pub(super) struct Writes<'a> {
 struct Side<'a> {
     analyses: &'a [Analysis],
     states: &'a [KeyState],
+    /// The identities of each state's writes, by its origin.
+    identities: FxHashMap<(usize, usize), BTreeSet<String>>,
     /// The positions of the states that have a write with this identity.
     by_identity: FxHashMap<String, BTreeSet<usize>>,
     /// The same by the text of the client call.
@@ -39,12 +42,13 @@ struct Write<'a> {
 
 impl<'a> Writes<'a> {
     pub fn between(edits: &'a Edits<'a>, old: &'a [KeyState], new: &'a [KeyState]) -> Self {
-        Self { edits, old: Side::of(edits.analyses(Tree::Old), old), new: Side::of(edits.analyses(Tree::New), new) }
+        let side = |tree, states| Side::of(edits.trees.analyses(tree), states);
+        Self { edits, old: side(Tree::Old, old), new: side(Tree::New, new) }
     }
 
     /// Whether one of the keys that `old` stands for is among those of `new`.
     pub fn are_shared(&self, old: &KeyState, new: &KeyState) -> bool {
-        self.sharers(Tree::Old, old).any(|it| it.origin == new.origin)
+        old.project == new.project && !self.old.identities(old).is_disjoint(self.new.identities(new))
     }
 
     /// Whether the other tree makes each write of this key too, under whatever pattern.
@@ -105,14 +109,16 @@ impl<'a> Writes<'a> {
 
     /// The client call, and the call that names the family.
     fn places<'w>(&self, write: Write<'w>) -> [(PathBuf, &'w str); 2] {
-        [write.access.call.site, write.access.family_anchor]
-            .map(|span| (self.edits.comparable(write.tree, write.analysis.project().file(span.file)), write.code(span)))
+        [write.access.call.site, write.access.family_anchor].map(|span| {
+            let location = write.analysis.project().file(span.file).location();
+            (self.edits.trees.comparable(write.tree, location), write.code(span))
+        })
     }
 
     /// The keys of the other tree that have a write in common with this one.
     fn sharers(&self, tree: Tree, key: &KeyState) -> impl Iterator<Item = &'a KeyState> {
         let other = self.side(tree.other());
-        let positions = self.of(tree, key).filter_map(|it| other.by_identity.get(&it.access.key.identity()));
+        let positions = self.side(tree).identities(key).iter().filter_map(|it| other.by_identity.get(it));
         let positions: BTreeSet<_> = positions.flatten().collect();
         positions.into_iter().map(|&at| &other.states[at]).filter(|it| it.project == key.project)
     }
@@ -130,15 +136,25 @@ impl<'a> Writes<'a> {
 
 impl<'a> Side<'a> {
     fn of(analyses: &'a [Analysis], states: &'a [KeyState]) -> Self {
-        let mut side = Self { analyses, states, by_identity: FxHashMap::default(), by_call: FxHashMap::default() };
+        let (identities, by_identity, by_call) = Default::default();
+        let mut side = Self { analyses, states, identities, by_identity, by_call };
         for (position, state) in states.iter().enumerate() {
+            let mut identities = BTreeSet::new();
             for access in stored_by(side.key(state)) {
                 let code = analyses[state.origin.0].project().snippet(access.call.site);
-                side.by_identity.entry(access.key.identity()).or_default().insert(position);
                 side.by_call.entry(code).or_default().insert(position);
+                identities.insert(access.key.identity());
             }
+            for identity in &identities {
+                side.by_identity.entry(identity.clone()).or_default().insert(position);
+            }
+            side.identities.insert(state.origin, identities);
         }
         side
+    }
+
+    fn identities(&self, state: &KeyState) -> &BTreeSet<String> {
+        &self.identities[&state.origin]
     }
 
     fn key(&self, state: &KeyState) -> &'a Key {

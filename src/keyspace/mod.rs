@@ -31,6 +31,7 @@ pub(crate) use self::lifetime::Lifetime;
 pub(crate) use self::neighbours::{are_disjoint, shares_word};
 use crate::base::Name;
 use crate::base::source::Span;
+use crate::project::config::Config;
 use crate::project::schema::Declaration;
 use crate::redis::commands::DataType;
 use crate::redis::pattern::Pattern;
@@ -156,6 +157,12 @@ impl Key {
     /// The title of the library that writes it.
     pub fn library(&self) -> Option<&'static str> {
         self.uses.iter().find_map(|it| it.call.model)
+    }
+
+    /// Its store or its database, where the project has several.
+    pub fn whereabouts(&self, config: &Config) -> Option<String> {
+        let named = (self.store > 0).then(|| format!("store {}", config.stores[self.store].name));
+        named.or_else(|| self.database.as_ref().map(|number| format!("database {number}")))
     }
 
     /// Whether its name and its layout are not the project's to change.

@@ -9,14 +9,19 @@ use super::{Project, normalise};
 use crate::base::mistake::Mistake;
 use crate::base::source::FileId;
 
-/// Returns a note on each thing that leaves the settings less than whole.
-pub(super) fn read(store: &mut Store, project: &mut Project) -> Result<Vec<String>, Mistake> {
+/// Adds the files to `sources`. Returns a note on each thing that leaves the settings less than whole.
+pub(super) fn read(
+    store: &mut Store,
+    project: &mut Project,
+    sources: &mut Vec<FileId>,
+) -> Result<Vec<String>, Mistake> {
     let Some((path, span)) = store.redis_conf.clone() else { return Ok(Vec::new()) };
     let file = project.add(Path::new(&path));
     let text = project.file(file).text().map_err(|reason| {
         Mistake::new(span, format!("{} {reason}", project.path(file))).help("the path starts at the project's root")
     })?;
     store.apply_conf(file, text)?;
+    sources.push(file);
     let mut notes = Vec::from_iter(note_on_line_ends(project, file));
     let folder = project.file(file).location().parent().map(Path::to_owned).unwrap_or_default();
     let mut next = 0;
@@ -31,6 +36,7 @@ pub(super) fn read(store: &mut Store, project: &mut Project) -> Result<Vec<Strin
         }
         for (included, text) in texts {
             store.apply_include(&include, included, text)?;
+            sources.push(included);
             notes.extend(note_on_line_ends(project, included));
         }
     }

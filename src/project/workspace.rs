@@ -102,6 +102,7 @@ impl Workspace {
             let merged =
                 Schema::parse(file, text_of(&self.project, file)?).and_then(|schema| self.schema.merge(schema));
             merged.map_err(|mistake| self.project.error(mistake))?;
+            self.config.sources.push(file);
         }
         self.config
             .validate(&self.schema)
@@ -117,7 +118,7 @@ impl Workspace {
 
     fn read_server_settings(&mut self) -> std::result::Result<(), Mistake> {
         for store in &mut self.config.stores {
-            self.notes.extend(super::server_settings::read(store, &mut self.project)?);
+            self.notes.extend(super::server_settings::read(store, &mut self.project, &mut self.config.sources)?);
         }
         Ok(())
     }

@@ -310,3 +310,15 @@ fn a_partial_clone_fetches_the_missing_files_at_once() {
     assert_eq!(clone.keylint("check --since HEAD~1").code, 0);
     assert!(packs() <= before + 1, "{before} packs became {}", packs());
 }
+
+#[test]
+fn one_pattern_in_two_databases_gets_rows_that_tell_them_apart() {
+    let repository = Repository::with(&[("empty.py", "")]);
+    for database in [0, 11] {
+        let code = format!("import redis\n\nredis.Redis(db={database}).set('mode', 1)\n");
+        repository.write(&format!("app{database}.py"), &code);
+    }
+    assert_eq!(column(&repository.report("diff HEAD")["added_keys"], "database"), ["0", "11"]);
+    let text = repository.keylint("diff HEAD").stdout;
+    assert!(text.contains("no TTL, in database 0") && text.contains("no TTL, in database 11"), "{text}");
+}

@@ -99,6 +99,18 @@ fn a_finding_that_goes_out_of_sight_is_not_fixed() {
     );
     assert_eq!(repository.report("check")["findings"], json!([]));
     assert_eq!(repository.report("diff HEAD")["fixed"], json!([]));
+    repository.write("pyproject.toml", "[project]\nversion = '2'\n");
+    assert_eq!(repository.report("diff HEAD")["fixed"], json!([]), "another tool's settings mend nothing");
+}
+
+#[test]
+fn a_finding_is_fixed_by_an_edit_to_the_settings_or_a_schema() {
+    let code = format!("{STORE}def save(uid):\n    r.set(f'cart:{{uid}}', 1)\n");
+    for file in ["keylint.toml", "shop.keys.toml"] {
+        let repository = Repository::with(&[("store.py", &code)]);
+        repository.write(file, "[keys.\"cart:{uid}\"]\ntype = 'string'\nttl = 'never'\n");
+        assert_eq!(column(&repository.report("diff HEAD")["fixed"], "rule"), ["missing-ttl"], "{file}");
+    }
 }
 
 #[test]

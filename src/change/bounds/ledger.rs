@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::Analysis;
 use crate::base::source::Span;
 use crate::change::identity::Pairing;
+use crate::change::trees::{Tree, Trees};
 use crate::keyspace::{Bound, Cover, Key, Use};
 use crate::redis::commands::{DataType, Effect};
 use crate::trace::Access;
@@ -42,14 +43,11 @@ pub(super) struct Function {
 }
 
 impl<'a> Ledger<'a> {
-    /// `comparable` turns a location into one that is the same in both trees, and `name_of` does so for a key.
-    pub fn of(
-        analyses: &'a [Analysis],
-        comparable: &dyn Fn(&Path) -> PathBuf,
-        name_of: &dyn Fn(&Key) -> String,
-    ) -> Self {
+    /// `name_of` gives a key a name that is the same in both trees.
+    pub fn of(trees: Trees<'a>, tree: Tree, name_of: &dyn Fn(&Key) -> String) -> Self {
+        let comparable = &|location: &Path| trees.comparable(tree, location);
         let (mut writes, mut limits) = (BTreeMap::new(), BTreeMap::new());
-        for (project, analysis) in analyses.iter().enumerate() {
+        for (project, analysis) in trees.analyses(tree).iter().enumerate() {
             let keys = analysis.keyspace.keys.iter().chain(&analysis.keyspace.nameless);
             for (key, access) in keys.flat_map(|key| key.uses.iter().map(move |it| (key, it))) {
                 let is_limit = access.effect == Effect::Shrink || Bound::ALL.iter().any(|&it| access.sets(it));

@@ -5,8 +5,8 @@ mod ledger;
 use rustc_hash::FxHashSet;
 
 use self::ledger::{Entry, Ledger};
+use super::trees::{Tree, Trees};
 use super::{Base, KeyChanges};
-use crate::analysis::Analysis;
 use crate::base::source::Span;
 use crate::keyspace::{Bound, Cover};
 use crate::redis::commands::Effect;
@@ -22,15 +22,15 @@ struct Comparison<'e, 'a> {
 }
 
 /// Each with the position of its analysis.
-pub(super) fn losses<'a>(base: &'a Base, present: &'a [Analysis], keys: &KeyChanges) -> Vec<(usize, Loss<'a>)> {
-    let old = Ledger::of(&base.analyses, &|it| base.renamed(it), &|key| keys.successor(&key.pattern).identity());
-    let new = Ledger::of(present, &|it| base.mirror(it), &|key| key.pattern.identity());
+pub(super) fn losses<'a>(trees: Trees<'a>, keys: &KeyChanges) -> Vec<(usize, Loss<'a>)> {
+    let old = Ledger::of(trees, Tree::Old, &|key| keys.successor(&key.pattern).identity());
+    let new = Ledger::of(trees, Tree::New, &|key| key.pattern.identity());
     let limits = ledger::pair(&old.limits, &new.limits);
     // An old call that a new caller reaches is no new limit.
     let known: FxHashSet<_> = old.limits.iter().map(|it| (&it.name, it.function(), &it.code)).collect();
     let unpaired = limits.pairs().filter_map(|(old, new)| old.is_none().then_some(new));
     let comparison = Comparison {
-        base,
+        base: trees.base,
         new: &new,
         gone: limits.gone().map(|(_, it)| it).collect(),
         fresh: unpaired.filter(|it| !known.contains(&(&it.name, it.function(), &it.code))).collect(),

@@ -80,6 +80,7 @@ pub(super) fn run(engine: &mut dyn Engine, root: &Root) -> (Outcome, Carried) {
     let released = patterns(engine, &released);
 
     let outermost = |mut functions: Vec<ItemId>| {
+        // A function is listed once for each call, and finding its outermost costs more than sorting.
         functions.sort_unstable();
         functions.dedup();
         let mut functions: Vec<_> = functions.into_iter().map(|function| program.outermost(function)).collect();

@@ -50,6 +50,8 @@ pub(crate) struct Config {
     pub(crate) baseline: Option<String>,
     pub(crate) currency: Currency,
     pub(crate) max_increase: Option<(Increase, Span)>,
+    /// The files that it and the schema were read from.
+    pub(crate) sources: Vec<FileId>,
     rules: RuleSettings,
 }
 
@@ -68,6 +70,7 @@ impl Config {
             baseline: written.baseline.read(file)?,
             currency: written.currency.read(file)?.unwrap_or_default(),
             max_increase: written.max_increase.read_spanned(file)?,
+            sources: vec![file],
             rules: RuleSettings::read(file, rules, &written.rules, &written.per_path)?,
         };
         if let Some((Increase::MoneyPerMonth(_), span)) = config.max_increase.filter(|_| !config.has_price()) {
@@ -126,6 +129,7 @@ impl Default for Config {
             baseline: None,
             currency: Currency::default(),
             max_increase: None,
+            sources: Vec::new(),
             rules: RuleSettings::default(),
         }
     }

@@ -54,6 +54,8 @@ fn key(key: &KeyState) -> Value {
         "type": key.data_type.map(|it| it.name()),
         "ttl": key.lifetime.name(),
         "library": key.library,
+        "store": key.store_name,
+        "database": key.database.as_deref(),
         "count": key.estimate.shape.count,
         "bytes": key.price.map(|it| it.total()),
         "encoding": key.price.map(|it| it.encoding),

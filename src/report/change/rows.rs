@@ -69,7 +69,8 @@ pub(super) fn rows(keys: &KeyChanges) -> Vec<Row> {
 }
 
 fn row(verb: &'static str, key: &KeyState, detail: String, memory: Memory) -> Row {
-    Row { verb, pattern: key.pattern.to_string(), detail, memory, grounds: grounds(key, memory) }
+    let place = key.whereabouts.as_ref().map(|it| format!(", in {it}")).unwrap_or_default();
+    Row { verb, pattern: key.pattern.to_string(), detail: detail + &place, memory, grounds: grounds(key, memory) }
 }
 
 fn memory(old: Option<&KeyState>, new: Option<&KeyState>) -> Memory {

@@ -32,8 +32,7 @@ pub(crate) fn field(field: &KeyField) -> String {
 
 /// The library that writes it, and its store or database where the project has several.
 fn whereabouts(analysis: &Analysis, key: &Key) -> Option<String> {
-    let named = (key.store > 0).then(|| format!("store {}", analysis.config.stores[key.store].name));
-    let store = named.or_else(|| key.database.as_ref().map(|number| format!("database {number}")));
+    let store = key.whereabouts(&analysis.config);
     key.library().map(|title| format!("by {title}")).into_iter().chain(store).reduce(|a, b| format!("{a}, {b}"))
 }
 
