@@ -168,6 +168,10 @@ fn no_fix_is_offered_that_another_caller_or_version_could_not_bear() {
         ("    db.expire(f'a:{uid}', 60)\n    db.incr(f'a:{uid}')\n".to_owned(), ("", "")),
         ("    db.hmset(*v)\n    f = lambda: db.hmset('conf', v)\n    [db.hmset('conf', v)]\n".to_owned(), ("", "")),
         ("    put(db)\n    put(db.pipeline())\ndef put(c):\n    c.hmset('conf', {'a': 1})\n".to_owned(), ("", "")),
+        (pair("'60'"), ("", "")),
+        (pair("T['a']") + "T = {'a': 60}\ndef change(t):\n    T['a'] = t\n", ("", "")),
+        (pair("C.T") + "class C:\n    T = 60\n", ("b.py", "from a import C\ndef keep():\n    C.T = 0\n")),
+        ("    db.expire(f'a:{v.pop()}', 60)\n    db.sadd(f'a:{v.pop()}', 1)\n".to_owned(), ("", "")),
         (hmset.clone(), ("requirements.txt", "flask\nredis==3.4.1\n")),
         (hmset.clone(), ("setup.py", "setup(install_requires=['archiver', 'fakeredis', 'redis-lock'])\n")),
         (hmset.clone(), ("requirements/base.txt", "redis[hiredis] >= 2.10\n")),
@@ -183,6 +187,29 @@ fn no_fix_is_offered_that_another_caller_or_version_could_not_bear() {
     let folder =
         project(&[("a.py", &format!("{PYTHON}{hmset}")), ("requirements.txt", "django-redis==1.0\nredis==5.0.1\n")]);
     assert_eq!(added_lines(folder.path()).0, ["db.hset('conf', mapping=v)"]);
+}
+
+#[test]
+fn a_call_is_fixed_only_if_its_receiver_is_surely_the_client() {
+    let calls = "    c.set(f'a:{uid}', 1)\n    c.expire(f'a:{uid}', 60)\n    c.hmset('conf', v)\n";
+    let fake =
+        "class Fake:\n    def set(self, k, v): ...\n    def expire(self, k, t): ...\n    def hmset(self, k, m): ...\n";
+    let added = |rest: &str| added_lines(project(&[("a.py", &format!("{PYTHON}{calls}{rest}"))]).path()).0;
+    assert_eq!(added("c = db\n"), ["c.set(f'a:{uid}', 1, ex=60)", "c.hset('conf', mapping=v)"]);
+    for rest in [
+        "from vendor import connect\nc = connect()\n",
+        &format!("{fake}import os\nc = db if os.getenv('URL') else Fake()\n"),
+        "class Own(redis.Redis):\n    def hset(self, k, f, v): ...\nc = Own()\n",
+        "class Proxy:\n    def __getattr__(self, name):\n        return getattr(db, name)\nc = Proxy()\n",
+    ] {
+        assert_eq!(added(rest), [""; 0], "{rest}");
+    }
+}
+
+#[test]
+fn a_wrapper_is_no_stand_in_for_its_own_client() {
+    let wrapper = "import redis\nclass Store:\n    db = redis.Redis()\n    def hmset(self, v):\n        self.db.hmset('conf', v)\n";
+    assert_eq!(added_lines(project(&[("a.py", wrapper)]).path()).0, ["self.db.hset('conf', mapping=v)"]);
 }
 
 #[test]

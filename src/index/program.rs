@@ -32,7 +32,12 @@ pub(crate) struct Program {
     filters: Vec<WordFilter>,
     table: FilterTable,
     pub(super) signs: &'static ClientSigns,
+    /// Like [`Entry::users`], over all files.
+    pub(super) users: Arc<Mutex<Users>>,
 }
+
+/// The items that use a word, by the word and a hash of the usage.
+pub(super) type Users = FxHashMap<(Name, u64), Vec<ItemId>>;
 
 pub(super) struct Entry {
     file: Arc<File>,
@@ -44,8 +49,7 @@ pub(super) struct Entry {
     index: OnceLock<WordIndex>,
     prose: OnceLock<Prose>,
     pub client_receivers: OnceLock<Vec<Name>>,
-    /// The items that use a word, by the word and a hash of the usage.
-    pub users: Mutex<FxHashMap<(Name, u64), Vec<ItemId>>>,
+    pub users: Mutex<Users>,
     /// By the index of their item, and the end of their call.
     pub call_statements: Mutex<FxHashMap<u32, FxHashMap<usize, lang::CallStatement>>>,
     module: OnceLock<Result<Arc<Module>, String>>,
@@ -65,7 +69,7 @@ impl Program {
         };
         let entries: Vec<_> = files.par_iter().map(entry).collect();
         let filters: Vec<_> = entries.iter().map(|entry| entry.words.clone()).collect();
-        Self { project, entries, table: FilterTable::of(&filters), filters, signs }
+        Self { project, entries, table: FilterTable::of(&filters), filters, signs, users: Arc::default() }
     }
 
     pub(super) fn entry(&self, file: FileId) -> &Entry {

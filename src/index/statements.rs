@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::Program;
+use super::{Program, Usage};
 use crate::base::source::{FileId, Span};
 use crate::ir::{Expr, ExprKind, ItemId, Node, Target};
-use crate::lang;
+use crate::lang::{self, Classes};
 
 /// How many locals a constant is followed through.
 const MAX_LOCALS: usize = 4;
@@ -60,17 +60,34 @@ impl Program {
         self.item_around(span).is_none_or(|item| self.code(item).has(is_call))
     }
 
-    /// Whether an expression has the same value whoever calls its function.
-    pub fn is_same_for_all_callers(&self, span: Span) -> bool {
+    /// Whether a class of the project has all these methods, so that it could take the place of a call's receiver.
+    /// The class that makes the call does not count, since that is a wrapper.
+    pub fn has_stand_in(&self, call: Span, methods: [&str; 2]) -> bool {
+        let caller = self.item_around(call).filter(|&item| self.semantics_of(item).classes == Classes::Open);
+        let Some(caller) = caller else { return false };
+        let mut classes = self.all_users(methods[0], Usage::Definition).into_iter().filter_map(|it| self.owner(it));
+        classes.any(|class| {
+            Some(class) != self.owner(caller)
+                && self.language_of(class) == self.language_of(caller)
+                && self.own_member(class, methods[1]).is_some()
+        })
+    }
+
+    /// Whether an expression has the same value whoever calls its function, and whenever.
+    pub fn is_constant(&self, span: Span) -> bool {
         let Some(item) = self.item_around(span) else { return false };
-        let mut is_same = true;
-        self.code(item).walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Name(name), span: own }) if span.contains(*own) => {
-                is_same &= self.is_constant_name(item, name, MAX_LOCALS);
-            }
-            _ => {}
-        });
-        is_same
+        let may_vary = |node: Node| matches!(node, Node::Expr(it) if span.contains(it.span) && self.may_vary(item, it, MAX_LOCALS));
+        !self.code(item).has(may_vary)
+    }
+
+    /// The parts of the expression are not looked at. An entry of a map can be changed under any name.
+    fn may_vary(&self, item: ItemId, expr: &Expr, locals_left: usize) -> bool {
+        match &expr.kind {
+            ExprKind::Name(name) => !self.is_constant_name(item, name, locals_left),
+            ExprKind::Attribute(_, name) => !self.all_users(name, Usage::Store).is_empty(),
+            ExprKind::Index(..) => true,
+            _ => false,
+        }
     }
 
     /// A name from outside every function, or a local that is assigned once, from such names.
@@ -85,10 +102,8 @@ impl Program {
                 Node::Expr(Expr { kind: ExprKind::Assign(target, value), .. })
                     if locals_left > 0 && matches!(&**target, Target::Name(bound) if bound == name) =>
                 {
-                    is_constant = !value.has(|part| {
-                        matches!(part, Node::Expr(Expr { kind: ExprKind::Name(read), .. })
-                            if !self.is_constant_name(item, read, locals_left - 1))
-                    });
+                    is_constant =
+                        !value.has(|part| matches!(part, Node::Expr(it) if self.may_vary(item, it, locals_left - 1)));
                 }
                 _ => {}
             });

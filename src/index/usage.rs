@@ -47,6 +47,13 @@ impl Program {
         known.entry((word.into(), FxBuildHasher.hash_one(usage))).or_insert_with(find).clone()
     }
 
+    /// The same in every file.
+    pub(super) fn all_users(&self, word: &str, usage: Usage) -> Vec<ItemId> {
+        let find = || self.likely_files(WordHash::of(word)).flat_map(|file| self.users_in(file, word, usage)).collect();
+        let mut known = self.users.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry((word.into(), FxBuildHasher.hash_one(usage))).or_insert_with(find).clone()
+    }
+
     /// The occurrences of a word, but for those whose text shows that they are not used in this way.
     fn likely_uses(&self, file: FileId, word: &str, usage: Usage) -> Vec<usize> {
         let Some(frontend) = self.language(file).map(lang::frontend) else { return Vec::new() };

@@ -66,6 +66,7 @@ fn access(line: &str, order: u32, place: u32) -> Access {
         number: Some(60),
         millis: Some(60_000),
         id: 0,
+        is_text: false,
         is_setting: false,
         is_optional: false,
         span: site,

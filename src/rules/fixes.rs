@@ -21,25 +21,23 @@ pub(super) fn hset_for_hmset(context: &Context, access: &Access) -> Option<Fix> 
     let text = format!("hset{between}{}", keyword.as_ref().map_or_else(|| format!("{wanted}="), |_| String::new()));
     let edit = Edit { span: Span { end: mapping.start, ..statement.method }, text };
     let is_available = !context.project.may_have_older(mapping.file, package, version);
-    is_available.then(|| Fix { title: format!("use `hset({wanted}=...)`"), edit })
+    let is_safe = is_available && !context.program.has_stand_in(statement.whole, [access.call.spelling.as_str(); 2]);
+    is_safe.then(|| Fix { title: format!("use `hset({wanted}=...)`"), edit })
 }
 
 /// The two may come in either order.
 pub(super) fn merge_set_and_expire(context: &Context, set: &Access, expire: &Access) -> Option<Fix> {
     let Pair { write, ttl, whole, .. } = Pair::of(context, set, expire).filter(|_| set.call.spelling == "set")?;
-    let ([key, value], [_, _]) = (&write.arguments[..], &expire.call.syntax.as_ref()?.arguments[..]) else {
+    let ([_, value], [_, _]) = (&write.arguments[..], &expire.call.syntax.as_ref()?.arguments[..]) else {
         return None;
     };
     let text = |start: u32, end: u32| context.project.snippet(Span { start, end, ..whole });
     let spell = set.call.library.spec().remedies.fixes.as_ref()?.set_with_ttl;
     let (method, argument) = spell(expire.key_ttl()?.form, context.project.snippet(ttl))?;
-    // The key is now worked out once, where it was twice.
-    let is_same_key = !context.program.makes_call(*key);
     let (before, after) = (text(write.whole.start, write.method.start), text(value.end, write.whole.end));
     let text = format!("{before}{method}{}, {argument}{after}", text(write.method.end, value.end));
     let has_value = set.call.syntax.as_ref()?.arguments[1].0.as_ref().is_none_or(|keyword| keyword == "value");
-    (is_same_key && has_value)
-        .then(|| Fix { title: "give the TTL in the same command".to_owned(), edit: Edit { span: whole, text } })
+    has_value.then(|| Fix { title: "give the TTL in the same command".to_owned(), edit: Edit { span: whole, text } })
 }
 
 pub(super) fn move_expire_after(context: &Context, expire: &Access, write: &Access) -> Option<Fix> {
@@ -85,18 +83,23 @@ impl Pair {
         let is_safe = are_adjacent
             && outline(&first, write)? == outline(&second, access)?
             && !context.program.has_comment(whole)
-            && context.program.is_same_for_all_callers(ttl)
+            // A call in the key may give another value each time.
+            && !context.program.makes_call(first.arguments[0])
+            && !context.program.has_stand_in(whole, [&access.call.spelling, &write.call.spelling])
+            && context.program.is_constant(ttl)
             && context.keyspace.uses_at(access.call.site).all(is_surely_positive);
         is_safe.then_some(Self { write: first, expire: second, ttl, whole })
     }
 }
 
 /// EXPIRE takes zero to mean a delete, which SET refuses and which must not move past a write.
+/// Some clients take a number as text only in EXPIRE.
 fn is_surely_positive(expire: &Use) -> bool {
     expire.key_ttl().is_some_and(|ttl| {
         let least_millis = if ttl.form == TtlForm::Seconds { 1000 } else { 1 };
         ttl.number.is_some_and(|number| number > 0)
             && ttl.millis >= Some(least_millis)
+            && !ttl.is_text
             && !ttl.is_setting
             && !ttl.is_optional
     })
@@ -107,8 +110,9 @@ fn plain(context: &Context, access: &Access) -> Option<(Statement, &'static Fixe
     let (program, library) = (context.program, access.call.library);
     let spelling = library.spec().remedies.fixes.as_ref()?;
     let statement = program.statement_of(access.call.syntax.as_ref()?.whole)?;
+    let is_direct = |it: &Use| it.call.batch.is_none() && it.call.syntax.as_ref().is_some_and(|it| it.is_on_client);
     let is_plain = context.project.snippet(statement.method) == access.call.spelling
-        && context.keyspace.uses_at(access.call.site).all(|it| it.call.batch.is_none() && it.call.library == library)
+        && context.keyspace.uses_at(access.call.site).all(|it| is_direct(it) && it.call.library == library)
         && !spelling.lookalikes.iter().any(|package| program.imports_from_outside(package));
     is_plain.then_some((statement, spelling))
 }

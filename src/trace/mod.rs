@@ -197,6 +197,8 @@ pub(crate) struct Syntax {
     pub whole: Span,
     /// Each argument's keyword, if it has one, and its value.
     pub arguments: Vec<(Option<Name>, Span)>,
+    /// Whether its receiver is known to be the client itself: no guess, subclass or proxy.
+    pub is_on_client: bool,
 }
 
 /// Commands that go to the server together.
@@ -226,6 +228,8 @@ pub(crate) struct GivenTtl {
     pub millis: Option<u64>,
     /// Equal for two uses of one value.
     pub id: u64,
+    /// It is a string of digits.
+    pub is_text: bool,
     /// It is configuration.
     pub is_setting: bool,
     /// It may be absent at run time.

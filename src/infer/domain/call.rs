@@ -57,6 +57,8 @@ pub(crate) struct Site {
     pub is_awaited: bool,
     /// The method that is called on its result, if one is.
     pub next: Name,
+    /// Whether its receiver, an instance of the project's, lacks the method and has handed the call on.
+    pub is_handed_on: bool,
 }
 
 impl Site {
@@ -68,6 +70,7 @@ impl Site {
             is_used: true,
             is_awaited: false,
             next: Name::default(),
+            is_handed_on: false,
         }
     }
 

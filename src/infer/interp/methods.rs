@@ -67,7 +67,7 @@ impl Interpreter<'_> {
 
     /// A method that the class lacks may belong to a client that it derives from, or to what it stands in for.
     fn delegate(&mut self, object: &Rc<Object>, name: &Name, arguments: Vec<Argument>, site: &Site) -> Value {
-        let receiver = Value::Object(object.clone());
+        let (receiver, site) = (Value::Object(object.clone()), &Site { is_handed_on: true, ..site.clone() });
         if let Some(client) = self.client_base(object.class) {
             return match self.method(&client, name, arguments, site) {
                 Value::Client(made) if made.batch.is_none() => receiver,

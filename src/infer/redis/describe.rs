@@ -21,7 +21,7 @@ use crate::ir::Style;
 use crate::redis::commands::{Command, Flags, TtlForm};
 use crate::redis::pattern::Hole;
 use crate::redis::pattern::Nature;
-use crate::trace::{Call, Cause, Datum, Field, GivenTtl, Kind, Ttl, Unit};
+use crate::trace::{Call, Cause, Datum, Field, GivenTtl, Kind, Syntax, Ttl, Unit};
 
 pub(super) fn describe(
     eval: &mut dyn Eval,
@@ -62,7 +62,7 @@ pub(super) fn describe(
         model: None,
         spelling,
         site: place.site,
-        syntax: place.syntax.clone(),
+        syntax: place.syntax.clone().map(|it| Syntax { is_on_client: it.is_on_client && !client.is_guessed, ..it }),
         via: place
             .calls
             .iter()
@@ -153,8 +153,8 @@ fn ttl_of(eval: &mut dyn Eval, argument: &Argument, form: TtlForm, command: &Com
     });
     let is_optional = argument.presence != Presence::Once || value.alternatives().iter().any(Value::is_absent);
     let is_setting = matches!(present, Value::External(_)) || present.nature() == Some(Nature::Config);
-    let id = argument.value.identity();
-    Ttl::Given(GivenTtl { form, unit, number, millis, id, is_setting, is_optional, span: argument.span })
+    let (id, is_text) = (argument.value.identity(), present.as_literal().is_some());
+    Ttl::Given(GivenTtl { form, unit, number, millis, id, is_text, is_setting, is_optional, span: argument.span })
 }
 
 fn datum_of(eval: &mut dyn Eval, value: &Value) -> Datum {

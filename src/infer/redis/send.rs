@@ -24,10 +24,11 @@ pub(super) fn place_of(eval: &dyn Eval, site: &Site, arguments: Option<&[Argumen
         |arguments: &[Argument]| arguments.iter().map(|argument| (argument.keyword.clone(), argument.span)).collect();
     Place {
         site: site.span(),
-        syntax: arguments
-            .filter(is_plain)
-            .filter(|_| site.name != site.whole)
-            .map(|it| Syntax { whole: site.whole, arguments: written(it) }),
+        syntax: arguments.filter(is_plain).filter(|_| site.name != site.whole).map(|it| Syntax {
+            whole: site.whole,
+            arguments: written(it),
+            is_on_client: !site.is_handed_on,
+        }),
         calls: eval.run().stack.frames.iter().filter_map(|frame| frame.call.clone()).collect(),
         functions: eval.run().stack.functions().collect(),
         guards: eval.run().recorder.guards.clone(),
