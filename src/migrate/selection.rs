@@ -4,6 +4,8 @@ use super::{Request, text, writers};
 use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
 use crate::base::wording::listed;
+use crate::keyspace::Key;
+use crate::redis::commands::Effect;
 use crate::redis::pattern::{Nature, Part, Pattern};
 
 pub(super) struct Selection<'a> {
@@ -43,7 +45,10 @@ impl<'a> Selection<'a> {
     /// since nothing tells which server the script will be run on.
     pub fn spare_others(&mut self, analyses: &'a [Analysis], store: usize, touched: &[&Pattern]) {
         for analysis in analyses {
-            for key in analysis.keyspace.keys.iter().filter(|key| key.is_stored()) {
+            // What the project only reads from a durable store, another program has put there to stay.
+            let is_read_for_good =
+                |key: &Key| writers::is_durable(analysis, key) && key.uses.iter().any(|it| it.effect != Effect::Glob);
+            for key in analysis.keyspace.keys.iter().filter(|key| key.is_stored() || is_read_for_good(key)) {
                 let (pattern, is_durable) = (&key.pattern, writers::is_durable(analysis, key));
                 let is_beside = std::ptr::eq(analysis, self.analysis) && key.store == store;
                 let contests = |own: &&Pattern| {

@@ -23,6 +23,22 @@ fn a_key_that_a_durable_pattern_can_name_gets_no_ttl() {
 
 #[test]
 #[ignore = "needs redis-server and redis-py"]
+fn nor_does_one_that_is_only_read_from_a_durable_store() {
+    let module = |call: &str| format!("import redis\nr = redis.Redis()\ndef f(uid):\n    return r.{call}\n");
+    let folder = project(&[
+        ("keylint.toml", "stores.vault = { paths = ['vault/**'], durable = true }\n"),
+        ("web.py", &module("set(f'session:{uid}:payload', 1)")),
+        ("vault/read.py", &module("get('session:admin:payload'), r.keys('session:*')")),
+    ]);
+    let server = Server::start(&[]);
+    run::<()>(&server, "MSET session:admin:payload a session:7:payload b");
+    let script = Script::new(folder.path(), &["session:{uid}:payload", "--ttl", "1d"]);
+    assert_says(&script.run(&server.url(), &[]), 0, &["given a TTL: 1\n"]);
+    assert_eq!(run::<i64>(&server, "TTL session:admin:payload"), -1);
+}
+
+#[test]
+#[ignore = "needs redis-server and redis-py"]
 fn a_field_with_another_writer_is_refused_and_one_that_the_code_does_not_show_is_left() {
     let (server, case) = (Server::start(&[]), repository("fixtures/faults/live/migrate-field-collision"));
     let ran = keylint(&case, &["migrate", "user:{uid}:name"]);
