@@ -32,6 +32,7 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, expiry: Expiry, req
     }
 
     let patterns = if keys.is_empty() { vec![asked] } else { keys.iter().map(|key| &key.pattern).collect() };
+    writers::refuse_unread(analyses, &patterns)?;
     let mut selection = Selection::new(analysis, patterns.clone(), request)?;
     selection.spare_others(analyses, keys.first().map_or(0, |key| key.store), &patterns);
     notes.extend(selection.notes());

@@ -17,6 +17,7 @@ pub(super) fn script(analyses: &[Analysis], asked: &Pattern, request: &Request) 
         group.members.iter().map(|(key, _)| with_holes_of(&key.pattern, &first.pattern)).collect::<Result<_>>()?;
     let mut selection = Selection::new(analysis, renamed.iter().collect(), request)?;
     let name = hash_name::settle(analysis, &group, request.into)?;
+    writers::refuse_unread(analyses, &renamed.iter().chain([&name]).collect::<Vec<_>>())?;
     writers::refuse_shared_hash(analysis, &group, &name)?;
     writers::refuse_wider(analysis, &group.members.iter().map(|(key, _)| *key).collect::<Vec<_>>(), |_| true)?;
     selection.spare_others(analyses, first.store, &renamed.iter().chain([&name]).collect::<Vec<_>>());

@@ -62,6 +62,20 @@ pub(super) fn refuse_shared_hash(analysis: &Analysis, group: &FanOut, name: &Pat
     Ok(())
 }
 
+/// A file that was skipped may write the same keys in another way, if it has the word that their pattern starts with.
+pub(super) fn refuse_unread(analyses: &[Analysis], patterns: &[&Pattern]) -> Result<()> {
+    for (project, skipped) in analyses.iter().flat_map(|it| it.skipped.iter().map(|skipped| (it.project(), skipped))) {
+        let Some(file) = project.find_location(&skipped.location).map(|id| project.file(id)) else { continue };
+        let mut words = patterns.iter().filter_map(|pattern| pattern.words().next());
+        if let Some(word) = words.find(|word| file.text_or_empty().contains(word)) {
+            let (path, word) = (printable(&file.path), printable(word));
+            return Err(Error::new(format!("{path} was skipped, and may write these keys too, since it has `{word}`"))
+                .help("mend it; or, if it has nothing to do with them, add it to `exclude` in keylint.toml"));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn may_lack_ttl(key: &Key) -> bool {
     key.lifetime != Lifetime::Always
 }

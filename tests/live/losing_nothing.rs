@@ -73,6 +73,20 @@ fn what_cannot_be_told_apart_is_refused_with_both_writers() {
 }
 
 #[test]
+fn a_skipped_file_that_may_write_the_same_keys_is_a_reason_to_refuse() {
+    let schema = "keys.'user:{uid}:name' = {}\nkeys.'user:{uid}:mail' = {}\nkeys.'user:{uid}:city' = {}\n";
+    for options in [&[][..], &["--ttl", "1d"]] {
+        let beside = |key: &str| {
+            let broken = format!("import redis\nr = redis.Redis()\ndef f(uid:\n    r.set('{key}', 1)\n");
+            let folder = project(&[("keylint.toml", schema), ("a.py", &broken)]);
+            keylint(folder.path(), &[&["migrate", "user:{uid}:name"], options].concat())
+        };
+        assert_says(&beside("user:admin:name"), 2, &["a.py was skipped", "`user`"]);
+        assert_eq!(beside("order:7").code, 0);
+    }
+}
+
+#[test]
 #[ignore = "needs several servers and redis-py"]
 fn the_merge_frees_a_server_that_is_over_its_limit() {
     let script = Script::new(&repository("fixtures/live/club"), &["club:{id}"]);
