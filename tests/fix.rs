@@ -195,7 +195,8 @@ fn a_call_is_fixed_only_if_its_receiver_is_surely_the_client() {
     let fake =
         "class Fake:\n    def set(self, k, v): ...\n    def expire(self, k, t): ...\n    def hmset(self, k, m): ...\n";
     let added = |rest: &str| added_lines(project(&[("a.py", &format!("{PYTHON}{calls}{rest}"))]).path()).0;
-    assert_eq!(added("c = db\n"), ["c.set(f'a:{uid}', 1, ex=60)", "c.hset('conf', mapping=v)"]);
+    let unlike = "class Visit:\n    def set(self, k, v): ...\n    def expire(self): ...\n";
+    assert_eq!(added(&format!("{unlike}c = db\n")), ["c.set(f'a:{uid}', 1, ex=60)", "c.hset('conf', mapping=v)"]);
     for rest in [
         "from vendor import connect\nc = connect()\n",
         &format!("{fake}import os\nc = db if os.getenv('URL') else Fake()\n"),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Program, Usage};
 use crate::base::source::{FileId, Span};
-use crate::ir::{Expr, ExprKind, ItemId, Node, Target};
+use crate::ir::{Expr, ExprKind, ItemId, Node, ParameterKind, Target};
 use crate::lang::{self, Classes};
 
 /// How many locals a constant is followed through.
@@ -60,16 +60,20 @@ impl Program {
         self.item_around(span).is_none_or(|item| self.code(item).has(is_call))
     }
 
-    /// Whether a class of the project has all these methods, so that it could take the place of a call's receiver.
+    /// Whether a class of the project has a call's method, and `other`, so that it could take the receiver's place.
     /// The class that makes the call does not count, since that is a wrapper.
-    pub fn has_stand_in(&self, call: Span, methods: [&str; 2]) -> bool {
-        let caller = self.item_around(call).filter(|&item| self.semantics_of(item).classes == Classes::Open);
+    pub fn has_stand_in(&self, call: &Statement, other: &str) -> bool {
+        let caller = self.item_around(call.whole).filter(|&item| self.semantics_of(item).classes == Classes::Open);
         let Some(caller) = caller else { return false };
-        let mut classes = self.all_users(methods[0], Usage::Definition).into_iter().filter_map(|it| self.owner(it));
-        classes.any(|class| {
+        let takes_arguments = |method: &ItemId| {
+            let parameters = self.function(*method).map_or(&[][..], |function| &function.parameters);
+            parameters.len() >= call.arguments.len() || parameters.iter().any(|it| it.kind == ParameterKind::Rest)
+        };
+        let methods = self.all_users(self.project.snippet(call.method), Usage::Definition);
+        methods.into_iter().filter(takes_arguments).filter_map(|method| self.owner(method)).any(|class| {
             Some(class) != self.owner(caller)
                 && self.language_of(class) == self.language_of(caller)
-                && self.own_member(class, methods[1]).is_some()
+                && self.own_member(class, other).is_some()
         })
     }
 

@@ -21,7 +21,7 @@ pub(super) fn hset_for_hmset(context: &Context, access: &Access) -> Option<Fix> 
     let text = format!("hset{between}{}", keyword.as_ref().map_or_else(|| format!("{wanted}="), |_| String::new()));
     let edit = Edit { span: Span { end: mapping.start, ..statement.method }, text };
     let is_available = !context.project.may_have_older(mapping.file, package, version);
-    let is_safe = is_available && !context.program.has_stand_in(statement.whole, [access.call.spelling.as_str(); 2]);
+    let is_safe = is_available && !context.program.has_stand_in(&statement, &access.call.spelling);
     is_safe.then(|| Fix { title: format!("use `hset({wanted}=...)`"), edit })
 }
 
@@ -85,7 +85,7 @@ impl Pair {
             && !context.program.has_comment(whole)
             // A call in the key may give another value each time.
             && !context.program.makes_call(first.arguments[0])
-            && !context.program.has_stand_in(whole, [&access.call.spelling, &write.call.spelling])
+            && !context.program.has_stand_in(&second, &write.call.spelling)
             && context.program.is_constant(ttl)
             && context.keyspace.uses_at(access.call.site).all(is_surely_positive);
         is_safe.then_some(Self { write: first, expire: second, ttl, whole })

@@ -45,6 +45,7 @@ pub(crate) struct GivenClient {
     library: Library,
     database: Option<Name>,
     topology: Topology,
+    is_guessed: bool,
 }
 
 impl GivenClient {
@@ -57,13 +58,15 @@ impl GivenClient {
                 .filter(|client| client.batch.is_none() && client.cache.is_none() && client.family.is_empty())
         });
         let client = Client::merged(&clients.collect::<Option<Vec<_>>>()?)?;
-        Some(Self { library: client.library, database: client.database.clone(), topology: client.topology })
+        let Client { library, ref database, topology, is_guessed, .. } = *client;
+        Some(Self { library, database: database.clone(), topology, is_guessed })
     }
 
     pub fn value(&self) -> Value {
         Value::Client(Rc::new(Client {
             database: self.database.clone(),
             topology: self.topology,
+            is_guessed: self.is_guessed,
             ..Client::clone(&Client::new(self.library))
         }))
     }
