@@ -145,6 +145,10 @@ fn a_fix_follows_the_syntax_and_not_the_lines() {
             "    t = 60\n    db.set(f'a:{uid}', '#')\n    db.expire(f'a:{uid}', time=t)\n",
             "    t = 60\n    db.set(f'a:{uid}', '#', ex=t)\n",
         ),
+        (
+            "    db.set(f'a:{uid}', v)\n    db.expire(f'a:{uid}', dt.timedelta(hours=C.N))\nimport datetime as dt\nclass C: N = 2\n",
+            "    db.set(f'a:{uid}', v, ex=dt.timedelta(hours=C.N))\nimport datetime as dt\nclass C: N = 2\n",
+        ),
         ("    if v: db.hmset('conf', (dict(a=1)))\n", "    if v: db.hset('conf', mapping=(dict(a=1)))\n"),
         (
             &"    db.set(f'a:{uid}', v)\n    db.expire(f'a:{uid}', 60)\n".repeat(7),
@@ -169,6 +173,9 @@ fn no_fix_is_offered_that_another_caller_or_version_could_not_bear() {
         ("    db.hmset(*v)\n    f = lambda: db.hmset('conf', v)\n    [db.hmset('conf', v)]\n".to_owned(), ("", "")),
         ("    put(db)\n    put(db.pipeline())\ndef put(c):\n    c.hmset('conf', {'a': 1})\n".to_owned(), ("", "")),
         (pair("'60'"), ("", "")),
+        (pair("c.t") + "class C:\n    t: int = 60\nc = C()\n", ("", "")),
+        (pair("t()") + "def t():\n    return 60\n", ("", "")),
+        ("    c = v or db\n    c.hmset('conf', {'a': 1})\n".to_owned(), ("", "")),
         (pair("T['a']") + "T = {'a': 60}\ndef change(t):\n    T['a'] = t\n", ("", "")),
         (pair("C.T") + "class C:\n    T = 60\n", ("b.py", "from a import C\ndef keep():\n    C.T = 0\n")),
         ("    db.expire(f'a:{v.pop()}', 60)\n    db.sadd(f'a:{v.pop()}', 1)\n".to_owned(), ("", "")),
@@ -205,6 +212,18 @@ fn a_call_is_fixed_only_if_its_receiver_is_surely_the_client() {
     ] {
         assert_eq!(added(rest), [""; 0], "{rest}");
     }
+}
+
+#[test]
+fn rust_that_would_not_compile_is_not_written() {
+    let body = |days: u8| {
+        let calls = "    let _: () = con.set(&key, 1)?;\n    let _: () = con.pexpire(&key, ttl)?;\n";
+        format!("{RUST}    let ttl = {days} * 86_400_000;\n{calls}    Ok(())\n}}\n")
+    };
+    let added = |text: &str| added_lines(project(&[("a.rs", text)]).path()).0;
+    assert_eq!(added(&body(1)), ["let _: () = con.pset_ex(&key, 1, ttl as _)?;"]);
+    assert_eq!(added(&body(30)), [""; 0]);
+    assert_eq!(added(&body(1).replace("redis::Commands", "crate::OwnMethods")), [""; 0]);
 }
 
 #[test]

@@ -107,7 +107,7 @@ pub(super) const KEYWORD_REMEDIES: Remedies = Remedies {
     ..Remedies::COMMANDS
 };
 
-fn set_with_ttl(form: TtlForm, time: &str) -> Option<(&'static str, String)> {
+fn set_with_ttl(form: TtlForm, _number: i64, time: &str) -> Option<(&'static str, String)> {
     match form {
         TtlForm::Seconds => Some(("set", format!("ex={time}"))),
         TtlForm::Millis => Some(("set", format!("px={time}"))),

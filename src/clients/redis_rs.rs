@@ -73,7 +73,7 @@ pub(super) const REDIS_RS: ClientSpec = ClientSpec {
 };
 
 /// `expire` takes an `i64`, and these take a `u64`, or a `usize` before version 0.24.
-fn set_with_ttl(form: TtlForm, time: &str) -> Option<(&'static str, String)> {
+fn set_with_ttl(form: TtlForm, number: i64, time: &str) -> Option<(&'static str, String)> {
     let method = match form {
         TtlForm::Seconds => "set_ex",
         TtlForm::Millis => "pset_ex",
@@ -86,6 +86,8 @@ fn set_with_ttl(form: TtlForm, time: &str) -> Option<(&'static str, String)> {
     // Anything else may owe its type to the parameter, as `into()` does, and then cannot be cast.
     let argument = match () {
         () if is_made_of(time, b"_ *+") => time.to_owned(),
+        // A local with no type of its own becomes an `i32` when it is cast.
+        () if i32::try_from(number).is_err() => return None,
         () if uncast.bytes().all(|byte| is_word_byte(byte) || byte == b':') => format!("{uncast} as _"),
         () => return None,
     };

@@ -170,8 +170,8 @@ pub(crate) struct Remedies {
 pub(crate) type Release = (&'static str, [u32; 2]);
 
 pub(crate) struct Fixes {
-    /// The method that sets a value with a TTL of this form, and how the TTL's expression is passed after the value.
-    pub set_with_ttl: fn(TtlForm, &str) -> Option<(&'static str, String)>,
+    /// The method that sets a value with a TTL of this form and size, and how its expression is passed after the value.
+    pub set_with_ttl: fn(TtlForm, i64, &str) -> Option<(&'static str, String)>,
     /// The keyword by which `hset` takes several fields, if it can, and the release that brought it.
     pub hset_keyword: Option<(&'static str, Release)>,
     /// Packages whose clients pass for this one, and take other arguments.

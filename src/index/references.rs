@@ -10,8 +10,7 @@ impl Program {
     /// imports the name, and after a dot if the module stands before that.
     pub fn references(&self, file: FileId, module: &str, name: &str) -> Vec<usize> {
         let text = self.project.file(file).text_or_empty();
-        let has_glob = self.children(ItemId::of_file(file)).any(|(_, item)| item.kind == ItemKind::GlobImport);
-        let is_imported = has_glob || !self.bound_by_imports(file, name).is_empty();
+        let is_imported = self.has_glob_import(file) || !self.bound_by_imports(file, name).is_empty();
         let aliases = self.bound_by_imports(file, module);
         let mut offsets = self.occurrences(file, name);
         offsets.retain(|&at| match self.before_dot(file, at) {
@@ -22,6 +21,10 @@ impl Program {
             None => is_imported,
         });
         offsets
+    }
+
+    pub fn has_glob_import(&self, file: FileId) -> bool {
+        self.children(ItemId::of_file(file)).any(|(_, item)| item.kind == ItemKind::GlobImport)
     }
 
     /// The names that are bound by the imports of a file which have a word in their path.

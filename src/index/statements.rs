@@ -80,16 +80,30 @@ impl Program {
     /// Whether an expression has the same value whoever calls its function, and whenever.
     pub fn is_constant(&self, span: Span) -> bool {
         let Some(item) = self.item_around(span) else { return false };
-        let may_vary = |node: Node| matches!(node, Node::Expr(it) if span.contains(it.span) && self.may_vary(item, it, MAX_LOCALS));
-        !self.code(item).has(may_vary)
+        let is_it =
+            |node: Node| matches!(node, Node::Expr(it) if it.span == span && self.is_fixed(item, it, MAX_LOCALS));
+        self.code(item).has(is_it)
     }
 
-    /// The parts of the expression are not looked at. An entry of a map can be changed under any name.
-    fn may_vary(&self, item: ItemId, expr: &Expr, locals_left: usize) -> bool {
+    /// Only literals, constants, arithmetic and calls to other packages count. A field or an entry of a map may have been
+    /// loaded from a file, whatever its default is.
+    fn is_fixed(&self, item: ItemId, expr: &Expr, locals_left: usize) -> bool {
+        let is_fixed = |part: &Expr| self.is_fixed(item, part, locals_left);
         match &expr.kind {
-            ExprKind::Name(name) => !self.is_constant_name(item, name, locals_left),
-            ExprKind::Attribute(_, name) => !self.all_users(name, Usage::Store).is_empty(),
-            ExprKind::Index(..) => true,
+            ExprKind::Int(_) | ExprKind::Float(_) => true,
+            ExprKind::Name(name) => self.is_constant_name(item, name, locals_left),
+            ExprKind::Binary(_, left, right) => is_fixed(left) && is_fixed(right),
+            ExprKind::Typed(Some(value), _) => is_fixed(value),
+            ExprKind::Attribute(_, name) => {
+                !name.contains(char::is_lowercase)
+                    && self.all_users(name, Usage::Store).is_empty()
+                    && is_fixed(start_of_path(expr))
+            }
+            ExprKind::Call(call) => {
+                call.callee.last_name().is_some_and(|name| self.all_users(name, Usage::Definition).is_empty())
+                    && is_fixed(start_of_path(&call.callee))
+                    && call.arguments.iter().all(|it| is_fixed(&it.value))
+            }
             _ => false,
         }
     }
@@ -106,8 +120,7 @@ impl Program {
                 Node::Expr(Expr { kind: ExprKind::Assign(target, value), .. })
                     if locals_left > 0 && matches!(&**target, Target::Name(bound) if bound == name) =>
                 {
-                    is_constant =
-                        !value.has(|part| matches!(part, Node::Expr(it) if self.may_vary(item, it, locals_left - 1)));
+                    is_constant = self.is_fixed(item, value, locals_left - 1);
                 }
                 _ => {}
             });
@@ -126,4 +139,9 @@ impl Program {
     fn item_around(&self, span: Span) -> Option<ItemId> {
         self.items_at(span.file, [span.start as usize]).first().copied()
     }
+}
+
+/// The `a` of `a.b.c`.
+fn start_of_path(expr: &Expr) -> &Expr {
+    if let ExprKind::Attribute(base, _) = &expr.kind { start_of_path(base) } else { expr }
 }

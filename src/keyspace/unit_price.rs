@@ -68,8 +68,8 @@ impl Key {
             Data::Hash(fields) => {
                 let growing = self.fields.iter().position(|field| field.count().is_none()).unwrap_or(0);
                 *fields = vec![Field { count: ASSUMED_KEYS, ..*fields.get(growing)? }];
-                let is_guessed = |field: &KeyField| field.name.holes().any(|hole| hole.bytes.is_none());
-                name_bytes = if self.fields.get(growing).is_none_or(is_guessed) { fields[0].name.bytes() } else { 0 };
+                let is_uncertain = |field: &KeyField| field.name.holes().any(|hole| hole.bytes.is_none());
+                name_bytes = if self.fields.get(growing).is_none_or(is_uncertain) { fields[0].name.bytes() } else { 0 };
                 Some(fields[0].value)
             }
             Data::String(_) | Data::Json { .. } => return None,

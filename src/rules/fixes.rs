@@ -1,8 +1,8 @@
 //! Safe fixes. Each applies only where the calls are plain statements, and mean the same for every caller.
 
-use crate::base::source::Span;
-use crate::clients::{Fixes, Quirks};
-use crate::index::Statement;
+use crate::base::source::{FileId, Span};
+use crate::clients::{Dialect, Fixes, Quirks};
+use crate::index::{Program, Statement};
 use crate::keyspace::Use;
 use crate::redis::commands::{DataType, TtlForm};
 use crate::rules::context::Context;
@@ -33,7 +33,8 @@ pub(super) fn merge_set_and_expire(context: &Context, set: &Access, expire: &Acc
     };
     let text = |start: u32, end: u32| context.project.snippet(Span { start, end, ..whole });
     let spell = set.call.library.spec().remedies.fixes.as_ref()?.set_with_ttl;
-    let (method, argument) = spell(expire.key_ttl()?.form, context.project.snippet(ttl))?;
+    let given = expire.key_ttl()?;
+    let (method, argument) = spell(given.form, given.number?, context.project.snippet(ttl))?;
     let (before, after) = (text(write.whole.start, write.method.start), text(value.end, write.whole.end));
     let text = format!("{before}{method}{}, {argument}{after}", text(write.method.end, value.end));
     let has_value = set.call.syntax.as_ref()?.arguments[1].0.as_ref().is_none_or(|keyword| keyword == "value");
@@ -111,8 +112,15 @@ fn plain(context: &Context, access: &Access) -> Option<(Statement, &'static Fixe
     let spelling = library.spec().remedies.fixes.as_ref()?;
     let statement = program.statement_of(access.call.syntax.as_ref()?.whole)?;
     let is_direct = |it: &Use| it.call.batch.is_none() && it.call.syntax.as_ref().is_some_and(|it| it.is_on_client);
-    let is_plain = context.project.snippet(statement.method) == access.call.spelling
+    let is_plain = has_commands_in_scope(program, statement.whole.file)
+        && context.project.snippet(statement.method) == access.call.spelling
         && context.keyspace.uses_at(access.call.site).all(|it| is_direct(it) && it.call.library == library)
         && !spelling.lookalikes.iter().any(|package| program.imports_from_outside(package));
     is_plain.then_some((statement, spelling))
+}
+
+/// Without the client's trait, a method that is spelt like a command is the project's own.
+fn has_commands_in_scope(program: &Program, file: FileId) -> bool {
+    let traits = program.language(file).map_or(&[][..], |language| Dialect::of(language).command_traits);
+    traits.is_empty() || program.has_glob_import(file) || traits.iter().any(|name| program.mentions(file, name))
 }

@@ -27,8 +27,8 @@ pub(crate) struct Client {
     /// What the names of its methods start with, as `json_` does for redis-py's `client.json()`.
     pub family: &'static str,
     pub cache: Option<Rc<CacheSettings>>,
-    /// Whether only its name or its use says that it is a client.
-    pub is_guessed: bool,
+    /// Whether it may be something else, as when only its name or its use says that it is a client.
+    pub is_uncertain: bool,
 }
 
 impl Client {
@@ -42,7 +42,7 @@ impl Client {
             open_command: Rc::default(),
             family: "",
             cache: None,
-            is_guessed: false,
+            is_uncertain: false,
         })
     }
 
@@ -92,7 +92,7 @@ impl Client {
             database,
             address: agreed(clients.iter().map(|client| client.address)),
             topology: topology.unwrap_or(if has_cluster { Topology::Either } else { Topology::Unknown }),
-            is_guessed: clients.iter().any(|client| client.is_guessed),
+            is_uncertain: clients.iter().any(|client| client.is_uncertain),
             ..Client::clone(chosen)
         }))
     }

@@ -62,7 +62,7 @@ pub(super) fn describe(
         model: None,
         spelling,
         site: place.site,
-        syntax: place.syntax.clone().map(|it| Syntax { is_on_client: it.is_on_client && !client.is_guessed, ..it }),
+        syntax: place.syntax.clone().map(|it| Syntax { is_on_client: it.is_on_client && !client.is_uncertain, ..it }),
         via: place
             .calls
             .iter()

@@ -45,7 +45,7 @@ pub(crate) struct GivenClient {
     library: Library,
     database: Option<Name>,
     topology: Topology,
-    is_guessed: bool,
+    is_uncertain: bool,
 }
 
 impl GivenClient {
@@ -58,15 +58,15 @@ impl GivenClient {
                 .filter(|client| client.batch.is_none() && client.cache.is_none() && client.family.is_empty())
         });
         let client = Client::merged(&clients.collect::<Option<Vec<_>>>()?)?;
-        let Client { library, ref database, topology, is_guessed, .. } = *client;
-        Some(Self { library, database: database.clone(), topology, is_guessed })
+        let Client { library, ref database, topology, is_uncertain, .. } = *client;
+        Some(Self { library, database: database.clone(), topology, is_uncertain })
     }
 
     pub fn value(&self) -> Value {
         Value::Client(Rc::new(Client {
             database: self.database.clone(),
             topology: self.topology,
-            is_guessed: self.is_guessed,
+            is_uncertain: self.is_uncertain,
             ..Client::clone(&Client::new(self.library))
         }))
     }

@@ -15,8 +15,8 @@ const REFERENCE: Item = Item::Int(18);
 
 pub(in crate::plan) fn propose(plan: &StorePlan, draft: &Draft, entry: usize) -> Option<Proposal> {
     let (line, shape) = (&plan.lines[entry], draft.entries[entry].shape()?);
-    let is_guessed = [ELEMENTS, VALUE_SIZE].iter().any(|what| line.estimate.assumed.contains(what));
-    if is_guessed || shape.count < LEAST_KEYS || line.price.data / shape.count < LEAST_DATA_BYTES_PER_KEY {
+    let is_uncertain = [ELEMENTS, VALUE_SIZE].iter().any(|what| line.estimate.assumed.contains(what));
+    if is_uncertain || shape.count < LEAST_KEYS || line.price.data / shape.count < LEAST_DATA_BYTES_PER_KEY {
         return None;
     }
     let hot = Shape { count: shape.count.div_ceil(100) * HOT_PERCENT, ..shape.clone() };
