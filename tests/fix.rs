@@ -172,7 +172,7 @@ fn no_fix_is_offered_that_another_caller_or_version_could_not_bear() {
         ("    db.expire(f'a:{uid}', 60)\n    db.incr(f'a:{uid}')\n".to_owned(), ("", "")),
         ("    db.hmset(*v)\n    f = lambda: db.hmset('conf', v)\n    [db.hmset('conf', v)]\n".to_owned(), ("", "")),
         ("    put(db)\n    put(db.pipeline())\ndef put(c):\n    c.hmset('conf', {'a': 1})\n".to_owned(), ("", "")),
-        (pair("'60'"), ("", "")),
+        (pair("T") + "T = '60'\n", ("", "")),
         (pair("c.t") + "class C:\n    t: int = 60\nc = C()\n", ("", "")),
         (pair("t()") + "def t():\n    return 60\n", ("", "")),
         ("    c = v or db\n    c.hmset('conf', {'a': 1})\n".to_owned(), ("", "")),
