@@ -4,7 +4,6 @@ use super::{Request, text, writers};
 use crate::analysis::Analysis;
 use crate::base::error::{Error, Result};
 use crate::base::wording::listed;
-use crate::keyspace::Key;
 use crate::redis::commands::Effect;
 use crate::redis::pattern::{Nature, Part, Pattern};
 
@@ -45,18 +44,17 @@ impl<'a> Selection<'a> {
     /// since nothing tells which server the script will be run on.
     pub fn spare_others(&mut self, analyses: &'a [Analysis], store: usize, touched: &[&Pattern]) {
         for analysis in analyses {
-            // What the project only reads from a durable store, another program has put there to stay.
-            let is_read_for_good =
-                |key: &Key| writers::is_durable(analysis, key) && key.uses.iter().any(|it| it.effect != Effect::Glob);
-            for key in analysis.keyspace.keys.iter().filter(|key| key.is_stored() || is_read_for_good(key)) {
+            for key in &analysis.keyspace.keys {
                 let (pattern, is_durable) = (&key.pattern, writers::is_durable(analysis, key));
+                // What the project only reads from a durable store, another program has put there to stay.
+                let is_there = key.is_stored() || is_durable && key.uses.iter().any(|it| it.effect != Effect::Glob);
                 let is_beside = std::ptr::eq(analysis, self.analysis) && key.store == store;
                 let contests = |own: &&Pattern| {
                     (is_durable || is_beside && pattern.fixed_bytes() >= own.fixed_bytes())
                         && wide(own).may_overlap(&wide(pattern))
                 };
                 let is_own = is_beside && touched.iter().any(|own| own.identity() == pattern.identity());
-                if !is_own && touched.iter().any(contests) {
+                if is_there && !is_own && touched.iter().any(contests) {
                     self.rivals.push(Rival { pattern, analysis, is_durable });
                 }
             }

@@ -77,6 +77,10 @@ impl Client {
         })
     }
 
+    pub fn uncertain(&self) -> Rc<Self> {
+        Rc::new(Self { is_uncertain: true, ..self.clone() })
+    }
+
     /// Another value of the same type.
     pub fn renewed(self: &Rc<Self>, id: u64) -> Rc<Self> {
         self.batch.as_ref().map_or_else(|| self.clone(), |batch| self.batched(id, batch.get().is_atomic))

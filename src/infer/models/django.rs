@@ -12,7 +12,7 @@ use crate::infer::domain::{
 use crate::infer::eval::{Depth, Eval, InContext, MakesValues};
 use crate::infer::guess;
 use crate::infer::redis::database_in_url;
-use crate::ir::{ItemId, ItemKind};
+use crate::ir::ItemId;
 use crate::project::folder_of;
 use crate::redis::pattern::Nature;
 
@@ -158,9 +158,7 @@ fn settings_files(eval: &mut dyn Eval) -> Rc<[FileId]> {
         };
         let mut files: Vec<_> =
             search.sources().filter(|&file| is_wanted(file) && program.module(file).is_some()).collect();
-        let extends =
-            |file: FileId| program.children(ItemId::of_file(file)).any(|(_, it)| it.kind == ItemKind::GlobImport);
-        files.sort_by_cached_key(|&file| (guess::stage_of(program.project.path(file)), !extends(file)));
+        files.sort_by_cached_key(|&file| (guess::stage_of(program.project.path(file)), !program.has_glob_import(file)));
         files.into()
     };
     eval.memo().settings_files.get_or_insert_with(find).clone()

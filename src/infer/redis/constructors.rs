@@ -52,7 +52,7 @@ pub(crate) fn guessed_client(eval: &dyn Eval) -> Rc<Client> {
     let language = program.language_of(home);
     let is_hinted = |library: &Library| library.spec().hint.is_some_and(|word| program.mentions(home.file, word));
     let library = Library::all_in(language).find(is_hinted).or(Dialect::of(language).usual);
-    Rc::new(Client { is_uncertain: true, ..Client::clone(&Client::new(library.unwrap_or(Library::Transcript))) })
+    Client::new(library.unwrap_or(Library::Transcript)).uncertain()
 }
 
 /// A call of a function or constructor of a client library.

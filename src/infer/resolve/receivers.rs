@@ -28,10 +28,8 @@ impl Interpreter<'_> {
         let clients: Vec<_> = alternatives.iter().filter_map(Value::as_client).collect();
         let is_known = |value: &Value| !matches!(value, Value::Symbol(_) | Value::External(_));
         let has_instance = alternatives.iter().any(|it| matches!(it, Value::Object(_) | Value::Script(..)));
-        let with_doubt = |client: Rc<Client>| match alternatives.iter().all(is_known) {
-            true => client,
-            false => Rc::new(Client { is_uncertain: true, ..Client::clone(&client) }),
-        };
+        let with_doubt =
+            |client: Rc<Client>| if alternatives.iter().all(is_known) { client } else { client.uncertain() };
         match Client::merged(&clients).map(with_doubt) {
             Some(client) => receiver.filter(|it| matches!(it, Value::Object(_))).join(Value::Client(client)),
             None if has_instance => receiver.filter(is_known),
